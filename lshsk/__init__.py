@@ -1,0 +1,1 @@
+"""Sketch flat graphics as polynomial curves: enlarge them, search them, classify them."""

@@ -1,0 +1,1 @@
+"""Sketchers and renderers: arrays in, arrays out, no files and no printing."""

@@ -1,0 +1,43 @@
+from lshsk.core.types cimport Index, Real
+
+cdef enum:
+    LINE = 0
+    ARC = 1
+    CONIC = 2
+    POLYNOMIAL = 3
+
+cdef struct Point:
+    double x
+    double y
+
+cdef struct Curve:
+    double x0
+    double y0
+    double x1
+    double y1
+    double shape[4]
+    int kind
+    int left
+    int right
+    int path
+
+cdef struct Sample:
+    float x
+    float y
+    float nx
+    float ny
+    float length
+    int curve
+
+ctypedef Curve[::1] Curves
+ctypedef const Curve[::1] ConstCurves
+ctypedef Sample[::1] Samples
+ctypedef Curve* CurvePtr
+ctypedef const Curve* CurveIn
+ctypedef Sample* SamplePtr
+
+cdef Point point_at(CurveIn curve, Real t) noexcept nogil
+cdef Real distance(Point a, Point b) noexcept nogil
+cdef Real length_of(CurveIn curve) noexcept nogil
+cdef Index sample_count(CurveIn curve, Real step) noexcept nogil
+cdef void sample_curve(CurveIn curve, Index index, Index count, SamplePtr out) noexcept nogil
