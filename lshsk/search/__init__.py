@@ -1,0 +1,1 @@
+"""Find copies, crops and symbols: sketch -> tokens -> votes -> verified hits."""
