@@ -1,1 +1,46 @@
-"""Sketch flat graphics as polynomial curves: enlarge them, search them, classify them."""
+"""Sketch flat graphics as polynomial curves: enlarge them, search them, classify them.
+
+A name is imported when it is first used, so that a program pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from lshsk.api.rendering import render as render
+    from lshsk.api.rendering import render_svg as render_svg
+    from lshsk.api.sketching import dumps as dumps
+    from lshsk.api.sketching import save as save
+    from lshsk.api.sketching import simple_sketch as simple_sketch
+    from lshsk.api.sketching import sketch as sketch
+    from lshsk.api.sources import load as load
+    from lshsk.core.picture import Box as Box
+    from lshsk.core.simple.sketch import SimpleSketch as SimpleSketch
+    from lshsk.core.sketch import Sketch as Sketch
+    from lshsk.errors import DamagedError as DamagedError
+    from lshsk.errors import InputError as InputError
+    from lshsk.errors import LimitError as LimitError
+    from lshsk.errors import LshskError as LshskError
+    from lshsk.errors import VersionError as VersionError
+else:
+    EXPORTS = {
+        "api.rendering": ["render", "render_svg"],
+        "api.sketching": ["dumps", "save", "simple_sketch", "sketch"],
+        "api.sources": ["load"],
+        "core.picture": ["Box"],
+        "core.simple.sketch": ["SimpleSketch"],
+        "core.sketch": ["Sketch"],
+        "errors": ["DamagedError", "InputError", "LimitError", "LshskError", "VersionError"],
+    }
+    __all__ = sorted(name for names in EXPORTS.values() for name in names)
+
+    def __getattr__(name):
+        for module, names in EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __all__

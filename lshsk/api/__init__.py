@@ -1,0 +1,1 @@
+"""What the commands call. The public names are exported by `lshsk` itself."""

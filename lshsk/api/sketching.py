@@ -1,0 +1,106 @@
+"""Making sketches, and storing them."""
+
+import os
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from lshsk.api.regions import crop, whole_pixels
+from lshsk.api.sources import AnySketch, Input, as_picture, read
+from lshsk.core.picture import Picture
+from lshsk.core.recursive import sketch_picture
+from lshsk.core.simple.sketch import Layout, SimpleSketch
+from lshsk.core.sketch import Sketch
+from lshsk.errors import InputError
+from lshsk.formats import sketch_file
+from lshsk.formats.files import write_file
+
+DEFAULT_DEGREE = 2
+MAX_DEGREE = 5
+
+
+class Summary(NamedTuple):
+    """The errors are in levels of 255, against the input's pixels; None for a sketch cut from a sketch."""
+
+    curves: int
+    leaves: int
+    mean_error: float | None
+    max_error: float | None
+
+
+def sketch(
+    image: Input, *, tolerance: float | None = None, degree: int | None = None, region: Sequence[float] | None = None
+) -> Sketch:
+    """The recursive sketch of an image, or of its `region` (x, y, width, height).
+
+    No pixel of the rebuilt image is off by more than `tolerance` levels of 255; the default adapts to the image.
+    Given a sketch and no other option, the region is cut from its curves, without pixels.
+    """
+    return summarized_sketch(image, tolerance, degree, region)[0]
+
+
+def simple_sketch(
+    image: Input,
+    *,
+    lsh: Literal["axis", "hyperplane"] = Layout.family,
+    tables: int = Layout.tables,
+    bucket_width: float = Layout.width,
+    seed: int = Layout.seed,
+    samples: float = 1.0,
+    region: Sequence[float] | None = None,
+) -> SimpleSketch:
+    """One value for each LSH bucket, fitted on a share `samples` of the pixels. One seed gives comparable vectors."""
+    from lshsk.core.simple.fit import sketch_simple
+
+    return sketch_simple(_pixels(image, region), Layout(lsh, tables, bucket_width, seed), samples)
+
+
+def save(sketch: AnySketch, path: str | os.PathLike[str]) -> None:
+    """Write the sketch as an `.npz` file, which appears whole or not at all."""
+    write_file(path, dumps(sketch))
+
+
+def dumps(sketch: AnySketch) -> bytes:
+    """The bytes of the sketch's `.npz` file."""
+    if isinstance(sketch, SimpleSketch):
+        from lshsk.formats import simple_file
+
+        return simple_file.dumps(sketch)
+    return sketch_file.dumps(sketch)
+
+
+def summarized_sketch(
+    image: Input, tolerance: float | None, degree: int | None, region: Sequence[float] | None
+) -> tuple[Sketch, Summary]:
+    check_options(tolerance, degree)
+    found = read(image)
+    if isinstance(found, Sketch) and tolerance is None and degree is None:
+        from lshsk.core.cut import cut
+        from lshsk.core.tiles import leaves
+
+        part = found if region is None else cut(found, whole_pixels(region, found.size))
+        return part, Summary(len(part.outline()), len(leaves(part)), None, None)
+    made, fit = sketch_picture(_pixels(found, region), tolerance, degree or DEFAULT_DEGREE)
+    return made, Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
+
+
+def summarized_simple_sketch(
+    image: Input, layout: Layout, samples: float, region: Sequence[float] | None
+) -> tuple[SimpleSketch, Summary]:
+    from lshsk.core.simple.fit import sketch_simple
+    from lshsk.core.simple.render import errors
+
+    picture = _pixels(image, region)
+    made = sketch_simple(picture, layout, samples)
+    return made, Summary(0, len(made.vector), *errors(made, picture))
+
+
+def check_options(tolerance: float | None, degree: int | None) -> None:
+    if tolerance is not None and not 0 <= tolerance <= 255:
+        raise InputError(f"the tolerance must lie from 0 to 255 levels, not {tolerance:g}")
+    if degree is not None and degree not in range(1, MAX_DEGREE + 1):
+        raise InputError(f"the degree must lie from 1 to {MAX_DEGREE}, not {degree}")
+
+
+def _pixels(image: Input, region: Sequence[float] | None) -> Picture:
+    picture = as_picture(image)
+    return picture if region is None else crop(picture, whole_pixels(region, picture.size))

@@ -1,0 +1,17 @@
+"""The command line: one thin module for each command, and the parts that they share."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # Imports make many objects and no garbage.
+    from lshsk.cli.app import build_app, run
+
+    app = build_app(sys.argv[1:])
+    gc.freeze()
+    gc.enable()
+    sys.exit(run(app, sys.argv[1:]))

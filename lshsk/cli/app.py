@@ -1,0 +1,68 @@
+"""The `lshsk` program: its commands, and the one place where an error becomes a line and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from lshsk.batch import explain
+from lshsk.cli.printing import FAILED, say
+from lshsk.errors import LshskError
+
+COMMANDS = (
+    "sketch",
+    "reconstruct",
+)
+
+
+def build_app(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that is about to run is imported."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_lshsk)
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        app.command(name)(getattr(import_module(f"lshsk.cli.{name}"), name))
+    return app
+
+
+def run(app: typer.Typer, arguments: Sequence[str]) -> int:
+    try:
+        app(arguments, prog_name="lshsk")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return int(stop.code or 0)
+    except (LshskError, OSError, MemoryError) as error:
+        name = getattr(error, "filename", None)
+        say(f"{name}: {explain(error)}" if name else explain(error))
+        return FAILED
+    return 0
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from lshsk import __version__
+
+        typer.echo(f"lshsk {__version__}")
+        raise typer.Exit
+
+
+def _lshsk(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Sketch flat graphics as curves. Rebuild them at any size, find copies, crops and symbols, classify shapes.
+
+    Exit status: 0 done, 1 a query found nothing, 2 an input or an option failed.
+
+    Example: lshsk index icons/ --index db/ && lshsk query crop.png --index db/
+    """

@@ -1,0 +1,90 @@
+"""The arguments and options that several commands take."""
+
+import math
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lshsk.core.picture import Box
+from lshsk.errors import InputError
+from lshsk.inputs.finding import PathLike, find_sources, read_path_list
+from lshsk.inputs.source import STANDARD_STREAM, Source
+
+
+def _parse_region(text: str) -> Box:
+    try:
+        region = Box(*map(float, text.split(",")))
+    except (TypeError, ValueError):
+        raise typer.BadParameter(f"{text!r} is not four numbers such as 10,20,64,48") from None
+    if not (all(map(math.isfinite, region)) and region.width > 0 and region.height > 0):
+        raise typer.BadParameter("the width and the height must be above 0")
+    return region
+
+
+Inputs = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="INPUT...", show_default=False, help="Images, shape specs, sketches, folders, or - for standard input."
+    ),
+]
+FilesFrom = Annotated[
+    str | None, typer.Option(metavar="LIST", help="Also take the paths in this file, one a line; - is standard input.")
+]
+Null = Annotated[bool, typer.Option("--null", "-0", help="The paths in --files-from are NUL-separated.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Workers. Default: every core.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON line for each input.")]
+Force = Annotated[bool, typer.Option("--force", "-f", help="Replace outputs that exist and differ.")]
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "--output", "-o", metavar="OUT", help="A file, a folder, or - for standard output. Default: beside each input."
+    ),
+]
+Region = Annotated[
+    Box | None, typer.Option(parser=_parse_region, metavar="X,Y,W,H", help="Use only this part of each input.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster, which must see the same files.")
+]
+
+
+def gather(
+    inputs: list[str] | None,
+    files_from: str | None,
+    null: bool,
+    skip: Iterable[PathLike] = (),
+    sketches_only: bool = False,
+) -> Iterator[Source]:
+    """Every input that the command line names, found as it is needed."""
+    paths = named_paths(inputs, files_from, null)
+    return _at_least_one(find_sources(paths, skip, sketches_only), inputs, "sketches" if sketches_only else "images")
+
+
+def named_paths(inputs: list[str] | None, files_from: str | None, null: bool) -> Iterator[str]:
+    """The paths themselves, before folders are searched."""
+    if not inputs and files_from is None:
+        raise InputError("no input: name a file or a folder, or see --help")
+    if null and files_from is None:
+        raise InputError("-0 goes with --files-from")
+    if [*(inputs or ()), files_from].count(STANDARD_STREAM) > 1:
+        raise InputError("standard input (-) can be read only once")
+    return chain(inputs or (), () if files_from is None else _listed_paths(files_from, null))
+
+
+def _listed_paths(name: str, null: bool) -> Iterator[str]:
+    with nullcontext(sys.stdin.buffer) if name == STANDARD_STREAM else Path(name).open("rb") as file:
+        yield from ("./-" if path == STANDARD_STREAM else path for path in read_path_list(file, null))
+
+
+def _at_least_one(sources: Iterator[Source], folders: list[str] | None, kind: str) -> Iterator[Source]:
+    """An empty list of paths is a batch with nothing to do, but an empty folder is likely the wrong folder."""
+    if first := next(sources, None):
+        yield first
+        yield from sources
+    elif folders:
+        raise InputError(f"{', '.join(folders)}: no {kind} found")

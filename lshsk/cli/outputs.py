@@ -1,0 +1,138 @@
+"""Where each input's output goes, and what it may replace."""
+
+import os
+import pickle
+import sqlite3
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lshsk.batch import Outcome
+from lshsk.cli.printing import Printer
+from lshsk.errors import InputError
+from lshsk.formats.files import ExistsError, write_file
+from lshsk.inputs.finding import identity
+from lshsk.inputs.source import STANDARD_STREAM, Source
+
+Product = tuple[bytes, dict[str, Any]]
+"""An output's bytes, and the rest of its record."""
+
+
+class Destination(NamedTuple):
+    """One `file`, or a `folder`, or neither: beside each input."""
+
+    file: str | None = None
+    folder: str | None = None
+
+    @classmethod
+    def choose(cls, output: str | None, inputs: list[str] | None, files_from: str | None) -> "Destination":
+        is_one_file = files_from is None and inputs is not None and len(inputs) == 1 and not Path(inputs[0]).is_dir()
+        if output is None:
+            return cls(file=STANDARD_STREAM) if is_one_file and inputs == [STANDARD_STREAM] else cls()
+        if not output:
+            raise InputError("-o is empty")
+        if is_one_file and (output == STANDARD_STREAM or not (output.endswith(("/", os.sep)) or Path(output).is_dir())):
+            return cls(file=output)
+        if output == STANDARD_STREAM:
+            raise InputError("-o - takes one input file; name a folder for several")
+        if Path(output).exists() and not Path(output).is_dir():
+            raise InputError(f"{output} is a file, but these outputs need a folder")
+        return cls(folder=output)
+
+
+class Outputs:
+    """Names and writes a batch's outputs, in the order of the inputs, so that a clash always ends the same way.
+
+    An output's name depends on the other inputs, and none of them may be replaced. So all are listed first, in a
+    temporary database that spills to disk.
+    """
+
+    def __init__(self, sources: Iterable[Source], destination: Destination, suffix: str, force: bool) -> None:
+        self.destination, self.suffix, self.force = destination, suffix, force
+        self.count = 0
+        self._database = sqlite3.connect("")
+        self._database.executescript("""
+            CREATE TABLE sources (pickled);
+            CREATE TABLE stems (stem, extension, PRIMARY KEY (stem, extension)) WITHOUT ROWID;
+            CREATE TABLE kept (identity PRIMARY KEY) WITHOUT ROWID;
+        """)
+        for source in sources:
+            self._add(source)
+        if destination.file == STANDARD_STREAM and self.count > 1:
+            raise InputError(f"-o - takes one image, and this file has {self.count} pages")
+        if destination.file == STANDARD_STREAM and suffix != ".svg" and sys.stdout.isatty():
+            raise InputError("the output is binary: name a file with -o, or redirect it")
+
+    def produce(
+        self, run: Callable[[Iterator[Source]], Iterator[Outcome[Source, Product]]], as_json: bool, columns: list[str]
+    ) -> None:
+        """Write and report what `run` makes of the sources. A terminal shows the records' `columns` too."""
+        stream = sys.stderr if self.destination.file == STANDARD_STREAM else sys.stdout
+        sources = (pickle.loads(row[0]) for row in self._database.execute("SELECT pickled FROM sources"))
+        with closing(self._database), Printer(as_json, ["input", "output", *columns], 2, stream) as printer:
+            for source, (data, details) in printer.successes(run(sources), self.count):
+                try:
+                    output = self._write(source, data)
+                except InputError as error:
+                    printer.fail(source, str(error))
+                else:
+                    printer.print({**source.record(), "output": output, "bytes": len(data), **details})
+
+    def _add(self, source: Source) -> None:
+        stem, extension = _split(source.name)
+        if extension != self.suffix:
+            self._database.execute("INSERT OR IGNORE INTO stems VALUES (?, ?)", (_key(stem), os.fsencode(extension)))
+        elif source.folder and self.destination.folder in (None, source.folder):
+            return  # An earlier output, which would be written onto itself.
+        self.count += 1
+        self._database.execute("INSERT INTO sources VALUES (?)", (pickle.dumps(source),))
+        if self.force or self.destination.file:
+            self._keep(source.name)
+
+    def _keep(self, name: str) -> None:
+        if found := identity(name):
+            self._database.execute("INSERT OR IGNORE INTO kept VALUES (?)", (str(found),))
+
+    def _is_kept(self, name: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM kept WHERE identity = ?", (str(identity(name)),)).fetchone())
+
+    def _name_for(self, source: Source) -> str:
+        page = f"-p{source.page}" if source.page and source.page > 1 else ""
+        if self.destination.file:
+            return page.join(_split(self.destination.file))
+        stem, extension = _split("stdin" if source.name == STANDARD_STREAM else source.name)
+        (namesakes,) = self._database.execute("SELECT count(*) FROM stems WHERE stem = ?", (_key(stem),)).fetchone()
+        beside = f"{stem}{extension if namesakes > 1 else ''}{page}{self.suffix}"
+        if self.destination.folder is None:
+            return beside
+        if source.folder:
+            return str(Path(self.destination.folder, beside.removeprefix(source.folder).lstrip(os.sep)))
+        path = Path(beside)
+        return str(Path(self.destination.folder, path.name if path.anchor or ".." in path.parts else path))
+
+    def _write(self, source: Source, data: bytes) -> str:
+        name = self._name_for(source)
+        if name == STANDARD_STREAM:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+            return name
+        may_replace = self.force or name == self.destination.file
+        try:
+            write_file(name, data, replace=may_replace and not self._is_kept(name))
+        except ExistsError:
+            if may_replace:
+                raise InputError(f"{name} is one of this run's inputs or outputs: choose another -o") from None
+            raise InputError(f"{name} exists and differs: choose another -o, or replace it with --force") from None
+        if self.force:
+            self._keep(name)
+        return name
+
+
+def _split(name: str) -> tuple[str, str]:
+    return os.path.splitext(name)  # noqa: PTH122 (a Path would respell the name)
+
+
+def _key(stem: str) -> bytes:
+    return os.fsencode(os.path.normpath(stem))

@@ -1,0 +1,103 @@
+"""Results to standard output, as JSON lines, tab-separated lines or a table; messages and progress to standard error."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import TracebackType
+from typing import Any, Self, TextIO, TypeVar
+
+import typer
+
+from lshsk.batch import Outcome
+from lshsk.cli.terminal import ProgressBar, Table, visible
+from lshsk.inputs.source import Source
+
+Value = TypeVar("Value")
+FAILED = 2
+TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+
+
+def say(message: str) -> None:
+    print(f"lshsk: {visible(message)}", file=sys.stderr, flush=True)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{round(value, 4) + 0:.10g}"
+    if isinstance(value, list | tuple):
+        return ",".join(map(cell, value))
+    return "" if value is None else str(value)
+
+
+class Printer:
+    """Prints a batch's results as they come. On leaving, it ends the command with status 2 if any input failed.
+
+    A terminal gets all the `columns`, and a pipe the first `piped` of them.
+    """
+
+    def __init__(
+        self, as_json: bool, columns: Sequence[str], piped: int | None = None, stream: TextIO | None = None
+    ) -> None:
+        self.as_json, self.columns, self.piped = as_json, columns, piped
+        self.stream = stream or sys.stdout
+        self.failed = 0
+        self._on_terminal = self.stream.isatty()
+        self._table = Table(columns, self.stream)
+        self._bar = ProgressBar()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        self._bar.hide()
+        self._table.flush()
+        if self.failed and kind is None:
+            raise typer.Exit(FAILED)
+
+    def successes(
+        self, outcomes: Iterable[Outcome[Source, Value]], total: int | None = None
+    ) -> Iterator[tuple[Source, Value]]:
+        """Report the failures and the notices, show progress, and pass on the rest."""
+        for done, outcome in enumerate(outcomes, 1):
+            for notice in outcome.notices:
+                self.say(f"{outcome.item}: {notice}")
+            if outcome.error is None:
+                yield outcome.item, outcome.value
+            else:
+                self.fail(outcome.item, outcome.error)
+            self._bar.update(done, total)
+        self._bar.hide()
+
+    def print(self, record: Mapping[str, Any], rows: Iterable[Sequence[object]] | None = None) -> None:
+        """`rows` are the record as lines of a table; by default, one line of its values under the columns."""
+        if self.as_json:
+            self._write(json.dumps(record) + "\n")
+            return
+        lines = [list(map(cell, row)) for row in ([map(record.get, self.columns)] if rows is None else rows)]
+        if not self._on_terminal:
+            self._write("".join(_tab_separated(line[: self.piped]) for line in lines))
+        elif self._table.add(lines):
+            self._bar.hide()
+            self._table.flush()
+
+    def say(self, message: str) -> None:
+        self._bar.hide()
+        say(message)
+
+    def fail(self, source: Source, message: str) -> None:
+        self.failed += 1
+        self.say(f"{source}: {message}")
+        if self.as_json:
+            self.print({**source.record(), "error": message})
+
+    def _write(self, text: str) -> None:
+        """As bytes, so that a name which is not UTF-8 comes out as it went in."""
+        if self._on_terminal:
+            self._bar.hide()
+        self.stream.buffer.write(os.fsencode(text))
+        self.stream.buffer.flush()
+
+
+def _tab_separated(cells: Iterable[str]) -> str:
+    return "\t".join(text.translate(TSV_ESCAPES) for text in cells) + "\n"

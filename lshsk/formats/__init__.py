@@ -1,0 +1,1 @@
+"""The files that lshsk writes: sketches, PNG, SVG and reports."""

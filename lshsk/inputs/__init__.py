@@ -1,0 +1,1 @@
+"""Finding inputs, and turning image files and shape specs into pixels."""

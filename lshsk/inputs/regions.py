@@ -1,0 +1,115 @@
+"""The regions that shape specs are made of."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.polynomial import polynomial
+from numpy.typing import NDArray
+
+Reals = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Region(Protocol):
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        """x and y are flat arrays of one length."""
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        """False only where the region's edge is surely further away than `reach`."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """u runs from the origin along `angle`, in degrees clockwise on screen, and v a quarter turn further."""
+
+    origin: Sequence[float] = (0, 0)
+    angle: float = 0
+
+    def local(self, x: Reals, y: Reals) -> tuple[Reals, Reals]:
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        x, y = x - self.origin[0], y - self.origin[1]
+        return x * cos + y * sin, y * cos - x * sin
+
+
+class Polynomial:
+    """Where p(u, v) >= 0, for p = sum of terms[i, j] u^i v^j."""
+
+    def __init__(self, terms: dict[tuple[int, int], float], frame: Frame) -> None:
+        self.frame = frame
+        self.coefficients = np.zeros(np.max([(0, 0), *terms], axis=0) + 1)
+        for powers, coefficient in terms.items():
+            self.coefficients[powers] = coefficient
+        self.powers = np.arange(max(self.coefficients.shape))
+        self.binomials = np.array([[math.comb(i, k) for k in self.powers] for i in self.powers], float)
+
+    def value(self, x: Reals, y: Reals) -> Reals:
+        u, v = self.frame.local(x, y)
+        total = np.zeros_like(u)
+        for row in self.coefficients[::-1]:
+            total *= u
+            total += polynomial.polyval(v, np.trim_zeros(row, "b")) if row[1:].any() else row[0]
+        return total
+
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        return self.value(x, y) >= 0
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        """p keeps its sign wherever the constant of its Taylor expansion outweighs all the other terms."""
+        u, v = self.frame.local(x, y)
+        rows, columns = self.coefficients.shape
+        taylor = np.abs(self._shift(u, reach, rows).mT @ self.coefficients @ self._shift(v, reach, columns))
+        near: Flags = 2 * taylor[:, 0, 0] < taylor.sum(axis=(1, 2))
+        return near
+
+    def _shift(self, centers: Reals, reach: float, count: int) -> Reals:
+        """[n, i, k]: the coefficient of t^k in (centers[n] + reach t)^i."""
+        k = self.powers[:count]
+        powers = np.vander(centers, count, increasing=True)[:, np.maximum(k[:, None] - k, 0)]
+        shift: Reals = powers * (self.binomials[:count, :count] * reach**k)
+        return shift
+
+
+class Polygon:
+    """Filled by the nonzero winding rule, as in SVG."""
+
+    def __init__(self, points: Sequence[Sequence[float]], frame: Frame) -> None:
+        self.frame = frame
+        self.starts = np.array(points, float)
+        self.ends = np.roll(self.starts, -1, axis=0)
+        self.lows, self.highs = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
+
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        u, v = self.frame.local(x, y)
+        winding = np.zeros(len(u), np.int32)
+        crossed = (self.highs[:, 1] > v.min()) & (self.lows[:, 1] <= v.max()) & (self.highs[:, 0] >= u.min())
+        for (u0, v0), (u1, v1) in zip(self.starts[crossed].tolist(), self.ends[crossed].tolist(), strict=True):
+            if v0 != v1:
+                to_the_right = ((v >= v0) != (v >= v1)) & (u < u0 + (v - v0) * ((u1 - u0) / (v1 - v0)))
+                (np.add if v1 > v0 else np.subtract)(winding, to_the_right, out=winding)
+        inside: Flags = winding != 0
+        return inside
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        u, v = self.frame.local(x, y)
+        low, high = np.array([u.min(), v.min()]) - reach, np.array([u.max(), v.max()]) + reach
+        close = ((self.highs >= low) & (self.lows <= high)).all(axis=1)
+        du, dv = u[:, None] - self.starts[close, 0], v[:, None] - self.starts[close, 1]
+        side_u, side_v = (self.ends[close] - self.starts[close]).T
+        along = np.clip((du * side_u + dv * side_v) / (side_u**2 + side_v**2 + 1e-300), 0, 1)
+        return np.asarray((np.hypot(du - along * side_u, dv - along * side_v) <= reach).any(axis=1))
+
+
+@dataclass(frozen=True)
+class Intersection:
+    parts: Sequence[Region]
+
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        return np.asarray(np.all([part.contains(x, y) for part in self.parts], axis=0))
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        near = np.array([part.is_edge_near(x, y, reach) for part in self.parts])
+        possible = near | [part.contains(x, y) for part in self.parts]
+        return np.asarray(near.any(axis=0) & possible.all(axis=0))

@@ -1,0 +1,32 @@
+"""One input, not yet read."""
+
+import io
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+STANDARD_STREAM = "-"
+
+
+class Source(NamedTuple):
+    name: str
+    """The path as it was given or found."""
+    page: int | None = None
+    """From 1, for the pages of a TIFF."""
+    data: bytes | None = None
+    """The contents of an input that can be read only once, such as a pipe."""
+    folder: str | None = None
+    """The folder that was searched, if the input was found in one."""
+
+    def __str__(self) -> str:
+        return f"{self.name}, page {self.page}" if self.page and self.page > 1 else self.name
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
+
+    def record(self) -> dict[str, Any]:
+        """How every JSON record of this input starts."""
+        return {"input": self.name, "page": self.page} if self.page else {"input": self.name}
+
+    def open(self) -> IO[bytes]:
+        return open(self.name, "rb") if self.data is None else io.BytesIO(self.data)  # noqa: PTH123 (a Path is slower)
