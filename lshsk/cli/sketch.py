@@ -94,9 +94,9 @@ def _run(
     if scheduler is None:
         yield from run_batch(sources, partial(_make, sketcher), jobs)
         return
-    from lshsk.store.cluster import cluster_executor
+    from lshsk.store.cluster import connect
 
-    with cluster_executor(scheduler) as (executor, workers):
+    with connect(scheduler) as (executor, workers):
         yield from run_batch(sources, partial(_make_from, Path.cwd(), sketcher), workers, executor)
 
 

@@ -72,7 +72,10 @@ def _set_size(root: Element) -> bool:
     view = [float(number) for number in re.findall(NUMBER, root.get("viewBox", ""))]
     if len(view) == 4 and min(view[2:]) > 0:
         aspect = view[2] / view[3]
-        width, height = width or (height * aspect if height else view[2]), height or (width / aspect if width else view[3])
+        width, height = (
+            width or (height * aspect if height else view[2]),
+            height or (width / aspect if width else view[3]),
+        )
     elif width and height:
         root.set("viewBox", f"0 0 {width} {height}")
     else:
