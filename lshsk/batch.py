@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -61,7 +60,7 @@ def run_batch(
     """Run `work` in `jobs` processes, or on an executor with that many workers. It and its values must pickle."""
     remaining = iter(items)
     if executor:
-        return _spread(remaining, partial(executor.submit, _run_chunk, work), jobs or 1)
+        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk), jobs or 1)
     first = list(islice(remaining, jobs or usable_cores()))
     if len(first) > 1:
         return _run_in_processes(chain(first, remaining), work, len(first))
@@ -107,7 +106,7 @@ def _run_in_processes(items: Iterator[Item], work: Callable[[Item], Any], jobs: 
     listener, stopper = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, listener))
     try:
-        yield from _spread(items, partial(pool.submit, _run_own_chunk), jobs)
+        yield from _spread(items, lambda chunk: pool.submit(_run_own_chunk, chunk), jobs)
     except BrokenProcessPool as error:
         raise LshskError("a worker was killed, perhaps for lack of memory: try fewer --jobs") from error
     except BaseException:

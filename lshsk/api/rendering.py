@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PIL import Image
 
+from lshsk.api import sketching
 from lshsk.api.regions import clip
 from lshsk.api.sources import AnySketch, Input, draw, read
 from lshsk.core.picture import Box, Picture, check_size
@@ -58,8 +59,4 @@ def _view(
     else:
         width, height = size
     check_size(width, height)
-    if isinstance(found, Picture):
-        from lshsk.api import sketching
-
-        found = sketching.sketch(found)
-    return found, (round(width), round(height)), box
+    return sketching.sketch(found) if isinstance(found, Picture) else found, (round(width), round(height)), box

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lshsk.api.regions import crop, whole_pixels
 from lshsk.api.sources import AnySketch, Input, as_picture, read
@@ -41,7 +41,7 @@ def sketch(
 def simple_sketch(
     image: Input,
     *,
-    lsh: Literal["axis", "hyperplane"] = Layout.family,
+    lsh: str = Layout.family,
     tables: int = Layout.tables,
     bucket_width: float = Layout.width,
     seed: int = Layout.seed,

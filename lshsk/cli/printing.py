@@ -1,4 +1,4 @@
-"""Results to standard output, as JSON lines, tab-separated lines or a table; messages and progress to standard error."""
+"""Results to standard output, as JSON, tab-separated lines or a table; messages and progress to standard error."""
 
 import json
 import os

@@ -5,7 +5,7 @@ import json
 import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -63,7 +63,9 @@ class Field:
     def number(self) -> float:
         if isinstance(self.value, bool) or not isinstance(self.value, numbers.Real):
             self.expected("a number")
-        return float(self.value) if abs(self.value) < LARGEST else self.expected(f"a number under {LARGEST:.0e}")
+        if not abs(cast(float, self.value)) < LARGEST:
+            self.expected(f"a number under {LARGEST:.0e}")
+        return float(self.value)
 
     def length(self) -> float:
         return self.number() if self.number() > 1 / LARGEST else self.expected("a number above 0")

@@ -1,5 +1,8 @@
 """From what the user names (files, folders, lists, standard input) to the inputs themselves, lazily and in order."""
 
+# Names stay strings: a Path would respell them, and takes longer to make than a file takes to find.
+# ruff: noqa: PTH116, PTH118
+
 import codecs
 import io
 import json
@@ -43,7 +46,8 @@ def find_sources(
     images. With `sketches_only` they find every sketch and nothing else.
     """
     search = _FolderSearch([os.fspath(path) for path in skip], sketches_only)
-    for name in map(os.fspath, paths):
+    for path in paths:
+        name = os.fspath(path)
         mode = _mode(name)
         if name == STANDARD_STREAM:
             yield from _pages(Source(name, data=sys.stdin.buffer.read()))

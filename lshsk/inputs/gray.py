@@ -72,8 +72,8 @@ def _is_crisp(gray: NDArray[Any]) -> bool:
         strip = gray[rows]
         for lines in strip, strip.T:
             rises, falls = lines[1:] > lines[:-1], lines[1:] < lines[:-1]
-            steps += np.count_nonzero(rises | falls)
-            ramps += np.count_nonzero((rises[1:] & rises[:-1]) | (falls[1:] & falls[:-1]))
+            steps += int(np.count_nonzero(rises | falls))
+            ramps += int(np.count_nonzero((rises[1:] & rises[:-1]) | (falls[1:] & falls[:-1])))
     return ramps <= 0.12 * steps and steps <= 0.7 * gray.size + 64
 
 

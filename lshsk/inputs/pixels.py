@@ -64,7 +64,7 @@ def from_array(array: NDArray[Any]) -> Picture:
     if array.dtype == bool:
         array = array * np.uint8(255)
     if channels == 1:
-        return gray_picture(np.require(array.reshape(height, width), requirements="CWE"))
+        return gray_picture(np.require(np.asarray(array).reshape(height, width), requirements=["C", "W"]))
     samples = np.empty((height, width, 4), np.uint8)
     top = _full_scale(array)
     for rows in strips(height, width):

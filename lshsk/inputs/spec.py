@@ -108,12 +108,12 @@ def _region(shape: Field, *other_keys: str) -> Region:
             return _polynomial(shape["terms"])
         case "intersection":
             return Intersection([_region(part) for part in shape["of"].items("a list of one or more shapes", 1)])
-    shape.fail('a "polynomial" is a gray value and has no inside: use "ptf"')
+    return shape.fail('a "polynomial" is a gray value and has no inside: use "ptf"')
 
 
 def _polynomial(field: Field) -> Polynomial:
     terms: dict[tuple[int, int], float] = {}
-    for key in field.keys() or field.expected("one or more terms"):  # noqa: SIM118 (a Field is not a dict)
+    for key in field.keys() or field.expected("one or more terms"):
         term = "" if str(key).strip() == "1" else str(key).replace(" ", "") or "?"
         if FACTOR.sub("", term):
             field.fail(f'"{key}" is not a term such as "1", "x", "y^2" or "x^2*y"')
