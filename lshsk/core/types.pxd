@@ -6,6 +6,14 @@ ctypedef double Real
 ctypedef float Single
 ctypedef bint Flag
 ctypedef void Void
+ctypedef uint8_t Byte
+ctypedef uint16_t Short
+ctypedef short Small
+
+ctypedef uint8_t* BytePtr
+ctypedef int64_t* LongPtr
+ctypedef float* FloatPtr
+ctypedef double* RealPtr
 
 ctypedef uint8_t[::1] Bytes
 ctypedef const uint8_t[::1] ConstBytes

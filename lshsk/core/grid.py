@@ -1,0 +1,72 @@
+# cython kernel
+"""The grid on which curves are stored. The sketcher snaps to it before checking, so what is checked is what is saved."""
+
+from cython import address, cfunc, nogil
+from cython.cimports.libc.math import floor, sqrt
+from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Curves
+from cython.cimports.lshsk.core.grid import STEPS_PER_PIXEL
+from cython.cimports.lshsk.core.types import Index, Real, Void
+
+
+def snap_curves(curves: Curves) -> None:
+    i: Index
+    for i in range(curves.shape[0]):
+        curve = address(curves[i])
+        curve.x0, curve.y0, curve.x1, curve.y1 = snap(curve.x0), snap(curve.y0), snap(curve.x1), snap(curve.y1)
+        snap_shape(curve)
+
+
+@cfunc
+@nogil
+def snap(length: Real) -> Real:
+    # Just over a half, so that a tie falls the same way wherever in the image a shape stands.
+    return floor(length * STEPS_PER_PIXEL + 0.50001) / STEPS_PER_PIXEL
+
+
+@cfunc
+@nogil
+def shape_terms(kind: Index) -> Index:
+    """How many of the shape's numbers are stored."""
+    return 4 if kind == POLYNOMIAL else 3 if kind == CONIC else 1 if kind == ARC else 0
+
+
+@cfunc
+@nogil
+def half_chord(curve: CurveIn) -> Real:
+    return sqrt((curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2) / 2
+
+
+@cfunc
+@nogil
+def shape_step(curve: CurveIn, term: Index) -> Real:
+    """A step that moves the curve by about one step of the grid, given its ends and the terms before this one."""
+    step = 1.0 / STEPS_PER_PIXEL
+    if curve.kind != CONIC or term == 0:
+        return step
+    height = max(abs(curve.shape[0]), step)
+    if term == 1:
+        return 2 * step * max(1.0, floor(half_chord(curve) / height / 2))
+    return 3 * step / max(1.0, min(height, half_chord(curve)))
+
+
+@cfunc
+@nogil
+def complete_shape(curve: CurvePtr) -> Void:
+    """Fill in what is not stored, and keep the curve one that can be drawn."""
+    term: Index
+    if (curve.kind != POLYNOMIAL and curve.shape[0] == 0) or half_chord(curve) == 0:
+        curve.kind = LINE
+    for term in range(shape_terms(curve.kind), 4):
+        curve.shape[term] = 0
+    if curve.kind == ARC:
+        curve.shape[2] = (curve.shape[0] / half_chord(curve)) ** 2
+
+
+@cfunc
+@nogil
+def snap_shape(curve: CurvePtr) -> Void:
+    term: Index
+    for term in range(shape_terms(curve.kind)):
+        step = shape_step(curve, term)
+        curve.shape[term] = floor(curve.shape[term] / step + 0.50001) * step
+    complete_shape(curve)

@@ -1,0 +1,12 @@
+cdef struct View:
+    # Output pixel = (sketch point - (x, y)) * (scale_x, scale_y)
+    double x
+    double y
+    double scale_x
+    double scale_y
+
+cdef struct Sums:
+    double level[4]
+    unsigned char byte[4]
+
+ctypedef float Change[4]

@@ -1,0 +1,97 @@
+# cython kernel
+"""An image being traced: its pixels, the paints found so far, and each pixel's paint.
+
+Colors here are premultiplied by alpha, so that a pixel on an edge is a weighted mean of the paints that share it.
+"""
+
+import numpy as np
+from cython import address, cclass, cfunc, declare, nogil
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.lshsk.core.tracing.canvas import MAX_PAINTS, PAINT, UNSET, Color, Mix
+from cython.cimports.lshsk.core.types import ConstBytes3D, Flag, Index, Real, Shorts2D, Single
+from numpy.typing import NDArray
+
+
+@cclass
+class Canvas:
+    def __init__(self, pixels: ConstBytes3D, noise: Real) -> None:
+        self.look_at(pixels)
+        self.height, self.width, self.channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
+        self.noise = noise
+        self.labels = np.full((self.height, self.width), UNSET, np.uint16)
+        labels: Shorts2D = self.labels
+        self.label = address(labels[0, 0])
+        self.paint_count = 0
+
+    def look_at(self, pixels: ConstBytes3D) -> None:
+        """Read colors from this version of the image from now on."""
+        self._pixels = pixels
+        self.data = address(pixels[0, 0, 0])
+
+    def paints(self) -> NDArray[np.float32]:
+        return np.array([self.paint[i].level for i in range(self.paint_count)], np.float32)[:, : self.channels]
+
+    def shaded_paints(self) -> list[int]:
+        return [i for i in range(self.paint_count) if self.shaded[i]]
+
+    @cfunc
+    @nogil
+    def color_at(self, x: Index, y: Index) -> Color:
+        """Beyond the frame, the nearest pixel's."""
+        color = declare(Color)
+        x, y = min(max(x, 0), self.width - 1), min(max(y, 0), self.height - 1)
+        pixel = self.data + (y * self.width + x) * self.channels
+        i: Index
+        for i in range(4):
+            color.level[i] = pixel[i] if i < self.channels else 0
+        if self.channels % 2 == 0:
+            for i in range(self.channels - 1):
+                color.level[i] *= color.level[self.channels - 1] * (1.0 / 255)
+        return color
+
+    @cfunc
+    @nogil
+    def paint_at(self, x: Index, y: Index) -> Index:
+        """-1 beyond the frame."""
+        if x < 0 or y < 0 or x >= self.width or y >= self.height:
+            return -1
+        return self.label[y * self.width + x] & PAINT
+
+    @cfunc
+    @nogil
+    def add_paint(self, color: Color, shaded: Flag) -> Index:
+        """The new paint's number. A full palette gives its last paint."""
+        if self.paint_count < MAX_PAINTS:
+            self.paint[self.paint_count] = color
+            self.shaded[self.paint_count] = shaded
+            self.paint_count += 1
+        return self.paint_count - 1
+
+
+@cfunc
+@nogil
+def gap_between(first: Color, second: Color) -> Single:
+    """The largest difference in any channel."""
+    gap: Single = 0
+    i: Index
+    for i in range(4):
+        gap = max(gap, abs(first.level[i] - second.level[i]))
+    return gap
+
+
+@cfunc
+@nogil
+def mix_of(color: Color, first: Color, second: Color) -> Mix:
+    """The blend of two paints nearest to `color`: the second's share, the distance left over, the paints' distance."""
+    along: Single = 0
+    span: Single = 0
+    reach: Single = 0
+    i: Index
+    for i in range(4):
+        step, offset = second.level[i] - first.level[i], color.level[i] - first.level[i]
+        along += step * offset
+        span += step * step
+        reach += offset * offset
+    share: Single = 0 if along <= 0 else 1 if along >= span else along / span
+    left_over: Single = reach - share * (2 * along - share * span)
+    return Mix(share, sqrtf(left_over) if left_over > 0 else 0, sqrtf(span))

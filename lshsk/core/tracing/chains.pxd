@@ -1,0 +1,38 @@
+cdef struct Mark:
+    # A point on an edge. `axis` is 0 if it was measured along x and 1 if along y; `corner` cuts the chain before it.
+    double x
+    double y
+    double weight
+    double measured
+    int axis
+    int corner
+
+cdef struct Chain:
+    # Marks [start, stop) between two paints, from lattice point (x0, y0) to (x1, y1).
+    int start
+    int stop
+    int left
+    int right
+    int x0
+    int y0
+    int x1
+    int y1
+    int closed
+    int cracks
+    double contrast
+    double steepness
+    double blended
+
+cdef struct Crack:
+    # One side of a pixel, walked from lattice point (x, y) in direction (dx, dy).
+    int x
+    int y
+    int dx
+    int dy
+
+ctypedef Mark[::1] Marks
+ctypedef Chain[::1] Chains
+ctypedef Crack[::1] Cracks
+ctypedef Mark* MarkPtr
+ctypedef Chain* ChainPtr
+ctypedef Crack* CrackPtr

@@ -1,0 +1,229 @@
+# cython kernel
+"""Give every pixel outside the cores the paint that covers most of it.
+
+A pixel is explained as a blend of the cores around it. Where that fails there is a feature too thin to have a
+core: its strongest pixel names its paint.
+"""
+
+import numpy as np
+from cython import address, cfunc, declare, nogil
+from cython.cimports.lshsk.core.tracing.canvas import CORE, PAINT, UNSET, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.tracing.labeling import Nearby, NearbyPtr, Verdict
+from cython.cimports.lshsk.core.types import Flag, Floats, Index, LongPtr, Longs, Single, Void
+
+# While labeling, the flag that marks a pixel which no blend explains yet.
+PUZZLING = declare(Index, 0x4000)
+
+
+def label_edges(canvas: Canvas) -> bool:
+    """Label all remaining pixels. False if too many are puzzling for a flat graphic."""
+    capacity: Index = min(canvas.width * canvas.height, 2**16 + canvas.width * canvas.height // 10)
+    places: Longs = np.empty(capacity, np.int64)
+    excesses: Floats = np.empty(capacity, np.float32)
+    near = declare(Nearby)
+    count: Index = 0
+    x: Index
+    y: Index
+    with nogil:
+        if canvas.paint_count == 0:
+            canvas.add_paint(canvas.color_at(0, 0), False)
+        for y in range(canvas.height):
+            row = canvas.label + y * canvas.width
+            for x in range(canvas.width):
+                if row[x] == UNSET and count < capacity:
+                    look_around(canvas, x, y, address(near))
+                    excess = label_pixel(canvas, x, y, address(near))
+                    if excess > 0:
+                        row[x] |= PUZZLING
+                        places[count], excesses[count] = y * canvas.width + x, -excess
+                        count += 1
+    if count == capacity and capacity < canvas.width * canvas.height:
+        return False
+    if count:
+        worst_first: Longs = np.asarray(places)[np.argsort(excesses[:count], kind="stable")]
+        with nogil:
+            for x in range(count):
+                if canvas.label[worst_first[x]] & PUZZLING:
+                    label_feature(canvas, worst_first[x], address(places[0]))
+    return True
+
+
+@cfunc
+@nogil
+def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
+    """The first core along each of eight rays; paint 0 if there is none."""
+    reach: Index = 4 if canvas.noise == 0 else 9
+    near.count = 0
+    dx: Index
+    dy: Index
+    step: Index
+    for dy in range(-1, 2):
+        for dx in range(-1, 2):
+            for step in range(1, (reach if dx or dy else 0) + 1):
+                at_x, at_y = x + step * dx, y + step * dy
+                if at_x < 0 or at_y < 0 or at_x >= canvas.width or at_y >= canvas.height:
+                    break
+                label: Index = canvas.label[at_y * canvas.width + at_x]
+                if label & CORE:
+                    paint = label & PAINT
+                    color = canvas.color_at(at_x, at_y) if canvas.shaded[paint] else canvas.paint[paint]
+                    consider(near, paint, color, step)
+                    break
+    if near.count == 0:
+        consider(near, 0, canvas.paint[0], reach)
+
+
+@cfunc
+@nogil
+def consider(near: NearbyPtr, paint: Index, color: Color, distance: Index) -> Void:
+    i: Index = 0
+    while i < near.count and near.paint[i] != paint:
+        i += 1
+    if i == near.count or distance < near.distance[i]:
+        near.paint[i], near.color[i], near.distance[i] = paint, color, distance
+        near.count = max(near.count, i + 1)
+
+
+@cfunc
+@nogil
+def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
+    """Label one pixel, and return by how much its color lies beyond what the nearby paints can explain."""
+    verdict = explain(canvas, canvas.color_at(x, y), near)
+    winner: Index = verdict.major
+    if verdict.minor_share > 0.15 and verdict.excess <= 0 and canvas.noise == 0:
+        ground, ink = near.color[verdict.major], near.color[verdict.minor]
+        share = verdict.minor_share
+        if is_ridge(canvas, x, y, 1, 0, ground, ink, share) or is_ridge(canvas, x, y, 0, 1, ground, ink, share):
+            winner = verdict.minor
+    canvas.label[y * canvas.width + x] = near.paint[winner]
+    return verdict.excess
+
+
+@cfunc
+@nogil
+def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
+    """The best blend of two nearby paints, nearer ones first, or of three at a junction."""
+    floor: Single = 2.5 + 2 * canvas.noise
+    if near.count == 1:
+        return Verdict(0, 0, 0, gap_between(color, near.color[0]) - floor)
+    best = declare(Verdict)
+    least: Single = 1e9
+    widest: Single = 0
+    i: Index
+    j: Index
+    for i in range(near.count):
+        for j in range(i):
+            mix = mix_of(color, near.color[i], near.color[j])
+            widest = max(widest, mix.contrast)
+            cost = mix.miss + (1 + 0.1 * canvas.noise) * (near.distance[i] + near.distance[j])
+            if cost < least:
+                least = cost
+                best = Verdict(i, j, mix.share, mix.miss) if mix.share < 0.5 else Verdict(j, i, 1 - mix.share, mix.miss)
+    if near.count > 2 and best.excess > floor:
+        best = add_third_paint(color, near, best)
+    best.excess -= floor + 0.09 * widest
+    return best
+
+
+@cfunc
+@nogil
+def add_third_paint(color: Color, near: NearbyPtr, pair: Verdict) -> Verdict:
+    """Solve color = major + s (minor - major) + t (third - major) for each third paint, and keep the best."""
+    best = pair
+    origin = near.color[pair.major]
+    third: Index
+    i: Index
+    for third in range(near.count):
+        ss: Single = 0
+        st: Single = 0
+        tt: Single = 0
+        sc: Single = 0
+        tc: Single = 0
+        cc: Single = 0
+        for i in range(4):
+            along_s = near.color[pair.minor].level[i] - origin.level[i]
+            along_t = near.color[third].level[i] - origin.level[i]
+            offset = color.level[i] - origin.level[i]
+            ss, st, tt = ss + along_s * along_s, st + along_s * along_t, tt + along_t * along_t
+            sc, tc, cc = sc + along_s * offset, tc + along_t * offset, cc + offset * offset
+        determinant = ss * tt - st * st
+        if determinant <= 0.002 * ss * tt:
+            continue
+        s, t = (sc * tt - tc * st) / determinant, (tc * ss - sc * st) / determinant
+        miss = max(0.0, cc - s * sc - t * tc) ** 0.5
+        if min(s, t, 1 - s - t) > -0.08 and miss < best.excess:
+            major = pair.major if 1 - s - t >= max(s, t) else pair.minor if s >= t else third
+            best = Verdict(major, major, 0, miss)
+    return best
+
+
+@cfunc
+@nogil
+def is_ridge(
+    canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, ground: Color, ink: Color, share: Single
+) -> Flag:
+    """Whether the pixel is the crest of a line of ink too fine to cover half of any pixel."""
+    before = mix_of(canvas.color_at(x - dx, y - dy), ground, ink).share
+    if before >= share:
+        return False
+    after = mix_of(canvas.color_at(x + dx, y + dy), ground, ink).share
+    if after > share or before + share + after < 0.3 or before + after > 1.2 * share:
+        return False
+    return (
+        mix_of(canvas.color_at(x - 2 * dx, y - 2 * dy), ground, ink).share < 0.3 * share
+        and mix_of(canvas.color_at(x + 2 * dx, y + 2 * dy), ground, ink).share < 0.3 * share
+    )
+
+
+@cfunc
+@nogil
+def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
+    """Name the paint of the seed's feature, then spread over all the puzzling pixels that it explains."""
+    near = declare(Nearby)
+    look_around(canvas, seed % canvas.width, seed // canvas.width, address(near))
+    ground: Index = canvas.label[seed] & PAINT
+    ink = choose_ink(canvas, canvas.color_at(seed % canvas.width, seed // canvas.width), address(near))
+    stack[0] = seed
+    pending: Index = 1
+    try_ink(canvas, seed % canvas.width, seed // canvas.width, ground, ink)
+    canvas.label[seed] &= PAINT
+    x: Index
+    y: Index
+    while pending:
+        pending -= 1
+        at_x, at_y = stack[pending] % canvas.width, stack[pending] // canvas.width
+        for y in range(max(at_y - 1, 0), min(at_y + 2, canvas.height)):
+            for x in range(max(at_x - 1, 0), min(at_x + 2, canvas.width)):
+                if canvas.label[y * canvas.width + x] & PUZZLING and try_ink(canvas, x, y, ground, ink):
+                    stack[pending] = y * canvas.width + x
+                    pending += 1
+
+
+@cfunc
+@nogil
+def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Flag:
+    near = declare(Nearby)
+    look_around(canvas, x, y, address(near))
+    consider(address(near), ink, canvas.paint[ink], 1)
+    if not canvas.shaded[ground]:
+        consider(address(near), ground, canvas.paint[ground], 4)
+    if label_pixel(canvas, x, y, address(near)) <= 0:
+        return True
+    canvas.label[y * canvas.width + x] |= PUZZLING
+    return False
+
+
+@cfunc
+@nogil
+def choose_ink(canvas: Canvas, color: Color, near: NearbyPtr) -> Index:
+    """The known paint that makes up most of `color` when blended with its surroundings; failing that, a new one."""
+    ink: Index = -1
+    most: Single = 0.3 if canvas.noise == 0 else 0.1
+    paint: Index
+    i: Index
+    for paint in range(canvas.paint_count):
+        for i in range(near.count):
+            mix = mix_of(color, near.color[i], canvas.paint[paint])
+            if mix.share > most and mix.miss < 2 + 1.5 * canvas.noise + 0.04 * mix.contrast:
+                ink, most = paint, mix.share
+    return ink if ink >= 0 else canvas.add_paint(color, False)

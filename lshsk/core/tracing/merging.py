@@ -1,0 +1,181 @@
+# cython kernel
+"""From spans to the final curves: merge neighbors that one curve explains, polish the vertices, and quantize."""
+
+from typing import Any
+
+import numpy as np
+from cython import address, cclass, cfunc, final, nogil
+from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, Curves
+from cython.cimports.lshsk.core.grid import snap, snap_shape
+from cython.cimports.lshsk.core.tracing.chains import MarkPtr, Marks
+from cython.cimports.lshsk.core.tracing.fitting import (
+    Misfit,
+    Offset,
+    beyond_margin,
+    fit_shape,
+    frame_of,
+    misfit_of,
+    offset_from,
+)
+from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, SpanPtr, Spans, Vertices, give_way, pull
+from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
+from numpy.typing import NDArray
+
+from lshsk.core.curves import CURVE
+
+
+@final
+@cclass
+class Draft:
+    """Curves still tied to their marks."""
+
+    spans: Spans
+    vertices: Vertices
+    marks: Marks
+    leeways: Leeways
+    count: Index
+    degree: Index
+
+    def __init__(self, spans: Spans, vertices: Vertices, marks: Marks, leeways: Leeways, degree: Index) -> None:
+        self.spans, self.vertices, self.marks, self.leeways = spans, vertices, marks, leeways
+        self.count, self.degree = spans.shape[0], degree
+
+    def merge(self) -> None:
+        """Join neighboring spans wherever one refit explains both (Remark E.6)."""
+        kept: Index = 0
+        squares: Real = 0
+        i: Index
+        with nogil:
+            for i in range(self.count):
+                span = self.spans[i]
+                own = self.choose_kind(address(span)).squares
+                if kept and not span.sharp and span.chain == self.spans[kept - 1].chain:
+                    merged = self.try_merging(address(self.spans[kept - 1]), address(span), squares + own)
+                    if merged >= 0:
+                        squares += own
+                        continue
+                self.spans[kept], squares = span, own
+                kept += 1
+        self.count = kept
+
+    def polish(self, rounds: Index) -> None:
+        """Move each vertex to where its curves fit their marks best."""
+        i: Index
+        with nogil:
+            for _ in range(rounds):
+                for i in range(self.count):
+                    self.pull_ends(address(self.spans[i]))
+                for i in range(self.vertices.shape[0]):
+                    vertex = address(self.vertices[i])
+                    give_way(vertex, 0.1 + 0.03 * (vertex.xx + vertex.yy), 0.4)
+
+    def curves(self) -> NDArray[Any]:
+        """CURVE records on the storage grid, with `path` holding the chain."""
+        table = np.zeros(self.count, CURVE)
+        curves: Curves = table
+        i: Index
+        with nogil:
+            for i in range(self.vertices.shape[0]):
+                self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
+            for i in range(self.count):
+                curves[i] = self.curve_of(address(self.spans[i]))
+                snap_shape(address(curves[i]))
+        return table
+
+    @cfunc
+    @nogil
+    def curve_of(self, span: SpanPtr) -> Curve:
+        """Of the span's kind if that can be fitted, else of the next simpler one."""
+        first, last = self.vertices[span.first], self.vertices[span.last]
+        curve = Curve(first.x, first.y, last.x, last.y, [0, 0, 0, 0], span.kind, 0, 0, span.chain)
+        while not fit_shape(address(curve), address(self.marks[span.start]), span.stop - span.start, self.degree):
+            curve.kind -= 1
+        return curve
+
+    @cfunc
+    @nogil
+    def misfit(self, span: SpanPtr) -> Misfit:
+        curve = self.curve_of(span)
+        hard = self.leeways[span.chain].hard
+        return misfit_of(address(curve), address(self.marks[span.start]), span.stop - span.start, hard)
+
+    @cfunc
+    @nogil
+    def choose_kind(self, span: SpanPtr) -> Misfit:
+        """Raise a bent span's kind for as long as that gains more than the marks' noise can account for."""
+        best = self.misfit(span)
+        noise = (30 + 0.3 * (span.stop - span.start)) * self.leeways[span.chain].jitter ** 2
+        trial = span[0]
+        while span.kind != LINE and trial.kind < min(self.degree, POLYNOMIAL) and best.squares > noise:
+            trial.kind += 1
+            misfit = self.misfit(address(trial))
+            if misfit.squares < best.squares - noise:
+                best, span.kind = misfit, trial.kind
+        return best
+
+    @cfunc
+    @nogil
+    def try_merging(self, span: SpanPtr, following: SpanPtr, apart: Real) -> Real:
+        if span.first == following.last:
+            return -1
+        leeway = self.leeways[span.chain]
+        count = following.stop - span.start
+        # A long line stays a line unless the merged curve is just as good.
+        slack = 0.6 * leeway.rms
+        if self.is_long_line(span) or self.is_long_line(following):
+            slack = 0.4 * leeway.jitter
+        allowed = min(1.1 * apart + count * slack * slack, count * leeway.rms**2)
+        merged = Span(span.start, following.stop, span.first, following.last, span.chain, LINE, span.sharp)
+        if span.kind != LINE or following.kind != LINE:
+            merged.kind = ARC
+        while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
+            misfit = self.misfit(address(merged))
+            if misfit.squares <= allowed and misfit.worst <= leeway.worst:
+                if merged.kind != LINE:
+                    self.choose_kind(address(merged))
+                span[0] = merged
+                return misfit.squares
+            merged.kind += 1
+        return -1
+
+    @cfunc
+    @nogil
+    def is_long_line(self, span: SpanPtr) -> Flag:
+        return span.kind == LINE and span.stop - span.start >= 12
+
+    @cfunc
+    @nogil
+    def pull_ends(self, span: SpanPtr) -> Void:
+        """Regress the residuals on what moving either end does to the curve once its shape is fitted again."""
+        curve = self.curve_of(span)
+        frame = frame_of(address(curve))
+        count = span.stop - span.start
+        even_even, even_residual, odd_odd, odd_residual = 1e-9, 0.0, 1e-9, 0.0
+        i: Index
+        for i in range(count):
+            mark = address(self.marks[span.start + i])
+            offset = offset_from(address(curve), address(frame), mark.x, mark.y)
+            if self.leeways[span.chain].hard:
+                reweigh(mark, offset)
+            t = (2.0 * i + 1) / count - 1
+            even = 1.0 if curve.kind == LINE else (5 * t * t - 1) / 4
+            odd = t
+            if curve.kind >= CONIC:
+                even, odd = (21 * t**4 - 14 * t * t + 1) / 8, (7 * t * t - 3) * t / 4
+            even_even, odd_odd = even_even + mark.weight * even * even, odd_odd + mark.weight * odd * odd
+            even_residual += mark.weight * even * offset.distance
+            odd_residual += mark.weight * odd * offset.distance
+        both, opposite = even_residual / (even_even + 0.2), odd_residual / (odd_odd + 0.2)
+        weight: Real = even_even * odd_odd / (even_even + odd_odd) + 0.1 * (count > 0)
+        first = offset_from(address(curve), address(frame), curve.x0, curve.y0)
+        last = offset_from(address(curve), address(frame), curve.x1, curve.y1)
+        pull(address(self.vertices[span.first]), Offset(opposite - both, first.nx, first.ny), weight)
+        pull(address(self.vertices[span.last]), Offset(-opposite - both, last.nx, last.ny), weight)
+
+
+@cfunc
+@nogil
+def reweigh(mark: MarkPtr, offset: Offset) -> Void:
+    """The hinge loss by reweighting: a mark on the wrong side of its margin counts for more each round."""
+    if beyond_margin(mark, offset, True) > -0.02:
+        mark.weight *= 1.5

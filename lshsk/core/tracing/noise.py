@@ -1,0 +1,94 @@
+# cython kernel
+"""How noisy an image is, and a smoothed copy in which to look for its regions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from cython import address, cast, nogil
+from cython.cimports.lshsk.core.types import Byte, Bytes3D, ConstBytes3D, Index, Real, Shorts2D
+from numpy.typing import NDArray
+
+
+class Noise(NamedTuple):
+    level: float = 0.0
+    """A typical wiggle, in levels; 0 for a clean image."""
+    grainy: bool = False
+    """The noise is everywhere, as in a scan, and not just beside the edges, as in a JPEG."""
+
+
+def survey(pixels: ConstBytes3D) -> Noise:
+    """Count zigzags: three small steps of alternating sign, which neither an edge nor a thin line makes."""
+    height, width, channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
+    channel: Index = 1 if channels >= 3 else 0
+    stride: Index = max(2, height // 512)
+    steps: Index = 0
+    zigzags: Index = 0
+    energy: Real = 0.0
+    x: Index
+    y: Index = 0
+    with nogil:
+        while y < height:
+            row = address(pixels[y, 0, channel])
+            for x in range(2, width - 1):
+                step: Index = row[x * channels] - row[(x - 1) * channels]
+                if step == 0 or (channels % 2 == 0 and pixels[y, x, channels - 1] < 255):
+                    continue
+                steps += 1
+                before: Index = row[(x - 1) * channels] - row[(x - 2) * channels]
+                after: Index = row[(x + 1) * channels] - row[x * channels]
+                if before * step < 0 and step * after < 0 and max(before * before, step * step, after * after) <= 64**2:
+                    zigzags += 1
+                    energy += step * step
+            y += stride
+    grainy = zigzags * stride > 0.15 * height * width
+    # Fine clean detail zigzags too, but seldom and by a lot.
+    if zigzags < max(10, 0.012 * steps) or (energy > 400 * zigzags and zigzags < 0.1 * steps):
+        return Noise()
+    return Noise((energy / zigzags) ** 0.5, grainy)
+
+
+def smooth(pixels: Bytes3D) -> None:
+    """Blur in place with the 3x3 binomial kernel."""
+    height, channels = pixels.shape[0], pixels.shape[2]
+    length = pixels.shape[1] * channels
+    sums: Shorts2D = np.empty((3, length), np.uint16)
+    i: Index
+    y: Index
+    with nogil:
+        for y in range(height + 1):
+            if y < height:
+                row, across = address(pixels[y, 0, 0]), address(sums[y % 3, 0])
+                for i in range(length):
+                    across[i] = 4 * row[i]
+                for i in range(channels, length - channels):
+                    across[i] = row[i - channels] + 2 * row[i] + row[i + channels]
+            if y > 0:
+                row = address(pixels[y - 1, 0, 0])
+                above, middle = address(sums[max(y - 2, 0) % 3, 0]), address(sums[(y - 1) % 3, 0])
+                below = address(sums[min(y, height - 1) % 3, 0])
+                for i in range(length):
+                    row[i] = (above[i] + 2 * middle[i] + below[i] + 8) >> 4
+
+
+def to_luma_chroma(pixels: ConstBytes3D) -> NDArray[np.uint8]:
+    """RGB as luma and two damped chromas: lossy formats keep edges in the luma and smear the rest."""
+    result = np.empty((pixels.shape[0], pixels.shape[1], 3), np.uint8)
+    out: Bytes3D = result
+    x: Index
+    y: Index
+    with nogil:
+        for y in range(pixels.shape[0]):
+            for x in range(pixels.shape[1]):
+                red: Index = pixels[y, x, 0]
+                blue: Index = pixels[y, x, 2]
+                luma: Index = 77 * red + 150 * pixels[y, x, 1] + 29 * blue
+                out[y, x, 0] = cast(Byte, (luma + 128) >> 8)
+                out[y, x, 1] = cast(Byte, (256 * blue - luma + 65792) >> 9)
+                out[y, x, 2] = cast(Byte, (256 * red - luma + 65792) >> 9)
+    return result
+
+
+def from_luma_chroma(colors: NDArray[np.float32]) -> NDArray[np.float32]:
+    luma = colors[:, 0]
+    blue, red = luma + 2 * (colors[:, 1] - 128), luma + 2 * (colors[:, 2] - 128)
+    return np.stack([red, (256 * luma - 77 * red - 29 * blue) / 150, blue], axis=1)
