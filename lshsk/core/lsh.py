@@ -37,7 +37,7 @@ class Hashes:
         return keys_of(self.cells(points))
 
 
-def keys_of(cells: NDArray[np.int64]) -> NDArray[np.uint64]:
+def keys_of(cells: NDArray[np.integer]) -> NDArray[np.uint64]:
     """Fold the last axis into one 64-bit key, which differs between different cells all but surely."""
     keys = np.zeros((*cells.shape[:-1], 1), np.uint64)
     for plane in range(cells.shape[-1]):

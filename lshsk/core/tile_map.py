@@ -51,7 +51,7 @@ def tile_map(
             weights[y % tile :: tile, x % tile :: tile] += tile * tile / len(shifts)
         sketches *= weights
     positive, negative = pool(np.maximum(sketches, 0), cells), pool(np.maximum(-sketches, 0), cells)
-    return np.sqrt(np.concatenate([positive, negative], axis=-1))
+    return np.asarray(np.sqrt(np.concatenate([positive, negative], axis=-1)), np.float32)
 
 
 def _gaussian_weights(length: int, cells: int) -> NDArray[np.float32]:
