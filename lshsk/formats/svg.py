@@ -1,0 +1,106 @@
+"""A sketch as an SVG drawing: one closed path for each region, stacked so that no gap shows between colors."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.picture import Box
+from lshsk.core.regions import Loop, Region, Side, regions_of
+from lshsk.core.sketch import Sketch
+from lshsk.formats.svg_fills import attributes, color_attributes, paint_server
+from lshsk.formats.svg_paths import PathData, number
+from lshsk.formats.svg_traps import traps
+
+TRAP_DEPTH = 2.0
+"""In pixels of the sketch or of the output, whichever are larger."""
+
+
+def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
+    """`region` is the part to show, in the sketch's pixels, which are also the paths' units."""
+    view = region or Box(0, 0, *sketch.size)
+    width, height = size or (view.width, view.height)
+    stretch = "" if math.isclose(width * view.height, height * view.width) else ' preserveAspectRatio="none"'
+    root = (
+        f'<svg xmlns="http://www.w3.org/2000/svg"{attributes({"width": width, "height": height})}'
+        f' viewBox="{" ".join(map(number, view))}"{stretch}>'
+    )
+    depth = TRAP_DEPTH * max(1, view.width / width, view.height / height)
+    return "\n".join([root, *_elements(sketch, view, depth), "</svg>\n"]).encode()
+
+
+def _elements(sketch: Sketch, view: Box, trap_depth: float) -> Iterator[str]:
+    stack = Stack(sketch, [region for region in regions_of(sketch) if _is_in_view(region, view)])
+    shaded = defaultdict(list)
+    for region in stack.loops:
+        if region.paint in sketch.shadings:
+            shaded[region.paint].append(region)
+    if shaded:
+        yield f"<defs>{''.join(paint_server(sketch, paint, own, f'shade{paint}') for paint, own in shaded.items())}</defs>"
+
+    colors = sketch.colors
+    hidden = [side for loops in stack.loops.values() for loop in loops for side in loop.sides if stack.is_covered(side)]
+    detours = traps(hidden, trap_depth)
+    for region, loops in stack.loops.items():
+        fill = f' fill="url(#shade{region.paint})"' if region.paint in shaded else color_attributes(colors[region.paint])
+        if region is stack.backdrop:
+            yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fill}/>"
+            continue
+        data = PathData(2)
+        for loop in loops:
+            data.add(np.concatenate([detours.get(side, side.curves) for side in loop.sides]))
+        yield f'<path{fill} d="{data}"/>'
+
+
+class Stack:
+    """The order of painting, and the loops that each region needs in that order.
+
+    In an opaque image, paint 0 is one rectangle at the back. Wherever it or the page shows, there is a true hole.
+    """
+
+    def __init__(self, sketch: Sketch, regions: list[Region]) -> None:
+        is_opaque, is_clear = _opacities(sketch)
+        self.backdrop = None
+        if is_opaque.all():
+            self.backdrop = next((region for region in regions if region.paint == 0), None)
+            is_clear[0] = True
+        drawn = [region for region in regions if not is_clear[region.paint]]
+        drawn.sort(key=lambda region: bool(is_opaque[region.paint]))
+        self.covers: dict[Region | None, int] = {region: rank for rank, region in enumerate(drawn) if is_opaque[region.paint]}
+        self.loops: dict[Region, list[Loop]] = {self.backdrop: []} if self.backdrop else {}
+        for region in drawn:
+            self.loops[region] = [region.outer, *(hole for hole in region.holes if not self._is_filled(region, hole))]
+
+    def is_covered(self, side: Side) -> bool:
+        """Whether the region across this side is opaque and painted later."""
+        return self.covers.get(side.twin.region, -1) > self.covers.get(side.region, -1)
+
+    def _is_filled(self, region: Region, hole: Loop) -> bool:
+        """Whether opaque regions fill the whole hole, so that `region` can simply go on under them."""
+        waiting, seen = list(hole.sides), {region}
+        while waiting:
+            inner = waiting.pop().twin.region
+            if inner is None or (inner not in seen and inner not in self.covers):
+                return False
+            if inner not in seen:
+                seen.add(inner)
+                waiting.extend(inner.sides())
+        return True
+
+
+def _opacities(sketch: Sketch) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
+    """Which paints are opaque all over, and which are clear all over."""
+    alphas = sketch.colors[:, 3].astype(float)
+    swings = np.zeros(len(alphas))
+    if sketch.channels % 2 == 0:
+        for paint, shading in sketch.shadings.items():
+            alphas[paint] += shading.coefficients[0, -1]
+            swings[paint] = abs(shading.coefficients[1:, -1]).sum()
+    return alphas - swings > 254, alphas + swings < 1
+
+
+def _is_in_view(region: Region, view: Box) -> bool:
+    xs, ys = region.outer.polygon.real - view.x, region.outer.polygon.imag - view.y
+    return bool(xs.max() > -1 and xs.min() < view.width + 1 and ys.max() > -1 and ys.min() < view.height + 1)
