@@ -44,7 +44,9 @@ def _elements(sketch: Sketch, view: Box, trap_depth: float) -> Iterator[str]:
     hidden = [side for loops in stack.loops.values() for loop in loops for side in loop.sides if stack.is_covered(side)]
     detours = traps(hidden, trap_depth)
     for region, loops in stack.loops.items():
-        fill = f' fill="url(#shade{region.paint})"' if region.paint in shaded else color_attributes(colors[region.paint])
+        fill = (
+            f' fill="url(#shade{region.paint})"' if region.paint in shaded else color_attributes(colors[region.paint])
+        )
         if region is stack.backdrop:
             yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fill}/>"
             continue
@@ -68,7 +70,9 @@ class Stack:
             is_clear[0] = True
         drawn = [region for region in regions if not is_clear[region.paint]]
         drawn.sort(key=lambda region: bool(is_opaque[region.paint]))
-        self.covers: dict[Region | None, int] = {region: rank for rank, region in enumerate(drawn) if is_opaque[region.paint]}
+        self.covers: dict[Region | None, int] = {
+            region: rank for rank, region in enumerate(drawn) if is_opaque[region.paint]
+        }
         self.loops: dict[Region, list[Loop]] = {self.backdrop: []} if self.backdrop else {}
         for region in drawn:
             self.loops[region] = [region.outer, *(hole for hole in region.holes if not self._is_filled(region, hole))]

@@ -74,7 +74,9 @@ def paint_server(sketch: Sketch, paint: int, regions: list[Region], name: str) -
 def _colors_at(sketch: Sketch, paint: int, points: Points) -> Floats:
     """(..., RGBA) in levels, with straight alpha."""
     box, coefficients = sketch.shadings[paint].box, sketch.shadings[paint].coefficients
-    shade = evaluate(coefficients, 2 * (points.real - box.x) / box.width - 1, 2 * (points.imag - box.y) / box.height - 1)
+    shade = evaluate(
+        coefficients, 2 * (points.real - box.x) / box.width - 1, 2 * (points.imag - box.y) / box.height - 1
+    )
     base = sketch.colors[paint].astype(float)
     alpha = base[3] + (shade[..., -1:] if sketch.channels % 2 == 0 else np.zeros((*points.shape, 1)))
     premultiplied = base[:3] * base[3] / 255 + shade[..., : 3 if sketch.channels >= 3 else 1]
@@ -102,4 +104,6 @@ def _gradient(ramp: Ramp, stops: NDArray[np.uint8], name: str) -> str:
         f'<stop offset="{number(offset)}"{color_attributes(color, "stop-color", "stop-opacity")}/>'
         for offset, color in zip(np.linspace(0, 1, len(stops)), stops, strict=True)
     )
-    return f'<{ramp.tag} id="{name}" gradientUnits="userSpaceOnUse"{attributes(ramp.attributes)}>{elements}</{ramp.tag}>'
+    return (
+        f'<{ramp.tag} id="{name}" gradientUnits="userSpaceOnUse"{attributes(ramp.attributes)}>{elements}</{ramp.tag}>'
+    )

@@ -88,7 +88,9 @@ class PathData:
                 slip = abs(math.copysign(1, height) * apex - complex(skew, height))
                 if slip + abs(height * (drawn_k - k)) / (4 + 4 * k) < self.tolerance:
                     break
-        self._command("a", end, lead=(*(number(value, decimals) for value in (*radii, turn)), f"{k > 1:d}", f"{height < 0:d}"))
+        self._command(
+            "a", end, lead=(*(number(value, decimals) for value in (*radii, turn)), f"{k > 1:d}", f"{height < 0:d}")
+        )
 
     def _rounded(self, point: complex) -> complex:
         return complex(round(point.real, self.decimals), round(point.imag, self.decimals))
