@@ -8,6 +8,8 @@ import sys
 def main() -> None:
     # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Having freed one large block, glibc keeps smaller ones for reuse instead of faulting in new pages for each image.
+    bytes(16 << 20)
     gc.disable()  # Imports make many objects and no garbage.
     from lshsk.cli.app import build_app, run
 

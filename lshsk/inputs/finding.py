@@ -18,6 +18,7 @@ from typing import IO
 from lshsk.errors import InputError
 from lshsk.formats.npz import member_names
 from lshsk.inputs.source import STANDARD_STREAM, Source
+from lshsk.inputs.tiff import count_pages
 
 INDEX_MARKER = "lshsk-index.json"
 TIFF_SUFFIXES = (".tif", ".tiff")
@@ -92,8 +93,6 @@ def identity(name: str) -> Identity | None:
 
 def _pages(source: Source) -> list[Source]:
     if source.name.lower().endswith(TIFF_SUFFIXES) or (source.data or b"").startswith((b"II", b"MM")):
-        from lshsk.inputs.tiff import count_pages
-
         with suppress(OSError), source.open() as file:
             return [source._replace(page=page + 1) for page in range(count_pages(file))] or [source]
     return [source]

@@ -28,6 +28,7 @@ def strips(height: int, width: int) -> Iterator[slice]:
 
 def gray_picture(gray: NDArray[Any]) -> Picture:
     if gray.dtype == np.uint8:
+        gray = np.require(gray, requirements=["C", "W"])
         values = levels_in(gray, MAX_BYTE_LABELS)
         if len(values) <= MAX_BYTE_LABELS and _are_byte_labels(values) and _is_crisp(gray):
             return _mask(gray, Labels(tuple(values.tolist())))
@@ -69,11 +70,12 @@ def _is_crisp(gray: NDArray[Any]) -> bool:
     """Whether values jump from region to region. In a dark picture they pass through the values between, or jitter."""
     steps = ramps = 0
     for rows in strips(*gray.shape):
-        strip = gray[rows]
-        for lines in strip, strip.T:
-            rises, falls = lines[1:] > lines[:-1], lines[1:] < lines[:-1]
-            steps += int(np.count_nonzero(rises | falls))
-            ramps += int(np.count_nonzero((rises[1:] & rises[:-1]) | (falls[1:] & falls[:-1])))
+        flat = gray[rows].ravel()
+        for gap in 1, gray.shape[1]:  # To the next pixel along, and to the next one down.
+            rises, falls = flat[gap:] > flat[:-gap], flat[gap:] < flat[:-gap]
+            for moves in rises, falls:
+                steps += int(np.count_nonzero(moves))
+                ramps += int(np.count_nonzero(moves[gap:] & moves[:-gap]))
     return ramps <= 0.12 * steps and steps <= 0.7 * gray.size + 64
 
 

@@ -8,11 +8,11 @@ from PIL import Image
 
 from lshsk.core.picture import Picture, check_size
 from lshsk.errors import InputError
-from lshsk.inputs.gray import from_16_bits, gray_picture, strips
+from lshsk.inputs.gray import STRIP_PIXELS, from_16_bits, gray_picture, strips
 from lshsk.inputs.scans import fewest_channels
 
 ORIENTATION_TAG = 0x0112
-DEEP_TYPES = {"I": "i4", "F": "f4", "I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "u2"}
+DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 # For each EXIF orientation: whether to transpose, and then the steps along y and x.
 UPRIGHT = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
 
@@ -33,24 +33,18 @@ class Decoded(NamedTuple):
 
 def decode(image: Image.Image) -> Decoded:
     """Turned upright, and with any transparency as an alpha channel."""
-    width, height = image.size
-    _check_shape(width, height)
+    _check_shape(*image.size)
     image.load()
     width, height = image.size  # Loading turns a TIFF upright, and may find an icon larger than it claims.
-    has_alpha = image.has_transparency_data
-    if image.mode in DEEP_TYPES and not has_alpha:
-        mode, depth, dtype = image.mode, (), DEEP_TYPES[image.mode]
-    elif image.mode in ("1", "L") and not has_alpha:
-        mode, depth, dtype = "L", (), "u1"
-    else:
-        mode, depth, dtype = "RGBA" if has_alpha else "RGB", (4,), "u1"  # type: ignore[assignment]
-    swap, down, right = UPRIGHT.get(_orientation(image), (0, 1, 1))
-    samples = np.empty(((width, height) if swap else (height, width)) + depth, np.dtype(dtype).newbyteorder("="))
+    has_alpha, turn = image.has_transparency_data, UPRIGHT.get(_orientation(image))
+    if width * height <= STRIP_PIXELS and not turn:
+        return Decoded(_samples(image, has_alpha), has_alpha)
+    swap, down, right = turn or (0, 1, 1)
+    pixel = _samples(image.crop((0, 0, 1, 1)), has_alpha)
+    samples = np.empty(((width, height) if swap else (height, width)) + pixel.shape[2:], pixel.dtype)
     as_stored = samples[::down, ::right].swapaxes(0, swap)
     for rows in strips(height, width):
-        strip = image if rows.stop - rows.start == height else image.crop((0, rows.start, width, rows.stop))
-        data = _convert(strip, mode).tobytes("raw", "RGBX" if mode == "RGB" else mode)
-        as_stored[rows] = np.frombuffer(data, dtype).reshape(-1, width, *depth)
+        as_stored[rows] = _samples(image.crop((0, rows.start, width, rows.stop)), has_alpha)
     return Decoded(samples, has_alpha)
 
 
@@ -64,7 +58,7 @@ def from_array(array: NDArray[Any]) -> Picture:
     if array.dtype == bool:
         array = array * np.uint8(255)
     if channels == 1:
-        return gray_picture(np.require(np.asarray(array).reshape(height, width), requirements=["C", "W"]))
+        return gray_picture(np.asarray(array).reshape(height, width))
     samples = np.empty((height, width, 4), np.uint8)
     top = _full_scale(array)
     for rows in strips(height, width):
@@ -96,11 +90,16 @@ def _orientation(image: Image.Image) -> int:
         return 1
 
 
-def _convert(strip: Image.Image, mode: str) -> Image.Image:
-    if strip.mode == mode:
-        return strip
-    if strip.mode in DEEP_TYPES:  # With a transparency key. Pillow would clip the values instead of scaling them.
-        values = np.asarray(strip)
-        opaque = (values != strip.info["transparency"]) * np.uint8(255)
-        strip = Image.fromarray(np.dstack([from_16_bits(values), opaque]))
-    return (strip.convert("LA") if strip.mode == "La" else strip).convert(mode)
+def _samples(image: Image.Image, has_alpha: bool) -> NDArray[Any]:
+    if image.mode in DEEP_MODES:
+        values = np.asarray(image)
+        if not has_alpha:
+            return values
+        # Pillow would clip the values instead of scaling them.
+        opaque = (values != image.info["transparency"]) * np.uint8(255)
+        image = Image.fromarray(np.dstack([from_16_bits(values), opaque]))
+    mode = "RGBA" if has_alpha else "L" if image.mode in ("1", "L") else "RGB"
+    if image.mode != mode:
+        image = (image.convert("LA") if image.mode == "La" else image).convert(mode)
+    flat = np.frombuffer(image.tobytes("raw", "RGBX" if mode == "RGB" else mode), np.uint8)
+    return flat.reshape(image.height, image.width, *(() if mode == "L" else (4,)))

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, UnidentifiedImageError
 
-from lshsk.core.picture import MAX_PIXELS, Picture
+from lshsk.core.picture import MAX_PIXELS, Picture, check_size
 from lshsk.errors import InputError, LimitError, LshskError
+from lshsk.inputs import tiff
 from lshsk.inputs.gray import strips
 from lshsk.inputs.pixels import Decoded, decode
-from lshsk.inputs.tiff import starting_at_page
 from lshsk.notices import notice
 
 # Pillow refuses at twice this figure, also for images inside icons and animations.
@@ -27,7 +27,7 @@ LOW_DEPTH_STEPS = {"L;2": 85, "L;4": 17}
 
 def read_raster(file: IO[bytes], page: int | None = None) -> Picture:
     with _in_our_words():
-        decoded = _decode_file(starting_at_page(file, page) if page and page > 1 else file, page)
+        decoded = _decode_file(file, page)
     return decoded.picture()
 
 
@@ -53,7 +53,8 @@ def _in_our_words() -> Iterator[None]:
 
 
 def _decode_file(file: IO[bytes], page: int | None) -> Decoded:
-    image = Image.open(file)
+    image = Image.open(tiff.starting_at_page(file, page) if page and page > 1 else file)
+    check_size(*image.size)
     if image.format in RUN_CODE:
         raise InputError(f"{image.format} files are programs and are not run: export it as SVG or PNG")
     if getattr(image, "is_animated", False):
@@ -61,6 +62,9 @@ def _decode_file(file: IO[bytes], page: int | None) -> Decoded:
             notice("an animation: only its first frame is read")
         elif image.format == "TIFF" and page is None:
             notice("a TIFF of several pages: only its first page is read")
+    if image.format == "TIFF":
+        with tiff.heeding_libtiff():
+            image.load()
     if image.format == "PNG" and "transparency" in image.info:
         stored_as = str(image.tile[0][3])
         if stored_as == "RGB;16B":
@@ -79,7 +83,7 @@ def _decode_with_deep_key(image: ImageFile.ImageFile, file: IO[bytes]) -> Decode
     low.tile = [low.tile[0]._replace(args="RGB;16L")]
     low_matches = _matches(decode(low).samples, key & 255)
     del low
-    samples = decode(image).samples
+    samples = np.require(decode(image).samples, requirements="W")
     samples[..., 3] = ~(low_matches & _matches(samples, key >> 8)) * np.uint8(255)
     return Decoded(samples, has_alpha=True)
 

@@ -2,7 +2,8 @@
 """Single passes over freshly decoded pixels."""
 
 import numpy as np
-from cython import nogil
+from cython import address, nogil
+from cython.cimports.libc.string import memcmp
 from cython.cimports.lshsk.core.types import Bytes, Bytes2D, ConstBytes, Index
 from numpy.typing import NDArray
 
@@ -57,6 +58,8 @@ def levels_in(gray: Bytes2D, most: Index) -> NDArray[np.intp]:
     x: Index
     with nogil:
         for y in range(gray.shape[0]):
+            if y and not memcmp(address(gray[y, 0]), address(gray[y - 1, 0]), gray.shape[1]):
+                continue
             for x in range(gray.shape[1]):
                 if not seen[gray[y, x]]:
                     seen[gray[y, x]] = 1

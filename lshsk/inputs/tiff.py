@@ -1,11 +1,12 @@
-"""The pages of a TIFF, found without parsing each page's tags.
-
-Pillow reaches page n by parsing all the pages before it, which makes a long document take quadratic time.
-"""
+"""What TIFF needs beyond Pillow: quick access to any page, and libtiff's complaints as errors."""
 
 import io
+import os
+import re
 import struct
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
@@ -26,6 +27,8 @@ LAYOUTS = {
     b"II+\0": _Layout(8, struct.Struct("<Q"), struct.Struct("<Q"), 20),
     b"MM\0+": _Layout(8, struct.Struct(">Q"), struct.Struct(">Q"), 20),
 }
+COMPLAINT = re.compile(rb"^[\w.]+: .*\.\r?\n", re.MULTILINE)
+_standard_error = threading.Lock()
 
 
 def count_pages(file: IO[bytes]) -> int:
@@ -35,7 +38,10 @@ def count_pages(file: IO[bytes]) -> int:
 
 
 def starting_at_page(file: IO[bytes], page: int) -> IO[bytes]:
-    """The same file, seen with a header that points straight to `page`."""
+    """The same file, seen with a header that points straight to `page`.
+
+    Pillow reaches a page by parsing all those before it, which makes a long document take quadratic time.
+    """
     layout = LAYOUTS.get(file.read(4))
     offset = next(islice(_page_offsets(file, layout), page - 1, None), None) if layout else None
     if not layout or offset is None:
@@ -44,6 +50,25 @@ def starting_at_page(file: IO[bytes], page: int) -> IO[bytes]:
     header = file.read(layout.first_link) + layout.link.pack(offset)
     file.seek(0)
     return io.BufferedReader(_WithHeader(file, header))
+
+
+@contextmanager
+def heeding_libtiff() -> Iterator[None]:
+    """libtiff reports a damaged fax only by writing to standard error, and then returns wrong pixels."""
+    import tempfile
+
+    with _standard_error, tempfile.TemporaryFile() as log, open(os.dup(2), "wb") as original:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original.fileno(), 2)
+            log.seek(0)
+            said = log.read()
+            original.write(COMPLAINT.sub(b"", said))  # What other threads wrote meanwhile.
+    for complaint in COMPLAINT.findall(said):
+        if b"Decode" in complaint:
+            raise ValueError(complaint.decode(errors="replace").strip())
 
 
 def _page_offsets(file: IO[bytes], layout: _Layout) -> Iterator[int]:
