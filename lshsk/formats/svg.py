@@ -38,7 +38,8 @@ def _elements(sketch: Sketch, view: Box, trap_depth: float) -> Iterator[str]:
         if region.paint in sketch.shadings:
             shaded[region.paint].append(region)
     if shaded:
-        yield f"<defs>{''.join(paint_server(sketch, paint, own, f'shade{paint}') for paint, own in shaded.items())}</defs>"
+        servers = (paint_server(sketch, paint, regions, f"shade{paint}") for paint, regions in shaded.items())
+        yield f"<defs>{''.join(servers)}</defs>"
 
     colors = sketch.colors
     hidden = [side for loops in stack.loops.values() for loop in loops for side in loop.sides if stack.is_covered(side)]

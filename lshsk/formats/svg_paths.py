@@ -6,12 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lshsk.core.conics import ellipse_through
+from lshsk.core.conics import NEARLY_PARABOLA, ellipse_through
 from lshsk.core.curves import CurveArray, Kind, points_at
 from lshsk.core.regions import Points
 
-NEARLY_PARABOLA = 0.01
-"""A conic with a smaller k is part of no ellipse worth editing."""
 MAX_DECIMALS = 7
 MAX_SPLITS = 5
 FINE_STEPS = np.linspace(0, 1, 129)
@@ -75,11 +73,11 @@ class PathData:
             self._command("c", first, second, end)
 
     def _arc(self, end: complex, shape: list[float], is_circle: bool) -> None:
-        """With the fewest decimals that keep its shape. Near a half turn, a tiny change of radius moves an arc a lot."""
+        """With the fewest decimals that keep its shape: near a half turn, a tiny change of radius moves it a lot."""
         half, (height, skew, k) = (end - self.here) / 2, shape[:3]
         if is_circle:
-            k = (height / abs(half)) ** 2
-        _, major, minor, angle = ellipse_through(self.here, end, (height, skew, k))
+            skew, k = 0, (height / abs(half)) ** 2
+        _, major, minor, angle = ellipse_through(self.here, end, shape, is_circle)
         for decimals in range(MAX_DECIMALS):
             radii = round(major, decimals), round(major if is_circle else minor, decimals)
             turn = 0 if radii[0] == radii[1] else round(angle, decimals) % 180

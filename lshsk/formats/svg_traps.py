@@ -13,12 +13,12 @@ from lshsk.core.regions import Points, Side
 
 STEP = 0.5
 SHRINKING_ROUNDS = 6
-SLACK = 0.45
+SLACK = 0.12
 """How far a trap may stray from its course, as a share of its depth there."""
 
 
 def traps(sides: list[Side], depth: float) -> dict[Side, CurveArray]:
-    """For each side, lines and arcs between the same ends that run up to `depth` pixels inside the region on its left."""
+    """For each side, lines and arcs between the same ends, up to `depth` pixels inside the region on its left."""
     if not sides:
         return {}
     covers = dict.fromkeys(side.twin.region for side in sides)
