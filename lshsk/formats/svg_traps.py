@@ -4,6 +4,7 @@ Two shapes that merely abut each cover part of the pixels on their border, and t
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,8 @@ from lshsk.core.curves import CURVE, CurveArray, Kind, sample
 from lshsk.core.regions import Points, Side
 
 STEP = 0.5
-SHRINKING_ROUNDS = 6
+NEIGHBORS = 4
+SHRINKING_ROUNDS = 8
 SLACK = 0.12
 """How far a trap may stray from its course, as a share of its depth there."""
 
@@ -24,27 +26,39 @@ def traps(sides: list[Side], depth: float) -> dict[Side, CurveArray]:
     covers = dict.fromkeys(side.twin.region for side in sides)
     walls = sample(np.concatenate([side.curves for cover in covers if cover for side in cover.sides()]), STEP)
     samples = sample(np.concatenate([side.curves for side in sides]), STEP)
-    points, inward = samples["x"].astype(float) + 1j * samples["y"], -(samples["nx"] + 1j * samples["ny"])
-    depths = _room(points, inward, walls["x"].astype(float) + 1j * walls["y"], depth)
+    points, inward = _places(samples), -_normals(samples)
+    depths = _room(points, inward, walls, depth)
     cuts = np.searchsorted(samples["curve"], np.cumsum([len(side.curves) for side in sides])[:-1])
     courses = zip(sides, np.split(points + depths * inward, cuts), np.split(depths, cuts), strict=True)
     return {side: _follow(side, course, own) for side, course, own in courses}
 
 
-def _room(points: Points, inward: Points, walls: Points, most: float) -> NDArray[np.float64]:
-    """The radius of the largest disk that touches the border at each point and holds no wall."""
+def _room(points: Points, inward: Points, walls: NDArray[Any], most: float) -> NDArray[np.float64]:
+    """The radius of the largest disk that touches the border at each point and crosses none of the sampled walls."""
     from scipy.spatial import KDTree
 
-    tree = KDTree(walls.view(float).reshape(-1, 2), balanced_tree=False)
+    middles, tangents, halves = _places(walls), 1j * _normals(walls), walls["length"] / 2
+    tree = KDTree(np.stack([middles.real, middles.imag], axis=1), balanced_tree=False)
     radii, unsettled = np.full(len(points), most), np.arange(len(points))
     for _ in range(SHRINKING_ROUNDS):
         centers = points[unsettled] + radii[unsettled] * inward[unsettled]
-        distances, nearest = tree.query(centers.view(float).reshape(-1, 2))
-        is_hit = distances < 0.98 * radii[unsettled] - 1e-3
+        near = tree.query(np.stack([centers.real, centers.imag], axis=1), NEIGHBORS)[1].clip(max=len(walls) - 1)
+        along = ((centers[:, None] - middles[near]) * tangents[near].conj()).real.clip(-halves[near], halves[near])
+        toward = middles[near] + along * tangents[near] - points[unsettled, None]
+        height = (toward * inward[unsettled, None].conj()).real
+        through = np.where(height > 1e-3, abs(toward) ** 2 / (2 * height.clip(1e-3)), most).min(axis=1)
+        is_hit = through < 0.98 * radii[unsettled]
         unsettled = unsettled[is_hit]
-        toward = walls[nearest[is_hit]] - points[unsettled]
-        radii[unsettled] = abs(toward) ** 2 / (2 * (toward * inward[unsettled].conj()).real)
+        radii[unsettled] = through[is_hit]
     return radii
+
+
+def _places(samples: NDArray[Any]) -> Points:
+    return np.asarray(samples["x"].astype(float) + 1j * samples["y"])
+
+
+def _normals(samples: NDArray[Any]) -> Points:
+    return np.asarray(samples["nx"].astype(float) + 1j * samples["ny"])
 
 
 def _follow(side: Side, course: Points, depths: NDArray[np.float64]) -> CurveArray:
