@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from lshsk.core.polynomials import monomials
 from lshsk.errors import InputError
 
+MAX_DEGREE = 8
 TAYLOR_TERMS = 12
 
 Floats = NDArray[np.float64]
