@@ -1,11 +1,15 @@
 # cython kernel
 """The grid on which curves are stored. The sketcher snaps to it before checking, so what is checked is what is saved."""
 
+import numpy as np
 from cython import address, cfunc, nogil
-from cython.cimports.libc.math import floor, sqrt
-from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Curves
+from cython.cimports.libc.math import floor, llround, sqrt
+from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, ConstCurves, CurveIn, CurvePtr, Curves
 from cython.cimports.lshsk.core.grid import STEPS_PER_PIXEL
-from cython.cimports.lshsk.core.types import Index, Real, Void
+from cython.cimports.lshsk.core.types import Index, Longs, Real, Void
+from numpy.typing import NDArray
+
+STEPS = STEPS_PER_PIXEL
 
 
 def snap_curves(curves: Curves) -> None:
@@ -14,6 +18,28 @@ def snap_curves(curves: Curves) -> None:
         curve = address(curves[i])
         curve.x0, curve.y0, curve.x1, curve.y1 = snap(curve.x0), snap(curve.y0), snap(curve.x1), snap(curve.y1)
         snap_shape(curve)
+
+
+def shape_steps(curves: ConstCurves) -> NDArray[np.int64]:
+    """(curves, 4): each shape in whole steps."""
+    table = np.zeros((curves.shape[0], 4), np.int64)
+    steps: Longs = table.reshape(-1)
+    i: Index
+    term: Index
+    for i in range(curves.shape[0]):
+        for term in range(shape_terms(curves[i].kind)):
+            steps[4 * i + term] = llround(curves[i].shape[term] / shape_step(address(curves[i]), term))
+    return table
+
+
+def set_shapes(curves: Curves, steps: Longs) -> None:
+    """The inverse of `shape_steps`, flattened."""
+    i: Index
+    term: Index
+    for i in range(curves.shape[0]):
+        for term in range(shape_terms(curves[i].kind)):
+            curves[i].shape[term] = steps[4 * i + term] * shape_step(address(curves[i]), term)
+        complete_shape(address(curves[i]))
 
 
 @cfunc
@@ -58,6 +84,8 @@ def complete_shape(curve: CurvePtr) -> Void:
         curve.kind = LINE
     for term in range(shape_terms(curve.kind), 4):
         curve.shape[term] = 0
+    if curve.kind == CONIC:
+        curve.shape[2] = max(curve.shape[2], -0.99)
     if curve.kind == ARC:
         curve.shape[2] = (curve.shape[0] / half_chord(curve)) ** 2
 

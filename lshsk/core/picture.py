@@ -1,7 +1,7 @@
 """Pixels, as every reader returns them and every sketcher takes them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,3 +51,19 @@ class Picture:
 def check_size(width: float, height: float) -> None:
     if not width * height <= MAX_PIXELS:
         raise LimitError(f"{width:.0f}x{height:.0f} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def premultiply(colors: NDArray[Any]) -> NDArray[np.float32]:
+    """(..., channels) with straight alpha, as floats whose blends are weighted means."""
+    levels = colors.astype(np.float32)
+    if colors.shape[-1] % 2 == 0:
+        levels[..., :-1] *= levels[..., -1:] / 255
+    return levels
+
+
+def straighten(levels: NDArray[Any]) -> NDArray[np.uint8]:
+    """The inverse of `premultiply`. What is wholly transparent comes out as zeros."""
+    if levels.shape[-1] % 2 == 0:
+        alpha = levels[..., -1:]
+        levels = np.concatenate([levels[..., :-1] * (alpha >= 0.5) * 255 / np.maximum(alpha, 0.5), alpha], axis=-1)
+    return (levels + 0.5).clip(0, 255).astype(np.uint8)

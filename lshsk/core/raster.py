@@ -76,10 +76,11 @@ def sum_row(changes: FloatPtr, out: BytePtr, width: Index, channels: Index) -> V
                 total.level[i] += changes[x * channels + i]
             scale: Real = 1
             if channels % 2 == 0:
-                scale = 255 / total.level[channels - 1] if total.level[channels - 1] >= 0.5 else 0
+                scale = 255 / total.level[channels - 1] if total.level[channels - 1] >= 0.4993 else 0
             for i in range(channels):
                 level = total.level[i] * (scale if i < channels - 1 else 1)
-                total.byte[i] = cast(Byte, min(max(level + 0.5, 0.0), 255.0))
+                # Just over a half: a half-covered pixel must round the same way whatever the sum's last bit.
+                total.byte[i] = cast(Byte, min(max(level + 0.5007, 0.0), 255.0))
         for i in range(channels):
             out[x * channels + i] = total.byte[i]
 

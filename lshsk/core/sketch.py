@@ -1,7 +1,7 @@
 """The recursive sketch: a dictionary of centered paths, where each one stands, and the paints between them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from lshsk.core.curves import CURVE, CurveArray, Kind
 from lshsk.core.picture import Box, Labels
 
 PLACEMENT = np.dtype([("path", "i4"), ("x", "i4"), ("y", "i4")])
+DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +18,19 @@ class Shading:
     """A polynomial image added to a paint, in premultiplied levels.
 
     `coefficients` is (terms, channels) on 1, u, v, u², uv, v², u³, ..., where u and v run from -1 to 1 across `box`.
+    Where one polynomial is not enough, each of the `details` adds its own within its quarter of the box.
     """
 
     box: Box
     coefficients: NDArray[np.float64]
+    details: tuple["Shading", ...] = ()
+
+
+class Inset(NamedTuple):
+    """A part that is no flat graphic, kept as pixels. It replaces whatever the curves draw there."""
+
+    box: Box
+    png: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +56,11 @@ class Sketch:
     """The image had no anti-aliasing."""
     precision: float = 0.03
     """About how far, in pixels, the curves may lie from the true edges."""
+    dots: NDArray[Any] = field(default_factory=lambda: np.zeros(0, DOT))
+    """Single pixels that the curves leave out of tolerance, in reading order, with the levels to add to each."""
+    insets: tuple[Inset, ...] = ()
+    tolerance: int | None = None
+    """The bound that was asked for, if one was."""
 
     @property
     def channels(self) -> int:

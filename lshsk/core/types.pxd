@@ -9,8 +9,11 @@ ctypedef void Void
 ctypedef uint8_t Byte
 ctypedef uint16_t Short
 ctypedef short Small
+ctypedef int64_t Long
+ctypedef uint64_t Word
 
 ctypedef uint8_t* BytePtr
+ctypedef const uint8_t* ConstBytePtr
 ctypedef int64_t* LongPtr
 ctypedef float* FloatPtr
 ctypedef double* RealPtr

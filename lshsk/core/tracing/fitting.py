@@ -56,7 +56,7 @@ def in_frame(frame: FramePtr, x: Real, y: Real) -> Point:
 def offset_from(curve: CurveIn, frame: FramePtr, x: Real, y: Real) -> Offset:
     """To first order: the curve's polynomial over the length of its gradient. Positive to the right."""
     at = in_frame(frame, x, y)
-    u, shape = at.x, curve.shape
+    u, shape = at.x, address(curve.shape[0])
     if curve.kind == LINE:
         return Offset(at.y, -frame.sin, frame.cos)
     if curve.kind == POLYNOMIAL:

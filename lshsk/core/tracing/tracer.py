@@ -32,6 +32,9 @@ class Tracing(NamedTuple):
     precision: float = 0.03
     noise: float = 0.0
     blur: float = 0.0
+    labels: NDArray[np.uint16] | None = None
+    shaded: dict[int, int] = {}  # noqa: RUF012
+    """For each shaded paint, the label of its core's pixels."""
 
 
 def trace_pixels(picture: Picture, degree: int) -> Tracing:
@@ -79,7 +82,11 @@ def trace_pixels(picture: Picture, degree: int) -> Tracing:
     number = np.zeros(len(paints), np.int32)
     number[order] = np.arange(len(order))
     curves["left"], curves["right"] = number[curves["left"]], number[curves["right"]]
-    return Tracing(curves, paints[order], hard, 0.03, noise.level, blur)
+    shaded = {int(number[paint]): paint | 0x2000 for paint in canvas.shaded_paints() if paint in order}
+    precision = float(np.average(leeways["jitter"], weights=chains["cracks"])) * 2 if len(chains) else 0.03
+    return Tracing(
+        curves, paints[order], hard, min(round(precision * 64), 24) / 64, noise.level, blur, canvas.labels, shaded
+    )
 
 
 def _blur(chains: NDArray[Any]) -> float:

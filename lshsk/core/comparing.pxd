@@ -1,0 +1,11 @@
+cdef struct Bound:
+    # A pixel may be off by floor + slope * (the contrast within `reach` pixels of it).
+    double floor
+    double slope
+    int reach
+    int strict  # bound the straight color as well as the premultiplied
+
+cdef struct Errors:
+    double total
+    double worst
+    Py_ssize_t failed

@@ -1,0 +1,174 @@
+"""Bytes to a recursive sketch. The kernels trust a Sketch, so every number is checked here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.curves import CURVE, CurveArray
+from lshsk.core.grid import STEPS, set_shapes
+from lshsk.core.picture import Box, Labels, check_size
+from lshsk.core.polynomials import exponents
+from lshsk.core.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
+from lshsk.core.sketch import DOT, PLACEMENT, Inset, Shading, Sketch
+from lshsk.errors import DamagedError
+from lshsk.formats.range_coder import RangeCoder
+from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, PRECISION_STEPS, SHAPE_MODELS, SHAPE_TERMS, Model
+
+Size = tuple[int, int]
+
+
+def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
+    _require(all(array.dtype == np.uint8 and array.ndim == 1 for array in arrays.values()))
+    coder = RangeCoder(arrays[MEMBER])
+    width, height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 10).tolist()
+    paint_count, shading_count, inset_count, label_count = counts
+    size, channels = (width, height), last_channel + 1
+    _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= 2**13)
+    _require(label_count <= 256 and tolerance <= 256 and precision <= PRECISION_STEPS)
+    check_size(*size)
+    labels = _read_labels(coder, label_count, channels) if label_count else None
+    paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
+    paths = _read_paths(coder, size, paint_count)
+    placements = _read_placements(coder, size, paths)
+    dots = _read_dots(coder, size, channels)
+    shadings = {}
+    for _ in range(shading_count):
+        paint, *box = coder.read(Model.HEADER, 5).tolist()
+        if shading := _read_shading(coder, _box_within(box, size), channels):
+            _require(paint < paint_count)
+            shadings[paint] = shading
+    insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
+    asked = tolerance - 1 if tolerance else None
+    return Sketch(
+        size, paints, paths, placements, shadings, labels, bool(hard), precision / PRECISION_STEPS, dots, insets, asked
+    )
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise DamagedError("the sketch is damaged: its numbers do not fit together")
+
+
+def _read_below(coder: RangeCoder, model: Model, count: int, limit: int) -> NDArray[np.int64]:
+    numbers: NDArray[np.int64] = coder.read(model, count)
+    _require(numbers.max(initial=0) < limit)
+    return numbers
+
+
+def _most_curves(size: Size) -> int:
+    """More than the sketcher ever makes for an image of this size."""
+    return 2**18 + size[0] * size[1] // 8
+
+
+def _box_within(numbers: list[int], size: Size) -> Box:
+    box = Box(*numbers)
+    _require(box.width and box.height and box.x + box.width <= size[0] and box.y + box.height <= size[1])
+    return box
+
+
+def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
+    bits, *values = coder.read(Model.HEADER, count + 1).tolist()
+    _require(channels == 1 and bits in (8, 16) and max(values) < 2**bits)
+    return Labels(tuple(values), bits)
+
+
+def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
+    count = int(_read_below(coder, Model.HEADER, 1, _most_curves(size))[0])
+    lengths = _read_below(coder, Model.LENGTH, count, _most_curves(size)) + 1
+    _require(lengths.sum() <= _most_curves(size))
+    left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
+    closed = coder.read(Model.CLOSED, count) > 0
+    starts = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(count, 2)
+    stored = coder.read(Model.STEP, 2 * (lengths.sum() - closed.sum()), True).reshape(-1, 2)
+    owner, lasts = np.repeat(np.arange(count), lengths), lengths.cumsum() - 1
+    is_stored = np.ones(len(owner), bool)
+    is_stored[lasts[closed]] = False
+    steps = np.zeros((len(owner), 2), np.int64)
+    steps[is_stored] = stored
+    before = steps.cumsum(axis=0) - steps
+    begins = before + (starts - before[lasts - lengths + 1])[owner]
+    ends = np.where(is_stored[:, None], begins + steps, starts[owner])
+    reach = max(size) + 16
+    _require(np.abs(ends).max(initial=0) <= reach * STEPS)
+
+    paths = np.zeros(len(owner), CURVE)
+    paths["x0"], paths["y0"], paths["x1"], paths["y1"] = *(begins.T / STEPS), *(ends.T / STEPS)
+    paths["left"], paths["right"], paths["path"] = left[owner], right[owner], owner
+    paths["kind"] = _read_below(coder, Model.KIND, len(owner), len(SHAPE_TERMS))
+    shapes, terms = np.zeros((len(owner), 4), np.int64), np.take(SHAPE_TERMS, paths["kind"])
+    for term, model in enumerate(SHAPE_MODELS):
+        shapes[terms > term, term] = coder.read(model, np.count_nonzero(terms > term), True)
+    set_shapes(paths, shapes.ravel())
+    _require(np.abs(paths["shape"]).max(initial=0) <= 8 * reach)
+    return paths
+
+
+def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:
+    lengths = np.bincount(paths["path"])
+    items = _read_items(coder, len(lengths), _most_curves(size))
+    _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
+    _require(lengths[items[:, 0]].sum() <= _most_curves(size))
+    # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
+    spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["shape"]).sum(axis=1)
+    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * _most_curves(size) + 16 * sum(size))
+    placements = np.zeros(len(items), PLACEMENT)
+    placements["path"], placements["x"], placements["y"] = items.T
+    return placements
+
+
+def _read_items(coder: RangeCoder, entries: int, most: int) -> NDArray[np.int64]:
+    """(entry, x, y) rows in reading order."""
+    groups = []
+    for _ in range(_read_below(coder, Model.HEADER, 1, entries + 1)[0] + 1):
+        count, copies = coder.read(Model.HEADER, 2).tolist()
+        most -= max(count, 1) * (copies + 1)
+        _require(most >= 0)
+        pointers = (coder.read(Model.ENTRY, count, True) + 1).cumsum()
+        _require(((pointers >= 0) & (pointers < entries)).all())
+        steps = np.stack([coder.read(model, count + copies, True) for model in (Model.ACROSS, Model.DOWN)], axis=1)
+        members = np.column_stack([pointers, steps[:count].cumsum(axis=0)])
+        offsets = np.pad(steps[count:].cumsum(axis=0), ((1, 0), (1, 0)))
+        groups.append((members + offsets[:, None]).reshape(-1, 3))
+    items = np.concatenate(groups)
+    return items[np.lexsort(items.T)]
+
+
+def _read_dots(coder: RangeCoder, size: Size, channels: int) -> NDArray[Any]:
+    count = int(_read_below(coder, Model.HEADER, 1, size[0] * size[1] + 1)[0])
+    if not count:
+        return np.zeros(0, DOT)
+    if coder.read(Model.HEADER, 1)[0]:
+        distinct = int(_read_below(coder, Model.HEADER, 1, count + 1)[0])
+        entries, xs, ys = _read_items(coder, distinct, min(count + 1, 2**16)).T
+    else:
+        ys, xs = np.divmod((_read_below(coder, Model.GAP, count, size[0] * size[1]) + 1).cumsum() - 1, size[0])
+        distinct, entries = count, np.arange(count)
+    changes = coder.read(Model.CHANGE, distinct * channels, True).reshape(-1, channels)
+    _require(((xs >= 0) & (xs < size[0]) & (ys >= 0) & (ys < size[1])).all() and np.abs(changes).max(initial=0) < 256)
+    dots = np.zeros(len(xs), DOT)
+    dots["x"], dots["y"], dots["change"][:, :channels] = xs, ys, changes[entries]
+    return dots
+
+
+def _read_shading(coder: RangeCoder, box: Box, channels: int) -> Shading | None:
+    degree = int(_read_below(coder, Model.DEGREE, 1, MAX_DEGREE + 1)[0])
+    if not degree:
+        return None
+    has_details = coder.read(Model.CLOSED, 1)[0]
+    _require(box.width and box.height and (not has_details or max(box.width, box.height) > 4))
+    coefficients = coder.read(Model.COEFFICIENT, len(exponents(degree)) * channels, True) / STEPS_PER_LEVEL
+    details = [_read_shading(coder, part, channels) for part in quarters(box)] if has_details else []
+    return Shading(box, coefficients.reshape(-1, channels), tuple(detail for detail in details if detail))
+
+
+def _read_insets(coder: RangeCoder, count: int, size: Size, data: NDArray[np.uint8]) -> tuple[Inset, ...]:
+    insets, start = [], 0
+    for *box, length in coder.read(Model.HEADER, 5 * count).reshape(-1, 5).tolist():
+        insets.append(Inset(_box_within(box, size), data[start : start + length].tobytes()))
+        start += length
+    _require(
+        start == len(data) and sum(inset.box.width * inset.box.height for inset in insets) <= 4 * size[0] * size[1]
+    )
+    return tuple(insets)
