@@ -91,7 +91,7 @@ def summarized_simple_sketch(
 
     picture = _pixels(image, region)
     made = sketch_simple(picture, layout, samples)
-    return made, Summary(0, len(made.vector), *errors(made, picture))
+    return made, Summary(0, len(made.values), *errors(made, picture))
 
 
 def check_options(tolerance: float | None, degree: int | None) -> None:

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from lshsk.inputs.regions import Polynomial, Reals, Region
 
 Color = tuple[float, float, float, float]
-"""RGB in levels of 255, premultiplied, and alpha in levels of 255."""
+"""RGBA in levels of 255, with straight alpha."""
 
-BLOCK = 32
+BLOCK = 64
 PIXEL_REACH = math.sqrt(0.5)
 # A Fibonacci lattice spreads evenly in every direction, and no two of its points share a row or a column.
 SAMPLES, LATTICE_STEP = 377, 233
@@ -31,8 +31,14 @@ class Layer(NamedTuple):
     """A polynomial gives the gray level."""
 
     @property
-    def is_opaque(self) -> bool:
-        return isinstance(self.fill, Polynomial) or self.fill[3] == 255
+    def opacity(self) -> float:
+        return 1 if isinstance(self.fill, Polynomial) else self.fill[3] / 255
+
+    def solid_color(self, x: Reals, y: Reals) -> Reals:
+        """The fill as opaque RGBA."""
+        if isinstance(self.fill, Polynomial):
+            return np.outer(self.fill.value(x, y).clip(0, 255), (1.0, 1, 1, 0)) + np.array((0.0, 0, 0, 255))
+        return np.array((*self.fill[:3], 255), float)
 
 
 def paint(layers: Sequence[Layer], size: tuple[int, int], antialias: bool) -> NDArray[np.uint8]:
@@ -46,7 +52,7 @@ def _paint_block(block: NDArray[np.uint8], left: int, top: int, layers: Sequence
     height, width = block.shape[:2]
     layers = _visible(layers, np.array([left + width / 2]), np.array([top + height / 2]), math.hypot(width, height) / 2)
     if all(layer.region is None and not isinstance(layer.fill, Polynomial) for layer in layers):
-        block.view(np.uint32)[:] = _straight(_colors_at(np.zeros(1), np.zeros(1), layers)).view(np.uint32)
+        block.view(np.uint32)[:] = _straight(_pixel_colors(np.zeros(1), np.zeros(1), layers, False)).view(np.uint32)
     elif width * height <= BLOCK**2:
         y, x = np.indices((height, width)).reshape(2, -1) + 0.5
         block[:] = _straight(_pixel_colors(x + left, y + top, layers, antialias)).reshape(block.shape)
@@ -66,36 +72,31 @@ def _visible(layers: Sequence[Layer], x: Reals, y: Reals, reach: float) -> list[
             shown.append(layer)
         elif not layer.region or layer.region.contains(x, y)[0]:
             shown.append(Layer(None, layer.fill))
-            if layer.is_opaque:
+            if layer.opacity == 1:
                 break
     return shown[::-1]
 
 
 def _pixel_colors(x: Reals, y: Reals, layers: Sequence[Layer], antialias: bool) -> Reals:
-    colors = _colors_at(x, y, layers)
-    regions = [layer.region for layer in layers if layer.region and antialias]
-    crossed = np.flatnonzero(np.any([region.is_edge_near(x, y, PIXEL_REACH) for region in regions], axis=0))
-    if len(crossed):
-        samples = _colors_at((x[crossed, None] + SAMPLE_X).ravel(), (y[crossed, None] + SAMPLE_Y).ravel(), layers)
-        colors[:, crossed] = samples.reshape(4, -1, SAMPLES).mean(axis=2)
-    return colors
-
-
-def _colors_at(x: Reals, y: Reals, layers: Sequence[Layer]) -> Reals:
-    """(RGBA, points), premultiplied."""
-    colors = np.zeros((4, len(x)))
-    for layer in layers:
-        if isinstance(layer.fill, Polynomial):
-            fill = np.full_like(colors, 255)
-            fill[:3] = layer.fill.value(x, y).clip(0, 255)
-        else:
-            fill = np.array(layer.fill, float)[:, None]
-        over = fill if layer.is_opaque else fill + colors * (1 - fill[3] / 255)
-        np.copyto(colors, over, where=layer.region.contains(x, y) if layer.region else True)
+    """(pixels, RGBA), premultiplied. From the top down, each layer takes its share of the light still left."""
+    nowhere = np.zeros(len(x), bool)
+    edges = [region.is_edge_near(x, y, PIXEL_REACH) if region and antialias else nowhere for region, _ in layers]
+    sampled = np.flatnonzero(np.any(edges, axis=0))
+    light, light_at_samples = np.ones(len(x)), np.ones((len(sampled), SAMPLES), np.float32)
+    colors = np.zeros((len(x), 4))
+    for layer, edge in zip(layers[::-1], edges[::-1], strict=True):
+        inside = layer.region.contains(x, y) if layer.region else ~nowhere
+        passing = light * (1 - layer.opacity * inside)
+        light_at_samples[(inside & ~edge)[sampled]] *= 1 - layer.opacity
+        if layer.region and edge.any():
+            hit = layer.region.contains((x[edge, None] + SAMPLE_X).ravel(), (y[edge, None] + SAMPLE_Y).ravel())
+            light_at_samples[edge[sampled]] *= 1 - np.float32(layer.opacity) * hit.reshape(-1, SAMPLES)
+            passing[edge] = light_at_samples[edge[sampled]].mean(axis=1)
+        colors += (light - passing)[:, None] * layer.solid_color(x, y)
+        light = passing
     return colors
 
 
 def _straight(colors: Reals) -> NDArray[np.uint8]:
-    """(points, RGBA)."""
-    colors[:3] *= 255 / np.maximum(colors[3], 1e-9)
-    return np.rint(colors.T).astype(np.uint8, order="C")
+    colors[:, :3] *= 255 / np.maximum(colors[:, 3:], 1e-9)
+    return np.rint(colors).astype(np.uint8)

@@ -1,12 +1,12 @@
 """The regions that shape specs are made of."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
@@ -29,8 +29,10 @@ class Frame:
     angle: float = 0
 
     def local(self, x: Reals, y: Reals) -> tuple[Reals, Reals]:
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         x, y = x - self.origin[0], y - self.origin[1]
+        if not self.angle:
+            return x, y
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         return x * cos + y * sin, y * cos - x * sin
 
 
@@ -39,18 +41,20 @@ class Polynomial:
 
     def __init__(self, terms: dict[tuple[int, int], float], frame: Frame) -> None:
         self.frame = frame
-        self.coefficients = np.zeros(np.max([(0, 0), *terms], axis=0) + 1)
+        self.coefficients = np.zeros(np.max(list(terms), axis=0) + 1)
         for powers, coefficient in terms.items():
             self.coefficients[powers] = coefficient
+        self.rows = [np.trim_zeros(row, "b").tolist() or [0] for row in self.coefficients]
         self.powers = np.arange(max(self.coefficients.shape))
         self.binomials = np.array([[math.comb(i, k) for k in self.powers] for i in self.powers], float)
 
     def value(self, x: Reals, y: Reals) -> Reals:
+        """By Horner's rule in v within Horner's rule in u."""
         u, v = self.frame.local(x, y)
         total = np.zeros_like(u)
-        for row in self.coefficients[::-1]:
+        for row in self.rows[::-1]:
             total *= u
-            total += polynomial.polyval(v, np.trim_zeros(row, "b")) if row[1:].any() else row[0]
+            total += functools.reduce(lambda partial, coefficient: partial * v + coefficient, row[::-1])
         return total
 
     def contains(self, x: Reals, y: Reals) -> Flags:
@@ -70,6 +74,25 @@ class Polynomial:
         powers = np.vander(centers, count, increasing=True)[:, np.maximum(k[:, None] - k, 0)]
         shift: Reals = powers * (self.binomials[:count, :count] * reach**k)
         return shift
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """A special case of Polynomial with a tight bound, which keeps a spec of thousands of dots quick."""
+
+    radii: Sequence[float]
+    frame: Frame
+
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        return self._squared_radius(x, y) <= 1
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        near: Flags = np.abs(np.sqrt(self._squared_radius(x, y)) - 1) <= reach / min(self.radii)
+        return near
+
+    def _squared_radius(self, x: Reals, y: Reals) -> Reals:
+        u, v = self.frame.local(x, y)
+        return (u / self.radii[0]) ** 2 + (v / self.radii[1]) ** 2
 
 
 class Polygon:

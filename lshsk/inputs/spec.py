@@ -12,7 +12,7 @@ from lshsk.errors import InputError
 from lshsk.inputs.fields import Field
 from lshsk.inputs.painting import Color, Layer, paint
 from lshsk.inputs.pixels import Decoded
-from lshsk.inputs.regions import Frame, Intersection, Polygon, Polynomial, Region
+from lshsk.inputs.regions import Ellipse, Frame, Intersection, Polygon, Polynomial, Region
 
 DEFAULT_SIZE = (256, 256)
 MAX_DEGREE = 32
@@ -86,10 +86,9 @@ def _region(shape: Field, *other_keys: str) -> Region:
 
     match kind:
         case "circle":
-            return Polynomial({(0, 0): shape["radius"].length() ** 2, (2, 0): -1, (0, 2): -1}, frame("center"))
+            return Ellipse([shape["radius"].length()] * 2, frame("center"))
         case "ellipse":
-            a, b = shape["radii"].lengths()
-            return Polynomial({(0, 0): 1, (2, 0): -(a**-2), (0, 2): -(b**-2)}, frame("center"))
+            return Ellipse(shape["radii"].lengths(), frame("center"))
         case "hyperbola":
             a, b = shape["radii"].lengths()
             return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, frame("center"))
@@ -140,4 +139,4 @@ def _color(field: Field) -> Color:
     if not all(0 <= level <= 255 for level in levels):
         field.expected("levels from 0 to 255")
     red, green, blue, alpha = (*levels, 255)[:4]
-    return red * alpha / 255, green * alpha / 255, blue * alpha / 255, alpha
+    return red, green, blue, alpha
