@@ -165,8 +165,8 @@ def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
 @cfunc
 @nogil
 def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
-    """A flat core takes the paint of its color; a shaded one has its own. -1 for the ramp of a soft edge."""
-    if not core.flat and (core.runs < 4 or core.area < 4 * core.runs):
+    """A flat core takes the paint of its color; a shaded one has its own. -1 for noise, or a soft edge's ramp."""
+    if core.area < 3 * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
         return -1
     mean = declare(Color)
     variance: Real = 0
@@ -182,8 +182,6 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
         gap = gap_between(mean, canvas.paint[i])
         if gap < least and not canvas.shaded[i]:
             nearest, least = i, gap
-    if nearest < 0 and core.area < canvas.noise:
-        return -1
     return nearest if nearest >= 0 else canvas.add_paint(mean, False)
 
 

@@ -35,7 +35,7 @@ def join_chains(
     chains: Chains, marks: Marks, leeways: Leeways, junctions: NDArray[Any], ends: Ints2D, degree: Index
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """SPAN and VERTEX records. `ends` numbers each open chain's two junctions, which stay the first vertices."""
-    joiner: Joiner = Joiner(junctions, marks.shape[0] + 2 * chains.shape[0])
+    joiner: Joiner = Joiner(junctions, 2 * marks.shape[0] + 3 * chains.shape[0])
     longest: Index = 1
     i: Index
     for i in range(chains.shape[0]):
@@ -206,7 +206,7 @@ class Joiner:
     def join_run(self, begin: Index, end: Index, first: Index, last: Index) -> Void:
         """Add the spans of pieces [begin, end). Two that do not meet are bridged by a span of the marks between."""
         vertex = declare(Vertex)
-        sharp: Flag = True
+        sharp: Flag = self.tiling.closed
         i: Index
         for i in range(begin, end):
             piece, after = self.piece_at(i), self.piece_at(i + 1)
@@ -244,9 +244,13 @@ class Joiner:
         # Marks beside a junction are blurred by the third paint: a stub of them does not steer the curve.
         begin: Index = count > 1 and self.is_stub(0, 1, first)
         end: Index = count - (count - begin > 1 and self.is_stub(count - 1, count - 2, last))
-        self.pull_junction(first, self.tiling.pieces + begin)
-        self.pull_junction(last, self.tiling.pieces + end - 1)
-        self.join_run(begin, end, first, last)
+        head, tail = self.tiling.pieces + begin, self.tiling.pieces + end - 1
+        start = self.leave_junction(first, head, head.start)
+        stop = self.leave_junction(last, tail, tail.stop - 1)
+        # A junction cannot lie on every curve that meets there. Where it does, merging takes these links away again.
+        self.add_span(head.start, head.start, first, start, False, True)
+        self.join_run(begin, end, start, stop)
+        self.add_span(tail.stop, tail.stop, stop, last, False, False)
 
     @cfunc
     @nogil
@@ -258,10 +262,12 @@ class Joiner:
 
     @cfunc
     @nogil
-    def pull_junction(self, junction: Index, piece: PiecePtr) -> Void:
+    def leave_junction(self, junction: Index, piece: PiecePtr, mark: Index) -> Index:
+        """Draw the junction toward the piece, and return a vertex at the piece's own end."""
         vertex = address(self.vertices[junction])
-        weight = min(1.0, (piece.stop - piece.start) / 8.0)
+        weight = sqrt((piece.stop - piece.start) / 8.0)
         pull(vertex, offset_from_circle(address(piece.circle), vertex.x, vertex.y), weight)
+        return self.add_vertex(project(address(piece.circle), self.tiling.marks[mark].x, self.tiling.marks[mark].y))
 
     @cfunc
     @nogil

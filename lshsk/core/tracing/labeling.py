@@ -27,6 +27,10 @@ def label_edges(canvas: Canvas) -> bool:
     with nogil:
         if canvas.paint_count == 0:
             canvas.add_paint(canvas.color_at(0, 0), False)
+        for y in range(canvas.height - 1 if canvas.noise == 0 and canvas.paint_count > 2 else 0):
+            for x in range(canvas.width - 1):
+                if canvas.label[y * canvas.width + x] == UNSET:
+                    label_narrow_core(canvas, x, y)
         for y in range(canvas.height):
             row = canvas.label + y * canvas.width
             for x in range(canvas.width):
@@ -46,6 +50,28 @@ def label_edges(canvas: Canvas) -> bool:
                 if canvas.label[worst_first[x]] & PUZZLING:
                     label_feature(canvas, worst_first[x], address(places[0]))
     return True
+
+
+@cfunc
+@nogil
+def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
+    """A 2x2 block of exactly a known paint is a core too."""
+    pixel, row = canvas.data + (y * canvas.width + x) * canvas.channels, canvas.width * canvas.channels
+    i: Index
+    for i in range(canvas.channels):
+        if (
+            pixel[i] != pixel[i + canvas.channels]
+            or pixel[i] != pixel[i + row]
+            or pixel[i] != pixel[i + row + canvas.channels]
+        ):
+            return
+    color = canvas.color_at(x, y)
+    paint: Index
+    for paint in range(canvas.paint_count):
+        if gap_between(color, canvas.paint[paint]) < 1 and not canvas.shaded[paint]:
+            for i in range(4):
+                canvas.label[(y + i // 2) * canvas.width + x + i % 2] = paint | CORE
+            return
 
 
 @cfunc
@@ -182,7 +208,7 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
     near = declare(Nearby)
     look_around(canvas, seed % canvas.width, seed // canvas.width, address(near))
     ground: Index = canvas.label[seed] & PAINT
-    ink = choose_ink(canvas, canvas.color_at(seed % canvas.width, seed // canvas.width), address(near))
+    ink = choose_ink(canvas, seed % canvas.width, seed // canvas.width, address(near))
     stack[0] = seed
     pending: Index = 1
     try_ink(canvas, seed % canvas.width, seed // canvas.width, ground, ink)
@@ -215,10 +241,27 @@ def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Fl
 
 @cfunc
 @nogil
-def choose_ink(canvas: Canvas, color: Color, near: NearbyPtr) -> Index:
-    """The known paint that makes up most of `color` when blended with its surroundings; failing that, a new one."""
+def is_plateau(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
+    """Whether the feature is wide enough here, both ways, for the pixel to show its full color."""
+    color = canvas.color_at(x, y)
+    across = (
+        mix_of(canvas.color_at(x - 1, y), ground, color).share + mix_of(canvas.color_at(x + 1, y), ground, color).share
+    )
+    down = (
+        mix_of(canvas.color_at(x, y - 1), ground, color).share + mix_of(canvas.color_at(x, y + 1), ground, color).share
+    )
+    return min(across, down) > (1.1 if canvas.noise == 0 else 1.85)
+
+
+@cfunc
+@nogil
+def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
+    """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
     ink: Index = -1
-    most: Single = 0.3 if canvas.noise == 0 else 0.1
+    color = canvas.color_at(x, y)
+    most: Single = 0.3 if canvas.noise == 0 else 0.15
+    if is_plateau(canvas, x, y, near.color[0]):
+        most = 0.97 if canvas.noise == 0 else 0.75
     paint: Index
     i: Index
     for paint in range(canvas.paint_count):

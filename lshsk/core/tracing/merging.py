@@ -52,7 +52,7 @@ class Draft:
                 if kept and not span.sharp and span.chain == self.spans[kept - 1].chain:
                     merged = self.try_merging(address(self.spans[kept - 1]), address(span), squares + own)
                     if merged >= 0:
-                        squares += own
+                        squares = merged if self.spans[kept - 1].start == span.start else squares + own
                         continue
                 self.spans[kept], squares = span, own
                 kept += 1
@@ -125,6 +125,8 @@ class Draft:
         if self.is_long_line(span) or self.is_long_line(following):
             slack = 0.4 * leeway.jitter
         allowed = min(1.1 * apart + count * slack * slack, count * leeway.rms**2)
+        if span.stop == span.start or following.stop == following.start:
+            return self.try_absorbing(span, following, apart + count * leeway.rms**2 + leeway.worst**2)
         merged = Span(span.start, following.stop, span.first, following.last, span.chain, LINE, span.sharp)
         if span.kind != LINE or following.kind != LINE:
             merged.kind = ARC
@@ -137,6 +139,18 @@ class Draft:
                 return misfit.squares
             merged.kind += 1
         return -1
+
+    @cfunc
+    @nogil
+    def try_absorbing(self, span: SpanPtr, following: SpanPtr, allowed: Real) -> Real:
+        """One of the two is a link with no marks of its own: the other stretches over it, if it still fits."""
+        kind = max(span.kind, following.kind)
+        merged = Span(span.start, following.stop, span.first, following.last, span.chain, kind, span.sharp)
+        squares = self.misfit(address(merged)).squares
+        if squares > allowed:
+            return -1
+        span[0] = merged
+        return squares
 
     @cfunc
     @nogil

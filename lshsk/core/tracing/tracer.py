@@ -13,6 +13,7 @@ from lshsk.core.tracing.cores import paint_cores
 from lshsk.core.tracing.frame import close_frame, find_junctions, frame_paints
 from lshsk.core.tracing.joints import LEEWAY, join_chains
 from lshsk.core.tracing.labeling import label_edges
+from lshsk.core.tracing.lighting import divide_by_light, find_light
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
 from lshsk.core.tracing.noise import Noise, from_luma_chroma, smooth, survey, to_luma_chroma
@@ -47,6 +48,9 @@ def trace_pixels(picture: Picture, degree: int) -> Tracing:
         field = field.copy()
         for _ in range(1 + noise.grainy):
             smooth(field)
+    light = find_light(field[..., 0], noise.level) if noise.grainy and picture.channels % 2 else None
+    if light:
+        divide_by_light(field, light)
     canvas = Canvas(field, noise.level * (P("NG", 0.5) if noise.grainy else P("NJ", 0.7)))
     nothing = Tracing(np.zeros(0, CURVE), np.zeros((1, picture.channels), np.float32))
     if not (paint_cores(canvas) and label_edges(canvas)):
@@ -82,7 +86,11 @@ def trace_pixels(picture: Picture, degree: int) -> Tracing:
     number = np.zeros(len(paints), np.int32)
     number[order] = np.arange(len(order))
     curves["left"], curves["right"] = number[curves["left"]], number[curves["right"]]
-    shaded = {int(number[paint]): paint | 0x2000 for paint in canvas.shaded_paints() if paint in order}
+    shaded = {
+        int(number[paint]): paint | 0x2000
+        for paint in (order.tolist() if light else canvas.shaded_paints())
+        if paint in order
+    }
     precision = float(np.average(leeways["jitter"], weights=chains["cracks"])) * 2 if len(chains) else 0.03
     return Tracing(
         curves, paints[order], hard, min(round(precision * 64), 24) / 64, noise.level, blur, canvas.labels, shaded
