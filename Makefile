@@ -31,6 +31,7 @@ clean:
 	$(PYTHON) -m venv .venv
 	@echo "Installing, and compiling the kernels. This takes a few minutes, once."
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q lshsk
 	touch $@ .venv/compiled
 
 # An edited kernel has no effect until it is compiled again.

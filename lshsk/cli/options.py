@@ -29,7 +29,7 @@ def _parse_region(text: str) -> Box:
 Inputs = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="INPUT...", show_default=False, help="Images, shape specs, sketches, folders, or - for standard input."
+        metavar="INPUT", show_default=False, help="Images, shape specs, sketches, folders, or - for standard input."
     ),
 ]
 FilesFrom = Annotated[

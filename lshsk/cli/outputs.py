@@ -1,12 +1,15 @@
 """Where each input's output goes, and what it may replace."""
 
+# Names stay strings: a Path would respell them, and is slow to make.
+# ruff: noqa: PTH
+
 import os
 import pickle
+import re
 import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshsk.batch import Outcome
@@ -18,6 +21,8 @@ from lshsk.inputs.source import STANDARD_STREAM, Source
 
 Product = tuple[bytes, dict[str, Any]]
 """An output's bytes, and the rest of its record."""
+LEADS_OUT = re.compile(r"^[/\\]|^\w:|(^|[/\\])\.\.[/\\]")
+"""A path that is absolute, or has `..` in it."""
 
 
 class Destination(NamedTuple):
@@ -28,16 +33,16 @@ class Destination(NamedTuple):
 
     @classmethod
     def choose(cls, output: str | None, inputs: list[str] | None, files_from: str | None) -> "Destination":
-        is_one_file = files_from is None and inputs is not None and len(inputs) == 1 and not Path(inputs[0]).is_dir()
+        is_one_file = files_from is None and inputs is not None and len(inputs) == 1 and not os.path.isdir(inputs[0])
         if output is None:
             return cls(file=STANDARD_STREAM) if is_one_file and inputs == [STANDARD_STREAM] else cls()
         if not output:
             raise InputError("-o is empty")
-        if is_one_file and (output == STANDARD_STREAM or not (output.endswith(("/", os.sep)) or Path(output).is_dir())):
+        if is_one_file and (output == STANDARD_STREAM or not (output.endswith(("/", os.sep)) or os.path.isdir(output))):
             return cls(file=output)
         if output == STANDARD_STREAM:
             raise InputError("-o - takes one input file; name a folder for several")
-        if Path(output).exists() and not Path(output).is_dir():
+        if os.path.exists(output) and not os.path.isdir(output):
             raise InputError(f"{output} is a file, but these outputs need a folder")
         return cls(folder=output)
 
@@ -81,10 +86,10 @@ class Outputs:
                     printer.print({**source.record(), "output": output, "bytes": len(data), **details})
 
     def _add(self, source: Source) -> None:
-        stem, extension = _split(source.name)
+        stem, extension = os.path.splitext(source.name)
         if extension != self.suffix:
             self._database.execute("INSERT OR IGNORE INTO stems VALUES (?, ?)", (_key(stem), os.fsencode(extension)))
-        elif source.folder and self.destination.folder in (None, source.folder):
+        elif source.folder and _key(self.destination.folder or source.folder) == _key(source.folder):
             return  # An earlier output, which would be written onto itself.
         self.count += 1
         self._database.execute("INSERT INTO sources VALUES (?)", (pickle.dumps(source),))
@@ -101,16 +106,17 @@ class Outputs:
     def _name_for(self, source: Source) -> str:
         page = f"-p{source.page}" if source.page and source.page > 1 else ""
         if self.destination.file:
-            return page.join(_split(self.destination.file))
-        stem, extension = _split("stdin" if source.name == STANDARD_STREAM else source.name)
+            return page.join(os.path.splitext(self.destination.file))
+        stem, extension = os.path.splitext("stdin" if source.name == STANDARD_STREAM else source.name)
         (namesakes,) = self._database.execute("SELECT count(*) FROM stems WHERE stem = ?", (_key(stem),)).fetchone()
         beside = f"{stem}{extension if namesakes > 1 else ''}{page}{self.suffix}"
         if self.destination.folder is None:
             return beside
         if source.folder:
-            return str(Path(self.destination.folder, beside.removeprefix(source.folder).lstrip(os.sep)))
-        path = Path(beside)
-        return str(Path(self.destination.folder, path.name if path.anchor or ".." in path.parts else path))
+            inside = beside.removeprefix(source.folder).lstrip(os.sep)
+        else:
+            inside = os.path.basename(beside) if LEADS_OUT.search(beside) else os.path.normpath(beside)
+        return inside if self.destination.folder == os.curdir else os.path.join(self.destination.folder, inside)
 
     def _write(self, source: Source, data: bytes) -> str:
         name = self._name_for(source)
@@ -128,10 +134,6 @@ class Outputs:
         if self.force:
             self._keep(name)
         return name
-
-
-def _split(name: str) -> tuple[str, str]:
-    return os.path.splitext(name)  # noqa: PTH122 (a Path would respell the name)
 
 
 def _key(stem: str) -> bytes:

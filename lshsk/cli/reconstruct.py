@@ -28,7 +28,7 @@ def reconstruct(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="SKETCH...",
+            metavar="SKETCH",
             show_default=False,
             help="Sketches, folders of them, or - for standard input. An image is sketched first.",
         ),

@@ -1,8 +1,10 @@
 """Writing a file so that it appears whole or not at all."""
 
+# Names stay strings: making Paths would double the time that a small file takes.
+# ruff: noqa: PTH
+
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from lshsk.errors import InputError
 
@@ -13,45 +15,54 @@ class ExistsError(InputError):
 
 def write_file(path: str | os.PathLike[str], data: bytes, replace: bool = True) -> None:
     """Make the folders on the way too. Without `replace`, an existing file must already hold the same bytes."""
-    target = Path(path)
+    target = os.fspath(path)
     try:
-        if replace and target.exists() and not target.is_file():
-            target.write_bytes(data)  # A pipe or a device must not be replaced by a file.
+        if replace and os.path.exists(target) and not os.path.isfile(target):
+            _write(target, data)  # A pipe or a device must not be replaced by a file.
         else:
-            _write_by_draft(target.resolve() if replace else target, data, replace)
+            _write_by_draft(os.path.realpath(target) if replace else target, data, replace)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(f"cannot write {target}: {error.strerror}") from error
 
 
-def _write_by_draft(target: Path, data: bytes, replace: bool) -> None:
-    draft = target.parent / f".lshsk-{os.urandom(8).hex()}.tmp"
+def _write(name: str, data: bytes) -> None:
+    with open(name, "wb") as file:
+        file.write(data)
+
+
+def _write_by_draft(target: str, data: bytes, replace: bool) -> None:
+    folder = os.path.dirname(target)
+    draft = os.path.join(folder, f".lshsk-{os.urandom(8).hex()}.tmp")
     try:
         try:
-            draft.write_bytes(data)
+            _write(draft, data)
         except FileNotFoundError:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
+            os.makedirs(folder or ".", exist_ok=True)
+            _write(draft, data)
         if replace:
             with suppress(FileNotFoundError):
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+                os.chmod(draft, os.stat(target).st_mode)
+            os.replace(draft, target)
         elif not _claim(draft, target) and not _holds(target, data):
             raise ExistsError(f"{target} exists and differs")
     finally:
         with suppress(OSError):
-            draft.unlink()
+            os.unlink(draft)
 
 
-def _claim(draft: Path, target: Path) -> bool:
+def _claim(draft: str, target: str) -> bool:
     """Give the draft its name unless that is taken. Of two processes that link at once, only one succeeds."""
     try:
         os.link(draft, target)
     except OSError:  # The name is taken, or the file system has no hard links.
         if os.path.lexists(target):
             return False
-        draft.rename(target)
+        os.rename(draft, target)
     return True
 
 
-def _holds(target: Path, data: bytes) -> bool:
-    return target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data
+def _holds(target: str, data: bytes) -> bool:
+    if not os.path.isfile(target):
+        return False
+    with open(target, "rb") as file:
+        return file.read(len(data) + 1) == data

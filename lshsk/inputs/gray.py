@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Labels, Picture
 from lshsk.errors import LimitError
-from lshsk.inputs.scans import levels_in
+from lshsk.inputs.scans import count_steps, levels_in
 
 SMALL = 32
 """Levels below this all look black, so they are likelier to be numbers than shades."""
 MAX_LABELS = 256
-MAX_BYTE_LABELS = 64
 IGNORE_LABEL = 255
 STRIP_PIXELS = 1 << 20
 LEVEL_STEP = 257
@@ -29,8 +28,7 @@ def strips(height: int, width: int) -> Iterator[slice]:
 def gray_picture(gray: NDArray[Any]) -> Picture:
     if gray.dtype == np.uint8:
         gray = np.require(gray, requirements=["C", "W"])
-        values = levels_in(gray, MAX_BYTE_LABELS)
-        if len(values) <= MAX_BYTE_LABELS and _are_byte_labels(values) and _is_crisp(gray):
+        if _is_crisp(gray) and _are_byte_labels(values := levels_in(gray)):
             return _mask(gray, Labels(tuple(values.tolist())))
         return Picture(gray[..., None])
     if gray.dtype.kind == "f" or gray.min() < 0 or gray.max() > 65535:
@@ -68,14 +66,8 @@ def _are_deep_labels(values: NDArray[np.intp]) -> bool:
 
 def _is_crisp(gray: NDArray[Any]) -> bool:
     """Whether values jump from region to region. In a dark picture they pass through the values between, or jitter."""
-    steps = ramps = 0
-    for rows in strips(*gray.shape):
-        flat = gray[rows].ravel()
-        for gap in 1, gray.shape[1]:  # To the next pixel along, and to the next one down.
-            rises, falls = flat[gap:] > flat[:-gap], flat[gap:] < flat[:-gap]
-            for moves in rises, falls:
-                steps += int(np.count_nonzero(moves))
-                ramps += int(np.count_nonzero(moves[gap:] & moves[:-gap]))
+    counts = [count_steps(gray[rows].astype(np.uint16, order="C")) for rows in strips(*gray.shape)]
+    steps, ramps = map(sum, zip(*counts, strict=True))
     return ramps <= 0.12 * steps and steps <= 0.7 * gray.size + 64
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.picture import straighten
 from lshsk.inputs.regions import Polynomial, Reals, Region
 
 Color = tuple[float, float, float, float]
@@ -19,7 +20,7 @@ Color = tuple[float, float, float, float]
 BLOCK = 64
 PIXEL_REACH = math.sqrt(0.5)
 # A Fibonacci lattice spreads evenly in every direction, and no two of its points share a row or a column.
-SAMPLES, LATTICE_STEP = 377, 233
+SAMPLES, LATTICE_STEP = 610, 377
 SAMPLE_X = (np.arange(SAMPLES) + 0.5) / SAMPLES - 0.5
 SAMPLE_Y = SAMPLE_X[np.arange(SAMPLES) * LATTICE_STEP % SAMPLES]
 
@@ -52,10 +53,10 @@ def _paint_block(block: NDArray[np.uint8], left: int, top: int, layers: Sequence
     height, width = block.shape[:2]
     layers = _visible(layers, np.array([left + width / 2]), np.array([top + height / 2]), math.hypot(width, height) / 2)
     if all(layer.region is None and not isinstance(layer.fill, Polynomial) for layer in layers):
-        block.view(np.uint32)[:] = _straight(_pixel_colors(np.zeros(1), np.zeros(1), layers, False)).view(np.uint32)
+        block.view(np.uint32)[:] = straighten(_pixel_colors(np.zeros(1), np.zeros(1), layers, False)).view(np.uint32)
     elif width * height <= BLOCK**2:
         y, x = np.indices((height, width)).reshape(2, -1) + 0.5
-        block[:] = _straight(_pixel_colors(x + left, y + top, layers, antialias)).reshape(block.shape)
+        block[:] = straighten(_pixel_colors(x + left, y + top, layers, antialias)).reshape(block.shape)
     elif width > height:
         _paint_block(block[:, : width // 2], left, top, layers, antialias)
         _paint_block(block[:, width // 2 :], left + width // 2, top, layers, antialias)
@@ -95,8 +96,3 @@ def _pixel_colors(x: Reals, y: Reals, layers: Sequence[Layer], antialias: bool) 
         colors += (light - passing)[:, None] * layer.solid_color(x, y)
         light = passing
     return colors
-
-
-def _straight(colors: Reals) -> NDArray[np.uint8]:
-    colors[:, :3] *= 255 / np.maximum(colors[:, 3:], 1e-9)
-    return np.rint(colors).astype(np.uint8)

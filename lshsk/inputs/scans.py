@@ -2,9 +2,10 @@
 """Single passes over freshly decoded pixels."""
 
 import numpy as np
-from cython import address, nogil
+from cython import address, cfunc, nogil
+from cython.cimports.libc.stdint import int32_t, uint16_t
 from cython.cimports.libc.string import memcmp
-from cython.cimports.lshsk.core.types import Bytes, Bytes2D, ConstBytes, Index
+from cython.cimports.lshsk.core.types import Bytes, Bytes2D, ConstBytes, Index, Shorts2D
 from numpy.typing import NDArray
 
 
@@ -49,21 +50,48 @@ def fewest_channels(pixels: NDArray[np.uint8], has_alpha: bool) -> NDArray[np.ui
     return reduced
 
 
-def levels_in(gray: Bytes2D, most: Index) -> NDArray[np.intp]:
-    """The distinct levels in order. The pass stops at the end of a row once it has seen more than `most`."""
+def count_steps(gray: Shorts2D) -> tuple[int, int]:
+    """Across and down: how many neighbors differ, and how many pixels lie strictly between their two neighbors."""
+    height: Index = gray.shape[0]
+    width: Index = gray.shape[1]
+    steps: Index = 0
+    ramps: Index = 0
+    y: Index
+    x: Index
+    row_steps: int32_t
+    row_ramps: int32_t
+    with nogil:
+        for y in range(height):
+            above, row = address(gray[max(y - 1, 0), 0]), address(gray[y, 0])
+            below = address(gray[min(y + 1, height - 1), 0])
+            row_steps = row[0] != row[min(1, width - 1)]
+            row_ramps = 0
+            for x in range(1, width - 1):
+                row_steps += row[x] != row[x + 1]
+                row_ramps += _is_between(row[x - 1], row[x], row[x + 1])
+            if memcmp(row, below, 2 * width):
+                for x in range(width):
+                    row_steps += row[x] != below[x]
+                    row_ramps += _is_between(above[x], row[x], below[x])
+            steps += row_steps
+            ramps += row_ramps
+    return steps, ramps
+
+
+@cfunc
+@nogil
+def _is_between(before: uint16_t, value: uint16_t, after: uint16_t) -> int32_t:
+    return ((before < value) & (value < after)) | ((before > value) & (value > after))
+
+
+def levels_in(gray: Bytes2D) -> NDArray[np.intp]:
+    """The distinct levels, in order."""
     present = np.zeros(256, np.uint8)
     seen: Bytes = present
-    found: Index = 0
     y: Index
     x: Index
     with nogil:
         for y in range(gray.shape[0]):
-            if y and not memcmp(address(gray[y, 0]), address(gray[y - 1, 0]), gray.shape[1]):
-                continue
             for x in range(gray.shape[1]):
-                if not seen[gray[y, x]]:
-                    seen[gray[y, x]] = 1
-                    found += 1
-            if found > most:
-                break
+                seen[gray[y, x]] = 1
     return np.flatnonzero(present)

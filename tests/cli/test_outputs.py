@@ -116,7 +116,7 @@ def test_standard_input_to_standard_output(run):
 
 
 def test_pages_get_their_own_outputs(run):
-    draw("a.png").save("scan.tif", save_all=True, append_images=[draw("a.png", 20)])
+    draw("a.png").save("scan.tif", save_all=True, append_images=[draw("a.png", 20).copy()])
     assert [(r["page"], r["output"]) for r in run("sketch", "scan.tif", "--json").records] == [
         (1, "scan.npz"),
         (2, "scan-p2.npz"),
@@ -126,7 +126,7 @@ def test_pages_get_their_own_outputs(run):
 
 
 def test_an_animation_is_mentioned(run):
-    draw("a.png").save("a.gif", save_all=True, append_images=[draw("a.png", 20)])
+    draw("a.png").save("a.gif", save_all=True, append_images=[draw("a.png", 20).copy()])
     assert run("sketch", "a.gif").err == "lshsk: a.gif: an animation: only its first frame is read\n"
 
 

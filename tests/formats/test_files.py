@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lshsk import InputError
+from lshsk.formats import files
 from lshsk.formats.files import ExistsError, write_file
 
 
@@ -29,11 +30,11 @@ def test_without_replace_only_the_same_bytes_succeed(tmp_path, monkeypatch, has_
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
     def write_half(path, data):
-        path.write_text("t")
+        Path(path).write_bytes(data[:1])
         refuse(errno.ENOSPC)()
 
     write_file(tmp_path / "a", b"one")
-    monkeypatch.setattr(Path, "write_bytes", write_half)
+    monkeypatch.setattr(files, "_write", write_half)
     with pytest.raises(InputError, match="No space"):
         write_file(tmp_path / "a", b"two")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"one"]

@@ -22,6 +22,7 @@ def patches(values, dtype):
         patches([0, 7, 26], np.uint8),
         patches(range(21), np.uint16),
         patches(range(200), np.uint16),
+        patches(range(150), np.uint8),
         patches([0, 3, 4, 87, 140], np.uint8),
         patches([0, 1000, 2000], np.uint16),
         patches([1, 2, 26001, 26002], np.uint16),
