@@ -10,6 +10,8 @@ from lshsk.notices import notice
 
 def clip(region: Sequence[float], size: tuple[int, int]) -> Box:
     """The part of (x, y, width, height) that lies in an image of this size."""
+    if len(region) != 4:
+        raise InputError(f"a region is (x, y, width, height), not {region}")
     x, y, width, height = region
     left, top, right, bottom = max(x, 0), max(y, 0), min(x + width, size[0]), min(y + height, size[1])
     if not (left < right and top < bottom):

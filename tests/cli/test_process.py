@@ -1,0 +1,86 @@
+"""What only a real process shows: terminals, signals, closed pipes and start-up."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+import lshsk
+from lshsk.cli.app import COMMANDS
+
+LSHSK = [sys.executable, "-m", "lshsk"]
+
+
+@pytest.fixture
+def long_batch(tmp_path, samples):
+    (tmp_path / "list").write_text(f"{samples}/library/key.png\n" * 5000)
+    command = [*LSHSK, "sketch", "--files-from", "list", "-o", "out", "--jobs", "2"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
+        process.stdout.readline()
+        yield process
+
+
+def on_terminal(folder, *arguments):
+    ours, theirs = os.openpty()
+    environment = {**os.environ, "TERM": "xterm", "COLUMNS": "200"}
+    shown = b""
+    with subprocess.Popen([*LSHSK, *arguments], cwd=folder, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        with suppress(OSError), open(ours, "rb", buffering=0) as screen:
+            while block := screen.read(4096):
+                shown += block
+    return shown.decode()
+
+
+def test_a_closed_pipe_ends_quietly(long_batch):
+    long_batch.stdout.close()
+    assert long_batch.stderr.read() == b""
+    assert long_batch.wait() == 0
+
+
+def test_ctrl_c_ends_quietly_and_leaves_only_whole_files(long_batch, tmp_path):
+    os.killpg(long_batch.pid, signal.SIGINT)
+    assert long_batch.communicate()[1].strip() == b""
+    assert long_batch.returncode == 130
+    assert [lshsk.load(path).size for path in (tmp_path / "out").iterdir()] == [(256, 256)]
+
+
+def test_a_terminal_gets_a_table_in_which_names_stay_text(tmp_path, samples):
+    (tmp_path / "[red]a\x1b[2J.png").write_bytes((samples / "crop.png").read_bytes())
+    shown = on_terminal(tmp_path, "sketch", ".")
+    assert re.search("input.*output.*bytes", shown)
+    assert "./[red]a\\x1b[2J.npz" in shown
+    assert "\x1b[2J" not in shown
+
+
+def test_a_terminal_is_spared_binary_output(tmp_path, samples):
+    assert "binary" in on_terminal(tmp_path, "sketch", samples / "crop.png", "-o", "-")
+
+
+def test_sketching_an_icon_imports_nothing_heavy(tmp_path, samples):
+    command = [sys.executable, "-X", "importtime", "-m", "lshsk", "sketch", samples / "crop.png", "-o", tmp_path]
+    imported = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    assert "numpy" in imported
+    assert not imported & {"scipy", "rich", "resvg_py", "multiprocessing", "distributed"}
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
+def test_every_help_has_an_example(run, command):
+    assert re.search(r"Examples?:\s+lshsk ", run(*command, "--help").out)
+
+
+def test_version(run):
+    assert run("--version").out == f"lshsk {lshsk.__version__}\n"
+
+
+@pytest.mark.parametrize(("line", "word"), [("lshsk rec", "reconstruct"), ("lshsk sketch --tol", "--tolerance")])
+def test_shell_completion(run, monkeypatch, line, word):
+    monkeypatch.setenv("_LSHSK_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", line)
+    monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
+    assert run().out.split() == [word]
