@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from lshsk.api.indexing import Hit as Hit
+    from lshsk.api.indexing import Index as Index
     from lshsk.api.rendering import render as render
     from lshsk.api.rendering import render_svg as render_svg
     from lshsk.api.sketching import dumps as dumps
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from lshsk.errors import VersionError as VersionError
 else:
     EXPORTS = {
+        "api.indexing": ["Hit", "Index"],
         "api.rendering": ["render", "render_svg"],
         "api.sketching": ["dumps", "save", "simple_sketch", "sketch"],
         "api.sources": ["load"],

@@ -1,0 +1,272 @@
+"""An index of images: keep it up to date, and search it."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from lshsk.api.regions import crop, whole_pixels
+from lshsk.api.sources import Input, as_picture, as_sketch, read
+from lshsk.batch import Outcome
+from lshsk.core.curves import CurveArray
+from lshsk.core.picture import Box
+from lshsk.core.sketch import Sketch
+from lshsk.errors import InputError
+from lshsk.inputs.finding import INDEX_MARKER, PathLike
+from lshsk.inputs.source import Source
+from lshsk.notices import notice
+from lshsk.store.dictionary import Census, CommonShape
+from lshsk.store.shards import open_shards
+from lshsk.store.snapshot import Snapshot, find
+
+if TYPE_CHECKING:
+    from lshsk.store.update import Changes, Step, Update
+
+Paths = PathLike | Iterable[PathLike]
+Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
+
+
+class Hit(NamedTuple):
+    """One place where a query occurs."""
+
+    path: str
+    page: int | None
+    score: float
+    """From 0 to 1."""
+    transform: Transform
+    """Takes the query's (x, y, 1) to the hit's pixels."""
+    box: Box
+    """Bounds the query's outline there."""
+    scale: float
+    angle: float
+    """In degrees, clockwise on screen."""
+    mirrored: bool
+
+
+class Member(NamedTuple):
+    """An image in an index."""
+
+    path: str
+    page: int | None
+
+
+class Watcher(Protocol):
+    """Follows an update as it runs."""
+
+    def say(self, message: str) -> None: ...
+
+    def successes(self, outcomes: Iterable[Outcome[Source, Any]]) -> Iterable[object]:
+        """Must draw every outcome. There is one for each input that is read, or that fails."""
+        ...
+
+
+class Index:
+    """An index, or several shards as one. Get one from `open` or `create`.
+
+    It answers as of the moment it was opened, whatever other processes do, until it is refreshed or itself updated.
+    """
+
+    def __init__(self, *folders: PathLike) -> None:
+        self.folders = [Path(folder).absolute() for folder in folders]
+        self._snapshot: Snapshot | None = Snapshot(open_shards(list(map(Path, folders))))
+
+    @classmethod
+    def open(cls, folder: PathLike, *more_shards: PathLike) -> Self:
+        return cls(folder, *more_shards)
+
+    @classmethod
+    def create(cls, folder: PathLike) -> Self:
+        """Open the index, making it first if the folder is missing or empty."""
+        from lshsk.store.writer import create
+
+        with _writing_to(Path(folder)):
+            create(Path(folder))
+        return cls(folder)
+
+    def refresh(self) -> None:
+        """See what others have committed since."""
+        self._snapshot = Snapshot(open_shards(self.folders))
+
+    def close(self) -> None:
+        self._snapshot = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, ...]]:
+        """Another process opens the folders anew."""
+        return type(self), tuple(self.folders)
+
+    def __len__(self) -> int:
+        return len(self._view)
+
+    def __iter__(self) -> Iterator[Member]:
+        """In the order of their paths."""
+        return (Member(name, page or None) for name, page, _ in self._view.images())
+
+    def add(
+        self,
+        inputs: Paths,
+        *,
+        sync: bool = False,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        watcher: Watcher | None = None,
+    ) -> "Changes":
+        """Add new files, read changed ones again, search folders, and merge in other indexes.
+
+        With `sync`, also remove the images under the given folders whose files are gone. `jobs=None` is every core.
+        An input that fails is listed in the result's `failures`, and the rest go on.
+        """
+        paths = _strings(inputs)
+        with self._update(watcher) as update:
+            if sync:
+                paths = list(paths)
+                update.remove_gone(paths)
+            _draw(update.read(update.file_tasks(paths), as_sketch, jobs, scheduler), watcher)
+        return update.changes
+
+    def add_images(
+        self, images: Mapping[str, Input] | Iterable[tuple[str, Input]], *, jobs: int | None = 1
+    ) -> "Changes":
+        """Add images that are not files, each under the name that its hits will have as their `path`."""
+        named = images.items() if isinstance(images, Mapping) else images
+        with self._update(None) as update:
+            _draw(update.read(update.image_tasks(named), as_sketch, jobs, None), None)
+        return update.changes
+
+    def remove(self, inputs: Paths, *, watcher: Watcher | None = None) -> "Changes":
+        """Remove files, and everything under folders. They need not exist any more."""
+        with self._update(watcher) as update:
+            _draw(update.remove(_strings(inputs)), watcher)
+        return update.changes
+
+    def search(
+        self, image: Input, *, top: int = 10, min_score: float | None = None, region: Sequence[float] | None = None
+    ) -> list[Hit]:
+        """Where the image, or its `region` (x, y, width, height), occurs: best first, and by default only sure hits."""
+        from lshsk.search.query import search
+
+        _check_score(min_score)
+        if top < 1:
+            raise InputError(f"top must be 1 or more, not {top}")
+        view = self._view
+        sketch, origin = (as_sketch(image), (0.0, 0.0)) if region is None else _part(image, region)
+        with view.checked():
+            answer = search(view, sketch, top, min_score, origin)
+        if answer.reason:
+            notice(answer.reason)
+        return [
+            Hit(*_member(view, hit.image), hit.score, hit.transform, hit.box, hit.scale, hit.angle, hit.mirrored)
+            for hit in answer.hits
+        ]
+
+    def duplicates(self, *, min_score: float | None = None) -> list[list[Member]]:
+        """The groups of images that are copies of each other as wholes."""
+        from lshsk.search.duplicates import duplicate_groups
+
+        _check_score(min_score)
+        view = self._view
+        with view.checked():
+            groups = list(duplicate_groups(view, np.array([number for *_, number in view.images()], int), min_score))
+        return [[_member(view, image) for image in group] for group in groups]
+
+    def outline(self, path: str, page: int | None = None) -> tuple[CurveArray, tuple[int, int]]:
+        """The curves that the index holds for an image, and the image's width and height."""
+        for image in find(self._view.segments, path):
+            if image.page == (page or 0):
+                found = image.segment.outlines(np.array([image.slot]))
+                return found.curves, (int(found.sizes[0, 0]), int(found.sizes[0, 1]))
+        raise InputError(f"{path}: not in the index")
+
+    def summary(self) -> dict[str, int]:
+        """`dictionary` counts the distinct shapes, and `placements` the pointers to them."""
+        segments = self._view.segments
+        occurrences = Census(segments).occurrences
+        catalogs = sum((folder / INDEX_MARKER).stat().st_size for folder in self.folders)
+        return {
+            "images": len(self),
+            "bytes": catalogs + sum(segment.file.size for segment in segments),
+            "dictionary": int(np.count_nonzero(occurrences)),
+            "placements": int(occurrences.sum()),
+            "segments": len(segments),
+        }
+
+    def common_shapes(self, count: int) -> list[CommonShape]:
+        """The shapes of the dictionary that occur most often, the commonest first."""
+        return Census(self._view.segments).commonest(count)
+
+    def verify(self) -> None:
+        """Read every byte, and raise DamagedError if one is wrong. A search checks only what it reads."""
+        for segment in self._view.segments:
+            segment.file.verify()
+
+    @property
+    def _view(self) -> Snapshot:
+        if self._snapshot is None:
+            raise InputError("the index is closed")
+        return self._snapshot
+
+    @contextmanager
+    def _update(self, watcher: Watcher | None) -> Iterator["Update"]:
+        from lshsk.store.update import Update
+        from lshsk.store.writer import writing
+
+        if len(self.folders) > 1:
+            raise InputError("shards are updated one at a time: open just one")
+        folder, say = self.folders[0], watcher.say if watcher else notice
+        self.close()  # The files that are merged away can then be deleted at once.
+        try:
+            with _writing_to(folder), writing(folder, lambda: say(f"{folder}: waiting for another writer")) as writer:
+                yield Update(writer)
+        finally:
+            self.refresh()
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.filename and not Path(error.filename).absolute().is_relative_to(folder.absolute()):
+            raise InputError(f"{error.filename}: {error.strerror}") from error
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InputError(f"{folder}: cannot write to the index: {error.strerror}") from error
+
+
+def _draw(steps: Iterator["Step"], watcher: Watcher | None) -> None:
+    with closing(step for step in steps) as drawn:
+        deque(watcher.successes(drawn) if watcher else drawn, maxlen=0)
+
+
+def _strings(paths: Paths) -> Iterable[str]:
+    return map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+
+
+def _member(view: Snapshot, image: int) -> Member:
+    name, page = view.identify(image)
+    return Member(name, page or None)
+
+
+def _check_score(min_score: float | None) -> None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"the least score must lie from 0 to 1, not {min_score:g}")
+
+
+def _part(image: Input, region: Sequence[float]) -> tuple[Sketch, tuple[float, float]]:
+    """A region's sketch, and where its corner lies in the whole."""
+    found = read(image)
+    box = whole_pixels(region, found.size)
+    if isinstance(found, Sketch):
+        from lshsk.core.cut import cut
+
+        return cut(found, box), (box.x, box.y)
+    return as_sketch(crop(as_picture(found), box)), (box.x, box.y)

@@ -1,0 +1,132 @@
+"""Hits and duplicates as a web page. Each image is read once, however many times it is shown."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from lshsk.api.indexing import Hit, Index, Member
+from lshsk.api.sources import as_picture
+from lshsk.batch import Outcome, run_batch
+from lshsk.core.curves import points_at
+from lshsk.core.picture import Box, Picture
+from lshsk.errors import LshskError
+from lshsk.formats import report
+from lshsk.formats.files import write_file
+from lshsk.formats.png import to_image
+from lshsk.formats.report import SIDE, Card, Row, View
+from lshsk.inputs.finding import PathLike
+from lshsk.inputs.source import Source
+
+CONTEXT = 2.0
+"""A close-up is this many times as wide as the place that it shows."""
+INSET_SIDE = 52
+DRAWN_FROM_INDEX = "as indexed: the file is gone or changed"
+
+
+class Subject(NamedTuple):
+    source: Source
+    is_indexed: bool
+
+
+class Gallery:
+    """Hands out cards at once, and fills in their pictures later."""
+
+    def __init__(self) -> None:
+        self._wanted: dict[Subject, list[tuple[Card, Box | None]]] = {}
+
+    def query(self, source: Source, region: Box | None) -> Card:
+        return self._card(Subject(source, False), Card(str(source), [], []), region)
+
+    def member(self, member: Member | Hit, details: Sequence[str] = (), mark: Box | None = None) -> Card:
+        source = Source(member.path, member.page)
+        folder, name = os.path.split(str(source))
+        return self._card(Subject(source, True), Card(name, [*details, folder], []), mark)
+
+    def _card(self, subject: Subject, card: Card, mark: Box | None) -> Card:
+        self._wanted.setdefault(subject, []).append((card, mark))
+        return card
+
+    def fill(self, index: Index, jobs: int | None) -> None:
+        orders = ((subject, [mark for _, mark in cards]) for subject, cards in self._wanted.items())
+        for outcome in run_batch(orders, partial(_draw_views, index), jobs):
+            if outcome.error is None:
+                all_views, remarks = outcome.value
+                for (card, _), views in zip(self._wanted[outcome.item[0]], all_views, strict=True):
+                    card.views.extend(views)
+                    card.details.extend(remarks)
+
+
+def write_hits_report(
+    path: PathLike, index: Index, results: Sequence[Outcome[Source, list[Hit]]], region: Box | None, jobs: int | None
+) -> None:
+    gallery = Gallery()
+    rows = []
+    for result in results:
+        cards = [gallery.member(hit, _describe(hit), hit.box) for hit in result.value or ()]
+        remarks = [f"Failed: {result.error}"] if result.error else [] if cards else ["No hit."]
+        rows.append(Row(gallery.query(result.item, region), cards, remarks + result.notices))
+    gallery.fill(index, jobs)
+    found, hits = sum(bool(row.cards) for row in rows), sum(len(row.cards) for row in rows)
+    summary = f"Queries: {len(rows):,}. With a hit: {found:,}. Hits: {hits:,}. Images searched: {len(index):,}."
+    write_file(path, report.dumps("lshsk query", summary, rows))
+
+
+def write_duplicates_report(path: PathLike, index: Index, groups: Sequence[Sequence[Member]], jobs: int | None) -> None:
+    gallery = Gallery()
+    rows = [Row(gallery.member(first), list(map(gallery.member, copies)), []) for first, *copies in groups]
+    gallery.fill(index, jobs)
+    summary = f"Groups: {len(groups):,}. Images in them: {sum(map(len, groups)):,}. Images searched: {len(index):,}."
+    write_file(path, report.dumps("lshsk duplicates", summary, rows))
+
+
+def _describe(hit: Hit) -> list[str]:
+    pose = [
+        f"scale {hit.scale:.2f}" if abs(hit.scale - 1) >= 0.005 else "",
+        f"turned {hit.angle:.0f}°" if abs(hit.angle) > 0.5 else "",
+        "mirrored" if hit.mirrored else "",
+    ]
+    place = "at {:.0f}, {:.0f}, size {:.0f}x{:.0f}".format(*hit.box)
+    return [", ".join([f"score {hit.score:.2f}", *filter(None, pose)]), place]
+
+
+def _draw_views(index: Index, order: tuple[Subject, list[Box | None]]) -> tuple[list[list[View]], list[str]]:
+    (source, is_indexed), marks = order
+    image, remarks = _indexed_image(index, source) if is_indexed else (_image(source), [])
+    whole = Box(0, 0, *image.size)
+    overview, inset = (report.view_of(image, whole, None, side) for side in (SIDE, INSET_SIDE))
+
+    def views(mark: Box | None) -> list[View]:
+        if mark is None or 2 * CONTEXT * max(mark.width, mark.height) > max(image.size):
+            return [overview._replace(mark=mark)]
+        return [report.view_of(image, _around(mark, image.size), mark, SIDE), inset._replace(mark=mark)]
+
+    return list(map(views, marks)), remarks
+
+
+def _around(mark: Box, size: tuple[int, int]) -> Box:
+    side = max(CONTEXT * mark.width, CONTEXT * mark.height, 16)
+    width, height = min(side, size[0]), min(side, size[1])
+    x, y = mark.x + (mark.width - width) / 2, mark.y + (mark.height - height) / 2
+    return Box(max(0, min(x, size[0] - width)), max(0, min(y, size[1] - height)), width, height)
+
+
+def _image(source: Source) -> Image.Image:
+    return to_image(Picture(as_picture(source).pixels))  # Without its labels, so that a mask's regions can be seen.
+
+
+def _indexed_image(index: Index, source: Source) -> tuple[Image.Image, list[str]]:
+    """The file, or else the outline that the index has of it."""
+    curves, size = index.outline(source.name, source.page)
+    with suppress(LshskError, OSError):
+        if (image := _image(source)).size == size:
+            return image, []
+    image = Image.new("L", size, 255)
+    pen = ImageDraw.Draw(image)
+    for points in points_at(curves, np.linspace(-1, 1, 13)):
+        pen.line((points - 0.5).ravel().tolist(), 0, width=max(2, max(size) // 1500))
+    return image, [DRAWN_FROM_INDEX]

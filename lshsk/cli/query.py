@@ -1,0 +1,111 @@
+"""`lshsk query`."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lshsk.api.indexing import Hit, Index, Member
+from lshsk.batch import Outcome, run_batch
+from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, Region, gather
+from lshsk.cli.printing import Printer
+from lshsk.errors import InputError
+from lshsk.inputs.source import Source
+
+NO_HIT = 1
+COLUMNS = ("input", "path", "score", "box", "scale", "angle", "mirrored")
+
+
+def query(
+    folders: Annotated[
+        list[Path], typer.Option("--index", metavar="DIR", help="The index. Give several to search them as one.")
+    ],
+    inputs: Inputs = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Most hits for each input.")] = 10,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, metavar="S", help="0 gives the nearest. Default: only sure hits.")
+    ] = None,
+    region: Region = None,
+    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also show the hits on a web page.")] = None,
+    duplicates: Annotated[bool, typer.Option("--duplicates", help="List the index's groups of copies.")] = False,
+    files_from: FilesFrom = None,
+    null: Null = False,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find copies, crops and occurrences of each input, best first.
+
+    Example: lshsk query crop.png --index db/ --report hits.html
+    """
+    if duplicates and (inputs or files_from or region):
+        raise InputError("--duplicates looks within the index: it takes no inputs and no --region")
+    if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report} exists and is not an .html file: --report names the page to write")
+    index = Index.open(*folders)
+    if duplicates:
+        found = _print_duplicates(index, min_score, report, jobs, as_json)
+    else:
+        search = partial(index.search, top=top, min_score=min_score, region=region)
+        outcomes = run_batch(gather(inputs, files_from, null), search, jobs)
+        with Printer(as_json, COLUMNS, piped=4) as printer:
+            kept: list[Outcome[Source, list[Hit]]] = []
+            found = _print_hits(printer, _keeping(outcomes, kept) if report else outcomes)
+            if report:
+                from lshsk.api.reporting import write_hits_report
+
+                write_hits_report(report, index, kept, region, jobs)
+    if not found:
+        raise typer.Exit(NO_HIT)
+
+
+def _print_hits(printer: Printer, outcomes: Iterator[Outcome[Source, list[Hit]]]) -> bool:
+    found = False
+    for source, hits in printer.successes(outcomes):
+        found |= bool(hits)
+        records = list(map(_record, hits))
+        rows = [(source.name, *(record[name] for name in COLUMNS[1:])) for record in records]
+        printer.print({**source.record(), "hits": records}, rows)
+    return found
+
+
+def _keeping(outcomes: Iterator[Any], kept: list[Any]) -> Iterator[Any]:
+    for outcome in outcomes:
+        kept.append(outcome)
+        yield outcome
+
+
+def _record(hit: Hit) -> dict[str, Any]:
+    return {
+        **({"path": hit.path, "page": hit.page} if hit.page else {"path": hit.path}),
+        "score": _rounded(hit.score, 4),
+        "transform": [[_rounded(a, 6), _rounded(b, 6), _rounded(shift, 3)] for a, b, shift in hit.transform],
+        "box": [_rounded(number, 1) for number in hit.box],
+        "scale": _rounded(hit.scale, 4),
+        "angle": _rounded(hit.angle, 2),
+        "mirrored": bool(hit.mirrored),
+    }
+
+
+def _rounded(number: float, places: int) -> float:
+    return round(float(number), places) + 0  # Adding 0 turns -0.0 into 0.0.
+
+
+def _print_duplicates(
+    index: Index, min_score: float | None, report: Path | None, jobs: int | None, as_json: bool
+) -> bool:
+    groups = index.duplicates(min_score=min_score)
+    with Printer(as_json, ("group", "path")) as printer:
+        for number, group in enumerate(groups, 1):
+            printer.print(_group_record(group), [(number, member.path) for member in group])
+    if report:
+        from lshsk.api.reporting import write_duplicates_report
+
+        write_duplicates_report(report, index, groups, jobs)
+    return bool(groups)
+
+
+def _group_record(group: list[Member]) -> dict[str, Any]:
+    paths, pages = map(list, zip(*group, strict=True))
+    return {"paths": paths, "pages": pages} if any(pages) else {"paths": paths}

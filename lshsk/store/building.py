@@ -1,0 +1,98 @@
+"""From sketches to a new segment."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.sketch import Sketch
+from lshsk.search.library import posting_order, rank_of
+from lshsk.search.tokens import tokens_of
+from lshsk.store.columns import ColumnWriter, Lists, new_column_file
+from lshsk.store.segment import IMAGE, POSTINGS, SCHEMA, Stamp, digest_of
+from lshsk.store.shapes import PLACE, encode
+
+Postings = tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint32]]
+
+
+class Entry(NamedTuple):
+    """All that an index keeps of one image."""
+
+    name: bytes
+    row: tuple[float, ...]
+    """As IMAGE lays it out."""
+    rank: int
+    tokens: NDArray[Any]
+    colors: NDArray[np.uint32]
+    places: NDArray[Any]
+    shapes: list[bytes]
+    """One for each place."""
+
+
+def entry_of(name: str, page: int, stamp: Stamp, sketch: Sketch) -> Entry:
+    tokens, encoded_name = tokens_of(sketch), os.fsencode(name)
+    row = (page, len(tokens), *sketch.size, sketch.precision, *stamp)
+    rank = rank_of(len(tokens), digest_of(b"%s\0%d" % (encoded_name, page)))
+    return Entry(encoded_name, row, rank, tokens, sketch.colors.view(np.uint32).ravel(), *_placed_shapes(sketch))
+
+
+def _placed_shapes(sketch: Sketch) -> tuple[NDArray[Any], list[bytes]]:
+    curves = sketch.outline()
+    paths, starts = np.unique(curves["path"], return_index=True)
+    places = np.zeros(len(paths), PLACE)
+    places["x"], places["y"] = sketch.placements["x"][paths], sketch.placements["y"][paths]
+    places["left"], places["right"] = curves["left"][starts], curves["right"][starts]
+    return places, encode(curves, np.append(starts, len(curves)), places)
+
+
+def write_segment(folder: Path, entries: Sequence[Entry]) -> str:
+    """Give the new file's name."""
+    images = np.array([entry.row for entry in entries], IMAGE)
+    ranks = np.array([entry.rank for entry in entries], np.uint64)
+    tokens = _lists([entry.tokens for entry in entries]).values
+    slots = np.arange(len(entries), dtype=np.uint32).repeat(images["tokens"])
+    dictionary: dict[bytes, int] = {}
+    places = _lists([entry.places for entry in entries])
+    places.values["shape"] = [dictionary.setdefault(s, len(dictionary)) for entry in entries for s in entry.shapes]
+    with new_column_file(folder, SCHEMA) as out:
+        out.write_together(POSTINGS, len(tokens), [sort_postings((tokens["code"], tokens["frame"], slots), ranks)])
+        out.write("images", [images])
+        out.write("ranks", [ranks])
+        out.write_lists("names", [_byte_lists([entry.name for entry in entries])])
+        out.write_lists("colors", [_lists([entry.colors for entry in entries])])
+        out.write_lists("places", [places])
+        write_keys(out, np.array([digest_of(entry.name) for entry in entries], np.uint64))
+        out.write_lists("shapes", [_byte_lists(list(dictionary))])
+        out.write("shape_digests", [np.array(list(map(digest_of, dictionary)), np.uint64)])
+    return out.name
+
+
+def write_keys(out: ColumnWriter, keys_by_slot: NDArray[np.uint64]) -> None:
+    order = keys_by_slot.argsort(kind="stable")
+    out.write("keys", [keys_by_slot[order]])
+    out.write("key_slots", [order])
+
+
+def sort_postings(postings: Postings, ranks: NDArray[np.uint64]) -> Postings:
+    """Most codes differ, so only the ties pay for a sort on all three keys."""
+    codes, frames, slots = postings
+    order = codes.argsort()
+    codes = codes[order]
+    is_tied = np.zeros(len(codes), bool)
+    is_tied[1:] = codes[1:] == codes[:-1]
+    is_tied[:-1] |= is_tied[1:]
+    tied = order[is_tied]
+    order[is_tied] = tied[posting_order(codes[is_tied], ranks[slots[tied]], frames[tied])]
+    return codes, frames[order], slots[order]
+
+
+def _lists(arrays: Sequence[NDArray[Any]]) -> Lists:
+    joined = bytearray().join(array.tobytes() for array in arrays)  # numpy is slow to concatenate records.
+    return Lists.of(np.frombuffer(joined, arrays[0].dtype), list(map(len, arrays)))
+
+
+def _byte_lists(texts: Sequence[bytes]) -> Lists:
+    return Lists.of(np.frombuffer(b"".join(texts), np.uint8), list(map(len, texts)))

@@ -1,0 +1,91 @@
+"""The one file of an index that changes: the list of its segments, and of the images removed from each.
+
+A commit renames a new catalog over the old one. Readers take no lock, and see all of a commit or none of it.
+"""
+
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lshsk.errors import DamagedError, InputError, VersionError
+from lshsk.inputs.finding import INDEX_MARKER
+from lshsk.search.tokens import TOKEN_VERSION
+from lshsk.store.columns import SUFFIX, draft_in
+from lshsk.store.segment import Segment
+
+VERSION = 1
+
+
+def open_segments(folder: Path) -> list[Segment]:
+    """The index as of its latest commit."""
+    listing = _read(folder)
+    while True:
+        try:
+            return [_open_segment(folder, listed) for listed in listing]
+        except FileNotFoundError as error:
+            # A writer may have merged the segment away since the catalog was read.
+            stale, listing = listing, _read(folder)
+            if listing == stale:
+                raise DamagedError(f"{folder}: the index is damaged: {Path(error.filename).name} is missing") from None
+
+
+def publish(folder: Path, segments: Iterable[Segment]) -> None:
+    """Commit. The segments must be on the disk already."""
+    listing = [{"name": s.name, "bytes": s.file.size, "removed": sorted(s.removed)} for s in segments]
+    catalog = {"version": VERSION, "token_version": TOKEN_VERSION, "checksum": _checksum(listing), "segments": listing}
+    with draft_in(folder) as draft:
+        draft.write_text(json.dumps(catalog) + "\n")
+        flush_to_disk(draft)
+        flush_to_disk(folder)
+        draft.replace(folder / INDEX_MARKER)
+    flush_to_disk(folder)
+
+
+def flush_to_disk(path: Path) -> None:
+    if path.is_dir() and sys.platform == "win32":  # Windows cannot open a folder.
+        return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _read(folder: Path) -> list[dict[str, Any]]:
+    try:
+        catalog = json.loads((folder / INDEX_MARKER).read_bytes())
+        if catalog["version"] > VERSION or catalog["token_version"] > TOKEN_VERSION:
+            raise VersionError(f"{folder}: this index was written by a newer version of lshsk: upgrade to use it")
+        listing: list[dict[str, Any]] = catalog["segments"]
+        expected = VERSION, TOKEN_VERSION, _checksum(listing)
+        if (catalog["version"], catalog["token_version"], catalog["checksum"]) == expected and all(
+            map(_is_well_formed, listing)
+        ):
+            return listing
+    except (FileNotFoundError, NotADirectoryError):
+        if not any(folder.glob(f"*{SUFFIX}")):
+            raise InputError(f"{folder}: {'not an index' if folder.exists() else 'no such index'}") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise DamagedError(f"{folder}: the index is damaged: its {INDEX_MARKER} is missing or corrupt")
+
+
+def _is_well_formed(listed: dict[str, Any]) -> bool:
+    """A writer deletes the segments that it has merged, so no name may lead out of the folder."""
+    is_plain = listed["name"].endswith(SUFFIX) and listed["name"].removesuffix(SUFFIX).isalnum()
+    return bool(is_plain and listed["bytes"] > 0 and all(type(slot) is int and slot >= 0 for slot in listed["removed"]))
+
+
+def _checksum(listing: list[dict[str, Any]]) -> int:
+    return zlib.crc32(json.dumps(listing).encode())
+
+
+def _open_segment(folder: Path, listed: dict[str, Any]) -> Segment:
+    segment = Segment(folder / listed["name"], listed["removed"])
+    if segment.file.size != listed["bytes"] or max(segment.removed, default=0) >= segment.slot_count:
+        raise segment.file.damage()
+    return segment

@@ -1,0 +1,33 @@
+"""A Dask cluster as an ordinary executor."""
+
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+
+from lshsk.errors import InputError, LshskError
+
+WAIT_SECONDS = 30
+
+
+@contextmanager
+def connect(address: str) -> Iterator[tuple[Executor, int]]:
+    """The executor and how many tasks it runs at once. Dask gives a lost worker's tasks to the others."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install lshsk with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{address}: cannot reach a Dask scheduler there: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, WAIT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"{address}: the Dask scheduler has no workers") from None
+        try:
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except KilledWorker as error:
+            raise LshskError(f"{address}: one task killed several workers, perhaps for lack of memory") from error
+        except CancelledError as error:
+            raise LshskError(f"{address}: the Dask scheduler was lost: run the command again") from error

@@ -1,0 +1,18 @@
+from libc.stdint cimport int32_t, uint32_t
+
+cdef struct Place:
+    uint32_t shape
+    int32_t x
+    int32_t y
+    int32_t left
+    int32_t right
+
+ctypedef const Place[::1] Places
+ctypedef const Place* PlaceIn
+
+cdef enum:
+    LENGTH_STEPS = 64
+    K_STEPS = 4096
+    KIND_MASK = 3
+    DETACHED = 4
+    MOST_BYTES_A_CURVE = 100

@@ -1,0 +1,90 @@
+"""A worker's share of an update: read a batch of images and write them as one segment, here or on a cluster."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lshsk.batch import Outcome, run_batch
+from lshsk.core.sketch import Sketch
+from lshsk.errors import VersionError
+from lshsk.inputs.source import Source
+from lshsk.search.tokens import TOKEN_VERSION
+from lshsk.store.building import Entry, entry_of, write_segment
+from lshsk.store.segment import Stamp
+
+Sketcher = Callable[[Any], Sketch]
+BATCH_IMAGES = 128
+BATCH_BYTES = 1 << 20
+BATCH_SHARE = 8
+
+
+class Task(NamedTuple):
+    """One image to read."""
+
+    source: Source
+    """As the user knows it."""
+    name: str
+    pages: range
+    """All that its file has."""
+    stamp: Stamp
+    """With the digest that the index holds, or 0."""
+    image: Any = None
+    """What to sketch, if it is not a file."""
+
+    @property
+    def page(self) -> int:
+        return self.source.page or 0
+
+
+class Built(NamedTuple):
+    segment: str | None
+    outcomes: list[Outcome[Source, bool]]
+    """For each task, whether the segment holds its image. If not, it failed, or its file holds the same bytes."""
+
+
+def in_batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    """Each batch is a small share of the work so far, so that the workers finish together however short the run."""
+    batch: dict[tuple[str, int], Task] = {}
+    size = 0
+    for count, task in enumerate(tasks):
+        batch[task.name, task.page] = task  # Of two images with one name, the later stays.
+        size += task.stamp.size // len(task.pages)
+        if len(batch) >= min(BATCH_IMAGES, count // BATCH_SHARE) or size >= BATCH_BYTES:
+            yield list(batch.values())
+            batch, size = {}, 0
+    if batch:
+        yield list(batch.values())
+
+
+def builder(folder: Path, sketcher: Sketcher) -> Callable[[list[Task]], Built]:
+    """What a worker is sent. It needs to see the files, and the folder, at the same paths."""
+    return partial(_build, folder, sketcher, TOKEN_VERSION)
+
+
+def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Task]) -> Built:
+    if token_version != TOKEN_VERSION:
+        raise VersionError("a worker runs another version of lshsk")
+    read = list(run_batch(tasks, partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest)), jobs=1))
+    entries = [outcome.value for outcome in read if outcome.value]
+    outcomes = [Outcome(each.item.source, bool(each.value), each.error, each.notices) for each in read]
+    return Built(write_segment(folder, entries) if entries else None, outcomes)
+
+
+def _read(sketcher: Sketcher, file_digest: Callable[[str], int], task: Task) -> Entry | None:
+    if task.image is not None:
+        return entry_of(task.name, task.page, task.stamp, sketcher(task.image))
+    digest = file_digest(task.name)
+    if digest == task.stamp.digest:
+        return None
+    sketch = sketcher(Source(task.name, task.source.page))
+    return entry_of(task.name, task.page, task.stamp._replace(digest=digest), sketch)
+
+
+def _file_digest(name: str) -> int:
+    digest = hashlib.blake2b(digest_size=8)
+    with open(name, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slower)
+        while piece := file.read(1 << 16):
+            digest.update(piece)
+    return int.from_bytes(digest.digest(), "little")

@@ -1,0 +1,179 @@
+"""One run of changes to an index: which inputs need reading, and what replaces what."""
+
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lshsk.batch import Outcome, explain, run_batch
+from lshsk.errors import InputError, LshskError
+from lshsk.inputs.finding import find_sources, is_index
+from lshsk.inputs.source import Source
+from lshsk.store.catalog import open_segments
+from lshsk.store.cluster import connect
+from lshsk.store.merging import merge_segments
+from lshsk.store.names import Namer, images_at, images_gone
+from lshsk.store.segment import Segment, Stamp, Stored, remove
+from lshsk.store.shards import find_overlap
+from lshsk.store.snapshot import find
+from lshsk.store.tasks import Built, Sketcher, Task, builder, in_batches
+from lshsk.store.writer import Writer
+
+Step = Outcome[Source, Any]
+NO_PAGES = range(1)
+
+
+class Failure(NamedTuple):
+    input: str
+    page: int | None
+    error: str
+
+
+@dataclass
+class Changes:
+    """Counts of images. Each page of a TIFF is one."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def failed(self) -> int:
+        return len(self.failures)
+
+
+class Update:
+    """The methods that give steps do their work as the steps are drawn: one for each input read or failed."""
+
+    def __init__(self, writer: Writer) -> None:
+        self.changes = Changes()
+        self._writer = writer
+        self._namer = Namer()
+        self._being_read: set[tuple[str, int]] = set()
+        self._untold: list[Step] = []
+
+    def remove(self, paths: Iterable[str]) -> Iterator[Step]:
+        found = images_at(self._writer.segments, paths)
+        self._remove({image for images in found.values() for image in images})
+        for path, images in found.items():
+            if not images:
+                self._fail(Source(path), "not in the index")
+        return self._tell()
+
+    def remove_gone(self, paths: Iterable[str]) -> None:
+        gone, emptied = images_gone(self._writer.segments, paths)
+        self._remove(set(gone))
+        for path in emptied:
+            self._fail(Source(path), "all its files are gone, so none is removed: mount it, or use --remove")
+
+    def file_tasks(self, paths: Iterable[str]) -> Iterator[Task]:
+        """The new and changed files among the inputs. An input that is an index is merged in as it is met."""
+        for _, same_file in groupby(find_sources(paths), lambda source: source.name):
+            sources = list(same_file)
+            if sources[0].folder is None and is_index(sources[0].name):
+                self._merge_in(sources[0])
+                continue
+            try:
+                stamp = _stamp(sources[0])
+            except (InputError, OSError) as error:
+                self._fail(sources[0], explain(error))
+            else:
+                yield from self._page_tasks(sources, stamp)
+
+    def image_tasks(self, images: Iterable[tuple[str, Any]]) -> Iterator[Task]:
+        return (Task(Source(name), name, NO_PAGES, Stamp(0, time.time_ns(), 0), image) for name, image in images)
+
+    def read(
+        self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None
+    ) -> Iterator[Step]:
+        with connect(scheduler) if scheduler else nullcontext((None, jobs)) as (executor, workers):
+            batches: Any = run_batch(in_batches(tasks), builder(self._writer.folder, sketcher), workers, executor)
+            with closing(batches):
+                for batch in batches:
+                    if batch.error:
+                        raise LshskError(f"{self._writer.folder}: cannot write to the index: {batch.error}")
+                    self._take_in(batch.item, batch.value)
+                    yield from self._tell()
+        yield from self._tell()
+
+    def _page_tasks(self, sources: list[Source], stamp: Stamp) -> Iterator[Task]:
+        name = self._namer.file(sources[0].name)
+        pages = range(1, last + 1) if (last := sources[-1].page) else NO_PAGES
+        held = {image.page: image.stamp for image in find(self._writer.segments, name)}
+        for source in sources:
+            page = source.page or 0
+            old = held.get(page, Stamp(0, 0, 0))
+            if (old.size, old.time) == (stamp.size, stamp.time) or (name, page) in self._being_read:
+                self.changes.unchanged += 1
+            else:
+                self._being_read.add((name, page))
+                yield Task(source, name, pages, stamp._replace(digest=old.digest))
+
+    def _take_in(self, tasks: list[Task], built: Built) -> None:
+        """An image that fails to be read keeps the entry that it had."""
+        for task, outcome in zip(tasks, built.outcomes, strict=True):
+            self._being_read.discard((task.name, task.page))
+            self._record(outcome)
+            if outcome.value:
+                self._replace(task)
+            elif outcome.error is None:
+                self.changes.unchanged += 1
+        self._writer.append([Segment(self._writer.folder / built.segment)] if built.segment else [])
+
+    def _replace(self, task: Task) -> None:
+        held = find(self._writer.segments, task.name)
+        self._remove({image for image in held if image.page not in task.pages})
+        replaced = [image for image in held if image.page == task.page]
+        remove(replaced)
+        self.changes.updated += bool(replaced)
+        self.changes.added += not replaced
+
+    def _merge_in(self, source: Source) -> None:
+        """All of the other index, or none of it."""
+        try:
+            theirs = open_segments(Path(source.name))
+            overlap = find_overlap(self._writer.segments, theirs)
+            remove(overlap.theirs)
+            copies = [merge_segments(self._writer.folder, [segment]) for segment in theirs if len(segment)]
+        except LshskError as error:
+            self._fail(source, str(error).removeprefix(f"{Path(source.name)}: "))
+            return
+        remove(overlap.ours)
+        self.changes.added += sum(map(len, copies)) - overlap.replaced
+        self.changes.updated += overlap.replaced
+        self.changes.unchanged += len(overlap.theirs)
+        self.changes.removed += len(overlap.ours) - overlap.replaced
+        self._writer.append(copies)
+
+    def _remove(self, images: set[Stored]) -> None:
+        remove(images)
+        self.changes.removed += len(images)
+
+    def _fail(self, source: Source, message: str) -> None:
+        self._record(Outcome(source, None, message, []))
+
+    def _record(self, step: Step) -> None:
+        self._untold.append(step)
+        if step.error is not None:
+            self.changes.failures.append(Failure(step.item.name, step.item.page, step.error))
+
+    def _tell(self) -> Iterator[Step]:
+        steps, self._untold = self._untold, []
+        return iter(steps)
+
+
+def _stamp(source: Source) -> Stamp:
+    """The time is the inode's too, which changes even where a program puts the old modification time back."""
+    if source.data is not None:
+        raise InputError("a pipe has no path for hits to give: save the image as a file")
+    status = os.stat(source.name)  # noqa: PTH116 (a Path is slower)
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        raise InputError("not a regular file")
+    return Stamp(status.st_size, min(max(status.st_mtime_ns, status.st_ctime_ns), 2**63 - 1), 0)
