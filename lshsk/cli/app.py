@@ -15,8 +15,6 @@ from lshsk.errors import LshskError
 COMMANDS = (
     "sketch",
     "reconstruct",
-    "index",
-    "query",
 )
 
 

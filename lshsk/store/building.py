@@ -41,9 +41,9 @@ def entry_of(name: str, page: int, stamp: Stamp, sketch: Sketch) -> Entry:
 
 def _placed_shapes(sketch: Sketch) -> tuple[NDArray[Any], list[bytes]]:
     curves = sketch.outline()
-    paths, starts = np.unique(curves["path"], return_index=True)
-    places = np.zeros(len(paths), PLACE)
-    places["x"], places["y"] = sketch.placements["x"][paths], sketch.placements["y"][paths]
+    starts = np.flatnonzero(np.diff(curves["path"], prepend=-1))
+    places = np.zeros(len(starts), PLACE)
+    places["x"], places["y"] = np.floor(curves["x0"][starts]), np.floor(curves["y0"][starts])
     places["left"], places["right"] = curves["left"][starts], curves["right"][starts]
     return places, encode(curves, np.append(starts, len(curves)), places)
 

@@ -15,8 +15,10 @@ from lshsk.store.columns import ColumnFile, Lists
 from lshsk.store.shapes import PLACE, decode
 
 IMAGE = np.dtype(
-    [("page", "u4"), ("tokens", "u4"), ("width", "u4"), ("height", "u4"), ("precision", "f4")]
-    + [("file_size", "u8"), ("file_time", "i8"), ("file_digest", "u8")]
+    [
+        *(("page", "u4"), ("tokens", "u4"), ("width", "u4"), ("height", "u4"), ("precision", "f4")),
+        *(("file_size", "u8"), ("file_time", "i8"), ("file_digest", "u8")),
+    ]
 )
 POSTINGS = ("codes", "frames", "slots")
 SCHEMA = {
