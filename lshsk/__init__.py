@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from lshsk.api.indexing import Index as Index
     from lshsk.api.rendering import render as render
     from lshsk.api.rendering import render_svg as render_svg
+    from lshsk.api.research import coefficients as coefficients
+    from lshsk.api.research import stable_sketch as stable_sketch
+    from lshsk.api.research import tile_map as tile_map
     from lshsk.api.sketching import dumps as dumps
     from lshsk.api.sketching import save as save
     from lshsk.api.sketching import simple_sketch as simple_sketch
@@ -30,6 +33,7 @@ else:
     EXPORTS = {
         "api.indexing": ["Hit", "Index"],
         "api.rendering": ["render", "render_svg"],
+        "api.research": ["coefficients", "stable_sketch", "tile_map"],
         "api.sketching": ["dumps", "save", "simple_sketch", "sketch"],
         "api.sources": ["load"],
         "core.picture": ["Box"],

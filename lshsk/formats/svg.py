@@ -2,15 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Box
 from lshsk.core.regions import Loop, Region, Side, regions_of
-from lshsk.core.sketch import Sketch
-from lshsk.formats.svg_fills import attributes, color_attributes, paint_server
+from lshsk.core.sketch import Shading, Sketch
+from lshsk.formats.svg_fills import attributes, color_attributes, image_element, paint_server
 from lshsk.formats.svg_paths import PathData, number
 from lshsk.formats.svg_traps import traps
 
@@ -28,7 +28,18 @@ def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | Non
         f' viewBox="{" ".join(map(number, view))}"{stretch}>'
     )
     depth = TRAP_DEPTH * max(1, view.width / width, view.height / height)
-    return "\n".join([root, *_elements(sketch, view, depth), "</svg>\n"]).encode()
+    return "\n".join([root, *_under_insets(sketch, _elements(sketch, view, depth)), "</svg>\n"]).encode()
+
+
+def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
+    """An inset replaces what lies beneath it, which takes a clip path if it may be transparent."""
+    if sketch.insets and sketch.channels % 2 == 0:
+        boxes = [Box(0, 0, *sketch.size), *(inset.box for inset in sketch.insets)]
+        data = "".join("M{} {}h{}v{}h-{width}z".format(*map(number, box), width=number(box.width)) for box in boxes)
+        yield f'<clipPath id="drawn"><path clip-rule="evenodd" d="{data}"/></clipPath>'
+        elements = ['<g clip-path="url(#drawn)">', *elements, "</g>"]
+    yield from elements
+    yield from (image_element(inset.png, inset.box) for inset in sketch.insets)
 
 
 def _elements(sketch: Sketch, view: Box, trap_depth: float) -> Iterator[str]:
@@ -101,9 +112,12 @@ def _opacities(sketch: Sketch) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
     swings = np.zeros(len(alphas))
     if sketch.channels % 2 == 0:
         for paint, shading in sketch.shadings.items():
-            alphas[paint] += shading.coefficients[0, -1]
-            swings[paint] = abs(shading.coefficients[1:, -1]).sum()
+            swings[paint] = _alpha_swing(shading)
     return alphas - swings > 254, alphas + swings < 1
+
+
+def _alpha_swing(shading: Shading) -> float:
+    return float(abs(shading.coefficients[:, -1]).sum()) + max(map(_alpha_swing, shading.details), default=0)
 
 
 def _is_in_view(region: Region, view: Box) -> bool:

@@ -1,23 +1,28 @@
 """Paints as SVG fills: a color, a linear or radial gradient, or for a shading that is neither, a small image."""
 
 import base64
-import io
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Box
-from lshsk.core.polynomials import evaluate, pixel_centers
+from lshsk.core.picture import Box, Picture, premultiply, straighten
+from lshsk.core.polynomials import pixel_centers
 from lshsk.core.regions import Points, Region, contains
+from lshsk.core.shading import shade
 from lshsk.core.sketch import Sketch
+from lshsk.formats.png import encode_png, to_image
 from lshsk.formats.svg_paths import number
 
-GRID = 48
-MOST_ERROR = 2.0
+GRID_SIDES = 64, 512
+FEWEST_SAMPLES, MOST_SAMPLES = 32, 8192
+MOST_ERROR = 3.0
 """In levels, of a gradient that stands for a shading."""
-STOP_COUNTS = (2, 3, 5, 9, 17)
+MARGIN = 0.01
+"""A gradient reaches this share past the outermost samples, as the region does."""
+STOP_COUNTS = (2, 3, 5, 9, 17, 33)
 
 Floats = NDArray[np.float64]
 
@@ -37,14 +42,11 @@ def color_attributes(rgba: NDArray[np.uint8], color: str = "fill", opacity: str 
     return text if rgba[3] == 255 else f'{text} {opacity}="{number(rgba[3] / 255, 3)}"'
 
 
-def image_element(pixels: NDArray[np.uint8], box: Box) -> str:
-    from PIL import Image
-
-    png = io.BytesIO()
-    Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(png, "PNG")
+def image_element(png: bytes, box: Box) -> str:
+    """With xlink:href, which older editors still need."""
     return (
-        f'<image{attributes(box._asdict())} preserveAspectRatio="none"'
-        f' href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
+        f'<image{attributes(box._asdict())} preserveAspectRatio="none" xmlns:xlink="http://www.w3.org/1999/xlink"'
+        f' xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
     )
 
 
@@ -54,33 +56,43 @@ def attributes(values: dict[str, float]) -> str:
 
 def paint_server(sketch: Sketch, paint: int, regions: list[Region], name: str) -> str:
     """The element, for <defs>, that paints a shading over these regions."""
-    outlines = np.concatenate([region.outer.polygon for region in regions])
-    box = Box(outlines.real.min() - 2, outlines.imag.min() - 2, np.ptp(outlines.real) + 4, np.ptp(outlines.imag) + 4)
-    grid = pixel_centers(GRID, box.x, box.x + box.width) + 1j * pixel_centers(GRID, box.y, box.y + box.height)[:, None]
-    inside = np.logical_or.reduce([contains(region.outer.polygon, grid.ravel()) for region in regions])
-    points = np.concatenate([grid.ravel()[inside], outlines[:: 1 + len(outlines) // GRID**2]])
-    colors = _colors_at(sketch, paint, points)
-    slopes = np.stack([_colors_at(sketch, paint, points + step) - colors for step in (0.01, 0.01j)], axis=-1)
+    shading = sketch.shadings[paint]
+    box = shading.box
+    columns, rows = (int(np.clip(side / 2, *GRID_SIDES)) if shading.details else GRID_SIDES[0] for side in box[2:])
+    xs, ys = pixel_centers(columns, box.x, box.x + box.width), pixel_centers(rows, box.y, box.y + box.height)
+    levels = premultiply(sketch.paints[paint]) + shade(shading, xs, ys)
+    colors = straighten(levels)
+    grid = (xs + 1j * ys[:, None]).ravel()
+    loops = [loop for region in regions for loop in (region.outer, *region.holes)]
+    inside = reduce(np.logical_xor, (contains(loop.polygon, grid) for loop in loops))
+    if inside.sum() >= FEWEST_SAMPLES:
+        rgba = np.asarray(to_image(Picture(colors)).convert("RGBA"), float).reshape(-1, 4)
+        slopes = np.stack(np.gradient(levels, ys, xs, axis=(0, 1), edge_order=2)[::-1], axis=-1)
+        if gradient := _best_gradient(grid[inside], rgba[inside], slopes.reshape(len(grid), -1, 2)[inside], name):
+            return gradient
+    return _pattern(colors, box, name)
+
+
+def _best_gradient(points: Points, colors: Floats, slopes: Floats, name: str) -> str | None:
+    """The one with the fewest stops that is close enough."""
+    thinned = slice(None, None, 1 + len(points) // MOST_SAMPLES)
+    ramps = list(_ramps(points, slopes))
     for count in STOP_COUNTS:
-        for ramp in _ramps(points, slopes):
-            weights = np.maximum(0, 1 - abs(ramp.offsets[:, None] * (count - 1) - np.arange(count)))
-            stops = np.linalg.lstsq(weights, colors)[0].clip(0, 255)
-            if abs(weights @ stops - colors).max() <= MOST_ERROR:
+        for ramp in ramps:
+            weights = np.maximum(0, 1 - abs(ramp.offsets[thinned, None] * (count - 1) - np.arange(count)))
+            stops = np.linalg.lstsq(weights, colors[thinned])[0].clip(0, 255)
+            if abs(weights @ stops - colors[thinned]).max() <= MOST_ERROR:
                 return _gradient(ramp, stops.round().astype(np.uint8), name)
-    image = image_element(_colors_at(sketch, paint, grid).round().astype(np.uint8), box._replace(x=0, y=0))
-    return f'<pattern id="{name}" patternUnits="userSpaceOnUse"{attributes(box._asdict())}>{image}</pattern>'
+    return None
 
 
-def _colors_at(sketch: Sketch, paint: int, points: Points) -> Floats:
-    """(..., RGBA) in levels, with straight alpha."""
-    box, coefficients = sketch.shadings[paint].box, sketch.shadings[paint].coefficients
-    shade = evaluate(
-        coefficients, 2 * (points.real - box.x) / box.width - 1, 2 * (points.imag - box.y) / box.height - 1
-    )
-    base = sketch.colors[paint].astype(float)
-    alpha = base[3] + (shade[..., -1:] if sketch.channels % 2 == 0 else np.zeros((*points.shape, 1)))
-    premultiplied = base[:3] * base[3] / 255 + shade[..., : 3 if sketch.channels >= 3 else 1]
-    return np.asarray(np.concatenate([premultiplied * 255 / alpha.clip(1, 255), alpha], axis=-1).clip(0, 255))
+def _pattern(colors: NDArray[np.uint8], box: Box, name: str) -> str:
+    """One cell wider than the box all round, since a pattern repeats."""
+    across, down = box.width / colors.shape[1], box.height / colors.shape[0]
+    tile = Box(box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down)
+    png = encode_png(to_image(Picture(np.pad(colors, ((1, 1), (1, 1), (0, 0)), "edge"))))
+    image = image_element(png, tile._replace(x=0, y=0))
+    return f'<pattern id="{name}" patternUnits="userSpaceOnUse"{attributes(tile._asdict())}>{image}</pattern>'
 
 
 def _ramps(points: Points, slopes: Floats) -> Iterator[Ramp]:
@@ -88,15 +100,17 @@ def _ramps(points: Points, slopes: Floats) -> Iterator[Ramp]:
     way = complex(*np.linalg.svd(slopes.reshape(-1, 2), full_matrices=False)[2][0])
     along = (points / way).real
     middle = 1j * (points / way).imag.mean()
-    start, end = (along.min() + middle) * way, (along.max() + middle) * way
+    low, high = along.min() - MARGIN * np.ptp(along), along.max() + MARGIN * np.ptp(along) + 1e-9
+    start, end = (low + middle) * way, (high + middle) * way
     ends = {"x1": start.real, "y1": start.imag, "x2": end.real, "y2": end.imag}
-    yield Ramp("linearGradient", ends, (along - along.min()) / (np.ptp(along) + 1e-9))
+    yield Ramp("linearGradient", ends, (along - low) / (high - low))
 
     across = slopes[..., ::-1] * [1, -1]
     levels = across[..., 0] * points.real[:, None] + across[..., 1] * points.imag[:, None]
     center = complex(*np.linalg.lstsq(across.reshape(-1, 2), levels.ravel())[0])
     radii = abs(points - center)
-    yield Ramp("radialGradient", {"cx": center.real, "cy": center.imag, "r": radii.max()}, radii / radii.max())
+    reach = radii.max() + MARGIN * np.ptp(radii)
+    yield Ramp("radialGradient", {"cx": center.real, "cy": center.imag, "r": reach}, radii / reach)
 
 
 def _gradient(ramp: Ramp, stops: NDArray[np.uint8], name: str) -> str:
