@@ -248,7 +248,7 @@ def _draw(steps: Iterator["Step"], watcher: Watcher | None) -> None:
 
 
 def _strings(paths: Paths) -> Iterable[str]:
-    return map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+    return (os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 def _member(view: Snapshot, image: int) -> Member:

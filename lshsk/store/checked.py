@@ -124,7 +124,7 @@ class Column:
             size: Index = (stops[i] - starts[i]) * self.width
             memcpy(address(out[done]), address(self.blocks.data[self.offset + starts[i] * self.width]), size)
             done += size
-        return gathered.view(self.unchecked.dtype)
+        return np.frombuffer(gathered, self.unchecked.dtype)
 
     def take(self, rows: NDArray[np.int64]) -> NDArray[Any]:
         return self.gather(rows, rows + 1)

@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lshsk.store.checked import BLOCK_BYTES, Blocks, Column, checksums
 
 SUFFIX = ".segment"
 DRAFT_SUFFIX = ".draft"
 CHECKSUM_WINDOW = 1 << 24
-Schema = Mapping[str, np.dtype[Any]]
+Schema = Mapping[str, DTypeLike]
 
 
 class Lists(NamedTuple):
@@ -81,7 +81,7 @@ class ColumnFile:
         self._whole = Column(blocks, np.dtype("u1"), 0, end)
         layout = Column(blocks, np.dtype("u8"), end - 16 * len(schema), 2 * len(schema)).read().reshape(-1, 2)
         self.columns = {
-            name: Column(blocks, dtype, *place)
+            name: Column(blocks, np.dtype(dtype), *place)
             for (name, dtype), place in zip(schema.items(), layout.tolist(), strict=True)
         }
 
@@ -147,7 +147,7 @@ class ColumnWriter:
         return len(piece)
 
     def _reserve(self, name: str, rows: int) -> int:
-        offset, size = self._end, rows * self._schema[name].itemsize
+        offset, size = self._end, rows * np.dtype(self._schema[name]).itemsize
         self._layout[name] = offset, rows
         self._end += size + -size % 8
         return offset

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Outlines, Table
-from lshsk.store.columns import ColumnFile, Lists
+from lshsk.store.columns import ColumnFile, Lists, Schema
 from lshsk.store.shapes import PLACE, decode
 
 IMAGE = np.dtype(
@@ -21,21 +21,18 @@ IMAGE = np.dtype(
     ]
 )
 POSTINGS = ("codes", "frames", "slots")
-SCHEMA = {
-    name: np.dtype(dtype)
-    for name, dtype in {
-        # A row for each token, as search.library.Table has them.
-        **{"codes": "u8", "frames": "u8", "slots": "u4"},
-        # A row, or a list, for each image. An image's row number is its slot.
-        **{"images": IMAGE, "ranks": "u8"},
-        **{"names": "u1", "names_starts": "u4"},
-        **{"colors": "u4", "colors_starts": "u4"},
-        **{"places": PLACE, "places_starts": "u4"},
-        # The digests of the names, sorted, and the slot of each.
-        **{"keys": "u8", "key_slots": "u4"},
-        # The dictionary: each distinct shape's bytes, and their digest.
-        **{"shapes": "u1", "shapes_starts": "u4", "shape_digests": "u8"},
-    }.items()
+SCHEMA: Schema = {
+    # A row for each token, as search.library.Table has them.
+    **{"codes": "u8", "frames": "u8", "slots": "u4"},
+    # A row, or a list, for each image. An image's row number is its slot.
+    **{"images": IMAGE, "ranks": "u8"},
+    **{"names": "u1", "names_starts": "u4"},
+    **{"colors": "u4", "colors_starts": "u4"},
+    **{"places": PLACE, "places_starts": "u4"},
+    # The digests of the names, sorted, and the slot of each.
+    **{"keys": "u8", "key_slots": "u4"},
+    # The dictionary: each distinct shape's bytes, and their digest.
+    **{"shapes": "u1", "shapes_starts": "u4", "shape_digests": "u8"},
 }
 LISTS_AT_ONCE = 1 << 12
 
@@ -103,7 +100,7 @@ class Segment:
     def find(self, name: str, key: np.uint64) -> list[Stored]:
         """Every page stored under a name, given the name's digest."""
         keys = self.columns["keys"]
-        start, stop = keys.unchecked.searchsorted(key), keys.unchecked.searchsorted(key, "right")
+        start, stop = int(keys.unchecked.searchsorted(key)), int(keys.unchecked.searchsorted(key, "right"))
         # A binary search is right if the keys on both sides of where it ends are, whatever it met on the way.
         keys.read(max(start - 1, 0), min(stop + 1, len(keys)))
         slots = self.columns["key_slots"].read(start, stop).tolist()
