@@ -11,6 +11,7 @@ from lshsk.core.curves import CurveArray
 TOKEN = np.dtype([("code", "u8"), ("frame", "u8")])
 """A centered sub-sketch: its locality-sensitive hash, and where it stands in its image (packed)."""
 REMOVED = -1
+SEEN_SHIFT = 6
 
 
 class Table(NamedTuple):
@@ -28,6 +29,8 @@ class Table(NamedTuple):
     """The library's number for the image in each slot, or REMOVED."""
     ranks: NDArray[np.uint64]
     """From `rank_of`. It breaks every tie between images, so it must not depend on when an image was added."""
+    seen: NDArray[np.uint8]
+    """Search sets seen[i >> SEEN_SHIFT] for each posting i that it relies on, so that only those need a checksum."""
 
 
 class Outlines(NamedTuple):

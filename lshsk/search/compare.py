@@ -1,0 +1,209 @@
+# cython kernel
+"""Measure how an aligned image and the query agree, edge by edge, both ways (records.EVIDENCE)."""
+
+import numpy as np
+from cython import address, cast, cclass, cfunc, declare, final, nogil
+from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.lshsk.core.types import ConstBytes2D, Doubles, Flag, Index, Real, Void
+from cython.cimports.lshsk.search.align import Aligner
+from cython.cimports.lshsk.search.edges import Edges, Landing, Ray
+from cython.cimports.lshsk.search.poses import scale_of
+from cython.cimports.lshsk.search.template import Template
+from cython.cimports.lshsk.search.types import (
+    DARK,
+    LIGHT,
+    CandidatePtr,
+    Candidates,
+    ConstLongs,
+    EdgePtr,
+    EvidencePtr,
+    Evidences,
+    Window,
+)
+
+from lshsk.search.records import EVIDENCE, Records
+
+WIRE_WIDTH = declare(Real, 0.12)
+MARGIN = declare(Real, 0.15)
+"""How far past the window the image is read, as a share of the query's radius."""
+
+
+@cfunc
+@nogil
+def side_at(edges: Edges, place: EdgePtr) -> Landing:
+    """The edge that tells what paint lies at a place: the first that is met from it along either axis of `place`."""
+    dx, dy = place.nx, place.ny
+    best = Landing(-1, INFINITY, 0)
+    for _ in range(4):
+        landing = edges.shoot(Ray(place.x, place.y, dx, dy, best.distance))
+        best = landing if landing.edge >= 0 else best
+        dx, dy = -dy, dx
+    return best
+
+
+@cfunc
+@nogil
+def side_of(landing: Landing) -> Index:
+    return DARK if landing.cosine > 0 else LIGHT
+
+
+@final
+@cclass
+class Comparison:
+    """`ours` are the query's edges, and `theirs` the image's, moved into the query's coordinates."""
+
+    aligner: Aligner
+    template: Template
+    colors: ConstBytes2D
+    ours: Edges
+    theirs: Edges
+    image: Index
+    candidate: CandidatePtr
+    tolerance: Real
+    bordering: Doubles
+    missing: Doubles
+
+    def __init__(self, aligner: Aligner, colors: ConstBytes2D) -> None:
+        self.aligner, self.template, self.ours = aligner, aligner.template, aligner.template.edges
+        self.colors, self.bordering, self.missing = colors, np.zeros(len(colors)), np.zeros(len(colors))
+
+    def measure(self, candidates: Candidates, images: ConstLongs) -> Records:
+        """Polish each candidate in place, and weigh it. `images` are their numbers in the aligner's sampler."""
+        evidence = np.zeros(candidates.shape[0], EVIDENCE)
+        out: Evidences = evidence
+        buffer = np.asarray(self.aligner.edges)
+        step = 1.5 * self.template.step
+        i: Index
+        for i in range(candidates.shape[0]):
+            with nogil:
+                self.image, self.candidate = images[i], address(candidates[i])
+                self.aligner.polish(self.image, self.candidate)
+                self.aligner.load(self.image, self.candidate.pose, step, MARGIN * self.template.radius)
+                self.tolerance = self.aligner.tolerance(self.image, self.candidate.pose)
+            self.theirs = Edges(buffer[: self.aligner.count], step)
+            with nogil:
+                self.look_for_ours(address(out[i]))
+                self.look_for_theirs(address(out[i]), self.choose_cover(address(out[i])))
+        return evidence
+
+    @cfunc
+    @nogil
+    def partner(self, edge: EdgePtr, others: Edges, offset: Real, either_way: Flag) -> Landing:
+        nx, ny, polarity = edge.nx, edge.ny, self.candidate.polarity
+        normal = Ray(edge.x + offset * nx, edge.y + offset * ny, polarity * nx, polarity * ny, 2 * self.tolerance)
+        return others.nearest(normal, either_way)
+
+    @cfunc
+    @nogil
+    def closeness(self, partner: Landing) -> Real:
+        """1 within the tolerance, falling to 0 at twice that."""
+        return min(1.0, 2 - partner.distance / self.tolerance)
+
+    @cfunc
+    @nogil
+    def look_for_ours(self, evidence: EvidencePtr) -> Void:
+        self.bordering[:], self.missing[:] = 0, 0
+        ink = self.template.ink if self.candidate.polarity > 0 else 1 - self.template.ink
+        for i in range(self.ours.items.shape[0]):
+            edge = address(self.ours.items[i])
+            thin, weight = self.template.is_thin(edge), edge.weight / self.template.weight
+            partner = self.partner(edge, self.theirs, self.candidate.offset, not thin)
+            found = weight * self.closeness(partner)
+            evidence.found += found
+            for side in range(2):
+                self.bordering[edge.paints[side]] += weight
+                self.missing[edge.paints[side]] += weight - found
+            if partner.edge >= 0:
+                evidence.color_gap += found * self.color_gap(edge, partner)
+            elif self.is_beyond(edge):
+                evidence.beyond += weight
+            elif thin and i % 2 == 0:
+                landing = side_at(self.theirs, edge)
+                evidence.buried += 2 * weight * (landing.edge >= 0 and side_of(landing) == ink)
+        evidence.color_gap /= evidence.found + 1e-9
+        evidence.resolution = self.template.radius / self.tolerance
+
+    @cfunc
+    @nogil
+    def is_beyond(self, edge: EdgePtr) -> Flag:
+        """Whether one of our edges lies on the image's frame, where a tight crop has lost it."""
+        pose = self.candidate.pose
+        x = pose.a * edge.x - pose.b * pose.flip * edge.y + pose.x
+        y = pose.b * edge.x + pose.a * pose.flip * edge.y + pose.y
+        width, height = self.aligner.sampler.sizes[self.image, 0], self.aligner.sampler.sizes[self.image, 1]
+        return fabs(min(x, y, width - x, height - y)) < max(1.0, self.tolerance * scale_of(pose))
+
+    @cfunc
+    @nogil
+    def color_gap(self, edge: EdgePtr, partner: Landing) -> Real:
+        """From 0 to 1, between the paints on the same sides of two edges, seen on white."""
+        swapped: Flag = partner.cosine * self.candidate.polarity < 0
+        first = self.aligner.sampler.color_starts[self.image]
+        total: Real = 0
+        for side in range(2):
+            ours = address(self.colors[edge.paints[side], 0])
+            theirs = address(self.aligner.sampler.colors[first + self.theirs.items[partner.edge].paints[side ^ swapped], 0])
+            for k in range(3):
+                total += fabs((255.0 - ours[k]) * ours[3] - (255.0 - theirs[k]) * theirs[3])
+        return total / (6 * 255 * 255)
+
+    @cfunc
+    @nogil
+    def choose_cover(self, evidence: EvidencePtr) -> Index:
+        """The paint that may be lying over the rest: most of its border is missing from the image. Else -1."""
+        cover: Index = -1
+        for paint in range(self.missing.shape[0]):
+            foreign: Flag = self.missing[paint] > 0.7 * self.bordering[paint] and self.bordering[paint] < 0.9
+            if foreign and self.missing[paint] > evidence.cover:
+                cover, evidence.cover = paint, self.missing[paint]
+                evidence.cover_found = self.bordering[paint] - self.missing[paint]
+        return cover
+
+    @cfunc
+    @nogil
+    def look_for_theirs(self, evidence: EvidencePtr, cover: Index) -> Void:
+        window, offset = self.template.window, -self.candidate.offset * self.candidate.polarity
+        inside: Real = 0
+        for i in range(self.theirs.items.shape[0]):
+            edge = address(self.theirs.items[i])
+            if not (window.left < edge.x < window.right and window.top < edge.y < window.bottom):
+                continue
+            inside += edge.length
+            weight = edge.weight / self.template.weight
+            partner = self.partner(edge, self.ours, offset, True)
+            if partner.edge < 0 and offset != 0:
+                partner = self.partner(edge, self.ours, -offset, True)
+                partner.distance = partner.distance if partner.cosine < 0 else 2 * self.tolerance
+            explained = weight * self.closeness(partner)
+            evidence.explained += explained
+            if explained > 0:
+                evidence.stray += weight - explained
+            elif cover >= 0 and self.paint_at(edge) == cover:
+                evidence.hidden += weight
+            elif self.runs_on(edge, window):
+                evidence.clutter += weight
+            else:
+                evidence.stray += weight
+        whole = self.aligner.sampler.length(self.image) / scale_of(self.candidate.pose)
+        evidence.elsewhere = max(0.0, 1 - inside / (whole + 1e-9))
+
+    @cfunc
+    @nogil
+    def paint_at(self, place: EdgePtr) -> Index:
+        landing = side_at(self.ours, place)
+        return self.ours.items[landing.edge].paints[side_of(landing)] if landing.edge >= 0 else -1
+
+    @cfunc
+    @nogil
+    def runs_on(self, edge: EdgePtr, window: Window) -> Flag:
+        """Whether the edge's line goes on outside the window, as a wire's or a wall's does."""
+        margin = 0.5 * MARGIN * self.template.radius
+        for sign in range(-1, 2, 2):
+            dx, dy = sign * edge.ny, -sign * edge.nx
+            x_exit = ((window.right - edge.x if dx > 0 else edge.x - window.left) + margin) / (fabs(dx) + 1e-9)
+            y_exit = ((window.bottom - edge.y if dy > 0 else edge.y - window.top) + margin) / (fabs(dy) + 1e-9)
+            way = min(x_exit, y_exit)
+            there = Ray(edge.x + way * dx, edge.y + way * dy, edge.nx, edge.ny, 2 * self.tolerance)
+            if self.theirs.nearest(there, False).cosine > 0.999:
+                return True
+        return False

@@ -1,0 +1,25 @@
+cimport cython
+from lshsk.core.types cimport Index, Real
+from lshsk.search.grid cimport Grid
+from lshsk.search.types cimport EdgeList, EdgePtr
+
+cdef struct Ray:
+    double x
+    double y
+    double dx
+    double dy
+    double length
+
+cdef struct Landing:
+    Py_ssize_t edge
+    double distance
+    double cosine
+
+@cython.final
+cdef class Edges:
+    cdef EdgeList items
+    cdef Grid grid
+    cdef Landing shoot(self, Ray ray) noexcept nogil
+    cdef Landing land_in_cell(self, Ray ray, Index cell, Landing best) noexcept nogil
+    cdef Landing across(self, EdgePtr edge, Index side, Real length) noexcept nogil
+    cdef Landing nearest(self, Ray normal, bint either_way) noexcept nogil

@@ -1,0 +1,40 @@
+"""A library that is held in memory."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.sketch import Sketch
+from lshsk.search.library import SEEN_SHIFT, Outlines, Table, posting_order, rank_of
+from lshsk.search.shape import outlines_of
+from lshsk.search.tokens import tokens_of
+
+
+class MemoryLibrary:
+    """Image i is sketches[i]."""
+
+    def __init__(self, sketches: Sequence[Sketch]) -> None:
+        tokens = [tokens_of(sketch) for sketch in sketches]
+        counts = [len(own) for own in tokens]
+        ranks = np.array([rank_of(count, image) for image, count in enumerate(counts)], np.uint64)
+        slots = np.repeat(np.arange(len(sketches), dtype=np.uint32), counts)
+        codes, frames = (np.concatenate([own[field] for own in tokens]) for field in ("code", "frame"))
+        order = posting_order(codes, ranks[slots], frames)
+        seen = np.zeros((len(order) >> SEEN_SHIFT) + 1, np.uint8)
+        self._table = Table(codes[order], frames[order], slots[order], np.arange(len(sketches)), ranks, seen)
+        self._outlines = [outlines_of(sketch) for sketch in sketches]
+
+    def tables(self) -> Sequence[Table]:
+        return [self._table]
+
+    def outlines(self, images: NDArray[np.int64]) -> Outlines:
+        curves, _, colors, _, sizes, precisions = zip(*(self._outlines[image] for image in images), strict=True)
+        return Outlines(
+            np.concatenate(curves, dtype=curves[0].dtype, casting="no"),
+            np.cumsum([0, *map(len, curves)]),
+            np.concatenate(colors),
+            np.cumsum([0, *map(len, colors)]),
+            np.concatenate(sizes),
+            np.concatenate(precisions),
+        )

@@ -1,0 +1,76 @@
+# cython kernel
+"""Similarity transforms (records.POSE), and their 64-bit form in an index."""
+
+import numpy as np
+from cython import cast, cfunc, declare, nogil
+from cython.cimports.libc.math import M_PI, atan2, cos, exp2, llround, log2, sin, sqrt
+from cython.cimports.lshsk.core.types import Index, Real, Words
+from cython.cimports.lshsk.search.types import Pose, Poses, Word
+from numpy.typing import NDArray
+
+# From the top: x and y in 22 bits each, log2(radius) in 10, the angle in 9, the mirror in 1.
+STEPS_A_PIXEL = declare(Real, 4)
+STEPS_AN_OCTAVE = declare(Real, 48)
+STEPS_A_RADIAN = declare(Real, 256 / M_PI)
+SMALLEST_RADIUS = declare(Real, 0.5)
+
+
+@cfunc
+@nogil
+def scale_of(pose: Pose) -> Real:
+    return sqrt(pose.a * pose.a + pose.b * pose.b)
+
+
+@cfunc
+@nogil
+def compose(outer: Pose, inner: Pose) -> Pose:
+    """First `inner`, then `outer`."""
+    b, y = outer.flip * inner.b, outer.flip * inner.y
+    return Pose(
+        outer.a * inner.a - outer.b * b,
+        outer.b * inner.a + outer.a * b,
+        outer.a * inner.x - outer.b * y + outer.x,
+        outer.b * inner.x + outer.a * y + outer.y,
+        outer.flip * inner.flip,
+    )
+
+
+@cfunc
+@nogil
+def invert(pose: Pose) -> Pose:
+    square = pose.a * pose.a + pose.b * pose.b
+    a, b = pose.a / square, pose.b / square
+    return Pose(a, -pose.flip * b, -a * pose.x - b * pose.y, pose.flip * (b * pose.x - a * pose.y), pose.flip)
+
+
+@cfunc
+@nogil
+def field(value: Real, bits: Index) -> Word:
+    return min(max(llround(value), 0), (1 << bits) - 1)
+
+
+@cfunc
+@nogil
+def pack(frame: Pose) -> Word:
+    x, y = field(frame.x * STEPS_A_PIXEL, 22), field(frame.y * STEPS_A_PIXEL, 22)
+    radius = field(log2(scale_of(frame) / SMALLEST_RADIUS) * STEPS_AN_OCTAVE, 10)
+    angle = cast(Word, llround(atan2(frame.b, frame.a) * STEPS_A_RADIAN)) & 511
+    return x << 42 | y << 20 | radius << 10 | angle << 1 | (frame.flip < 0)
+
+
+@cfunc
+@nogil
+def unpack(word: Word) -> Pose:
+    radius = SMALLEST_RADIUS * exp2((word >> 10 & 1023) / STEPS_AN_OCTAVE)
+    angle = (word >> 1 & 511) / STEPS_A_RADIAN
+    x, y = (word >> 42) / STEPS_A_PIXEL, (word >> 20 & 0x3FFFFF) / STEPS_A_PIXEL
+    return Pose(radius * cos(angle), radius * sin(angle), x, y, -1.0 if word & 1 else 1.0)
+
+
+def pack_all(frames: Poses) -> NDArray[np.uint64]:
+    words = np.empty(frames.shape[0], np.uint64)
+    out: Words = words
+    i: Index
+    for i in range(frames.shape[0]):
+        out[i] = pack(frames[i])
+    return words

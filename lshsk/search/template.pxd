@@ -1,0 +1,19 @@
+cimport cython
+from lshsk.core.types cimport Flag, Index, Ints2D, Floats2D, Real
+from lshsk.search.edges cimport Edges
+from lshsk.search.types cimport EdgePtr, Window
+
+@cython.final
+cdef class Template:
+    cdef Edges edges
+    cdef Window window
+    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, most_offset
+    cdef Index ink, columns, rows
+    cdef Flag has_thin_strokes
+    cdef Ints2D nearest
+    cdef void mark(self, Index i, Index facing, Floats2D distances) noexcept nogil
+    cdef Index lookup(self, Real x, Real y, Index facing) noexcept nogil
+    cdef Flag is_thin(self, EdgePtr edge) noexcept nogil
+    cdef Real tolerance(self, Real precision, Real zoom) noexcept nogil
+
+cdef Index facing_of(Real nx, Real ny) noexcept nogil

@@ -1,0 +1,95 @@
+# The records that the search kernels share. records.py has the same layouts for NumPy.
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
+
+cdef struct Pose:
+    double a
+    double b
+    double x
+    double y
+    double flip
+
+cdef struct Edge:
+    float x
+    float y
+    float nx
+    float ny
+    float length
+    float weight
+    float chords[2]
+    float landings[2]
+    int paints[2]
+
+cdef enum:
+    DARK = 0
+    LIGHT = 1
+
+cdef struct Pair:
+    int64_t image
+    uint64_t rank
+    uint64_t frame
+    int probe
+    float vote
+
+cdef struct Candidate:
+    int64_t image
+    uint64_t rank
+    double votes
+    Pose pose
+    double offset
+    double polarity
+    double share
+
+cdef struct Evidence:
+    double found
+    double buried
+    double explained
+    double stray
+    double clutter
+    double cover
+    double cover_found
+    double hidden
+    double elsewhere
+    double color_gap
+    double resolution
+    double beyond
+
+cdef struct Window:
+    double left
+    double top
+    double right
+    double bottom
+
+ctypedef uint64_t Word
+ctypedef Pose[::1] Poses
+ctypedef Edge[::1] EdgeList
+ctypedef Edge* EdgePtr
+ctypedef Evidence[::1] Evidences
+ctypedef Evidence* EvidencePtr
+ctypedef Pair[::1] Pairs
+ctypedef Candidate[::1] Candidates
+ctypedef Candidate* CandidatePtr
+ctypedef const float[:] Column
+ctypedef int16_t[:, ::1] Levels2D
+ctypedef const int16_t[:, ::1] ConstLevels2D
+ctypedef const int32_t[::1] ConstInts
+ctypedef const uint32_t[::1] ConstSlots
+ctypedef const int64_t[::1] ConstLongs
+ctypedef const uint64_t[::1] ConstWords
+ctypedef const double[::1] ConstDoubles
+ctypedef const double[:, ::1] ConstDoubles2D
+ctypedef uint64_t[:, ::1] Words2D
+
+cdef struct Cursor:
+    const uint64_t* codes
+    const uint64_t* frames
+    const uint32_t* slots
+    const int64_t* images
+    const uint64_t* ranks
+    unsigned char* seen
+    Py_ssize_t size
+    Py_ssize_t slot_count
+    Py_ssize_t start
+    Py_ssize_t at
+
+ctypedef Cursor* CursorPtr
+ctypedef Pair* PairPtr
