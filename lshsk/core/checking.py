@@ -60,19 +60,20 @@ def check(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
             dots.append(found)
     if dots:
         sketch = replace(sketch, dots=np.concatenate(dots))
-    checked = Checked(sketch, total / (width * height), worst)
-    return with_insets(checked, picture, _boxes_around(dense, picture.size), bound) if dense.any() else checked
+    if dense.any():
+        return with_insets(sketch, picture, _boxes_around(dense, picture.size), bound)
+    return Checked(sketch, total / (width * height), worst)
 
 
-def with_insets(checked: Checked, picture: Picture, boxes: list[Box], bound: Bound) -> Checked:
+def with_insets(sketch: Sketch, picture: Picture, boxes: list[Box], bound: Bound) -> Checked:
     """Keep these boxes as pixels, and measure the errors again."""
     tolerance = int(bound.floor if bound.strict else min(bound.floor, 2))
     insets = tuple(inset for box in boxes for inset in make_insets(picture, box, tolerance))
-    dots = checked.sketch.dots
+    dots = sketch.dots
     for box in boxes:
         inside = (dots["x"] >= box.x) & (dots["x"] < box.x + box.width)
         dots = dots[~(inside & (dots["y"] >= box.y) & (dots["y"] < box.y + box.height))]
-    sketch = replace(checked.sketch, dots=dots, insets=insets)
+    sketch = replace(sketch, dots=dots, insets=insets)
     (width, height), total, worst = picture.size, 0.0, 0.0
     measure_only = Bound(255, strict=bound.strict)._asdict()
     for top, bottom in bands(height, width / 8):

@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from lshsk.core.checking import Bound, check
+from lshsk.core.checking import Bound, Checked, check, with_insets
 from lshsk.core.curves import points_at
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.secondary import merge_paths
 from lshsk.core.shading import Shader
 from lshsk.core.sketch import Shading, Sketch
 from lshsk.core.tiles import count_leaves
-from lshsk.core.tracing.tracer import Tracing, trace_pixels
+from lshsk.core.tracing.regions import Regions, find_regions
+from lshsk.core.tracing.tracer import Tracing, trace_regions
+
+PHOTOGRAPH_BOUND = Bound(2, strict=False)
 
 
 class Fit(NamedTuple):
@@ -27,50 +31,68 @@ class Fit(NamedTuple):
 
 def trace(picture: Picture, degree: int = 2) -> Sketch:
     """The curves and paints alone, not yet checked against the pixels."""
-    return _sketch_of(trace_pixels(picture, degree), picture)
+    regions = find_regions(picture)
+    tracing = regions and trace_regions(regions, degree)
+    return _sketch_of(picture, regions, tracing) if regions and tracing else _blank(picture)
 
 
 def sketch_picture(picture: Picture, tolerance: float | None = None, degree: int = 2) -> tuple[Sketch, Fit]:
     """No pixel is off by more than `tolerance` levels; without one, the bound follows the contrast and the noise."""
-    tracing = trace_pixels(picture, degree)
-    sketch = _sketch_of(tracing, picture)
-    if tracing.shaded or tolerance is not None:
-        asked = None if tolerance is None else int(tolerance)
-        sketch = replace(sketch, shadings=_shadings(tracing, sketch, picture), tolerance=asked)
-    bound = _bound(tracing, picture, tolerance)
-    del tracing
-    sketch, mean_error, max_error = check(sketch, picture, bound)
+    asked = Bound(0) if picture.labels else None if tolerance is None else Bound(int(tolerance))
+    drafted = _draft(picture, degree)
+    checked = drafted and check(drafted[0], picture, asked or drafted[1])
+    if not checked or _is_photograph(checked, picture):
+        checked = _as_pixels(checked.sketch if checked else _blank(picture), picture, asked or PHOTOGRAPH_BOUND)
+    sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
     outline = sketch.outline()
     leaves = count_leaves(outline, sketch.size) + len(sketch.dots) + len(sketch.insets)
-    return sketch, Fit(len(outline), leaves, round(mean_error, 4), math.ceil(max_error - 1e-6))
+    return sketch, Fit(len(outline), leaves, round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
 
 
-def _sketch_of(tracing: Tracing, picture: Picture) -> Sketch:
+def _blank(picture: Picture) -> Sketch:
+    return Sketch(picture.size, picture.pixels[0, :1].copy(), labels=picture.labels)
+
+
+def _sketch_of(picture: Picture, regions: Regions, tracing: Tracing) -> Sketch:
     paths, placements = merge_paths(tracing.curves)
-    paints = straighten(tracing.paints)
+    paints = straighten(regions.paints[tracing.kept])
     return Sketch(picture.size, paints, paths, placements, {}, picture.labels, tracing.hard, tracing.precision)
 
 
-def _bound(tracing: Tracing, picture: Picture, tolerance: float | None) -> Bound:
-    if picture.labels:
-        return Bound(0)
-    if tolerance is not None:
-        return Bound(int(tolerance))
-    if tracing.noise or tracing.blur > 0.5:
+def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound] | None:
+    """The shaded sketch, and the bound that suits its picture."""
+    regions = find_regions(picture)
+    tracing = regions and trace_regions(regions, degree)
+    if not (regions and tracing):
+        return None
+    sketch = _sketch_of(picture, regions, tracing)
+    if regions.shaded:
+        sketch = replace(sketch, shadings=_shadings(picture, regions, tracing, sketch))
+    if regions.noise or tracing.blur > 0.5:
         # The sketch is of the sharp original, which differs from a soft edge by up to half its contrast.
-        return Bound(3 + 3 * tracing.noise, 0.55, 2 + math.ceil(2 * tracing.blur), False)
-    return Bound(3 if tracing.shaded else 2, 0.28, 1, False)
+        return sketch, Bound(3 + 3 * regions.noise, 0.55, 2 + math.ceil(2 * tracing.blur), False)
+    return sketch, Bound(3 if regions.shaded else 2, 0.28, 1, False)
 
 
-def _shadings(tracing: Tracing, sketch: Sketch, picture: Picture) -> dict[int, Shading]:
-    shadings = {}
-    for paint, label in tracing.shaded.items():
-        assert tracing.labels is not None
-        own = tracing.curves[(tracing.curves["left"] == paint) | (tracing.curves["right"] == paint)]
+def _shadings(picture: Picture, regions: Regions, tracing: Tracing, sketch: Sketch) -> dict[int, Shading]:
+    shadings, curves, shaded = {}, tracing.curves, set(regions.shaded)
+    for paint, label in enumerate(tracing.kept.tolist()):
+        if label not in shaded:
+            continue
+        own = curves[(curves["left"] == paint) | (curves["right"] == paint)]
         points = points_at(own, np.linspace(-1, 1, 17)).reshape(-1, 2) if paint else np.array([(0, 0), sketch.size])
         low = np.clip(np.floor(points.min(axis=0)) - 2, 0, np.subtract(sketch.size, 1))
         high = np.clip(np.ceil(points.max(axis=0)) + 2, low + 1, sketch.size)
-        shader = Shader(picture.pixels, tracing.labels, label, premultiply(sketch.paints[paint]), tracing.noise)
+        mask_of = partial(regions.canvas.core_mask, label)
+        shader = Shader(picture.pixels, mask_of, premultiply(sketch.paints[paint]), regions.noise)
         if shading := shader.fit(Box(*map(int, low), *map(int, high - low))):
             shadings[paint] = shading
     return shadings
+
+
+def _is_photograph(checked: Checked, picture: Picture) -> bool:
+    return False
+
+
+def _as_pixels(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
+    return with_insets(_blank(picture), picture, [Box(0, 0, *picture.size)], bound)

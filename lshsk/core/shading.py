@@ -1,7 +1,7 @@
 """Smooth shading (the paper's polynomial images): Algorithm 1 on the pixels of one paint."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +42,10 @@ def shade(shading: Shading, xs: NDArray[np.float64], ys: NDArray[np.float64]) ->
 
 @dataclass(frozen=True)
 class Shader:
-    """Fits shadings to the pixels whose label is `label`, less their flat `paint`."""
+    """Fits shadings to the pixels that `mask_of` picks in a window, less their flat `paint`."""
 
     pixels: NDArray[np.uint8]
-    labels: NDArray[np.uint16]
-    label: int
+    mask_of: Callable[[tuple[slice, slice]], NDArray[np.bool_]]
     paint: NDArray[np.float32]
     noise: float
 
@@ -55,7 +54,7 @@ class Shader:
         stride = math.ceil(math.sqrt(box.width * box.height / MOST_SAMPLES))
         window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
         ys, xs = (np.arange(part.start, part.stop, stride) + 0.5 for part in window)
-        inside = self.labels[window] & 0x3FFF == self.label
+        inside = self.mask_of(window)
         residual = premultiply(self.pixels[window]) - self.paint - sum(shade(part, xs, ys) for part in coarser)
         residual = residual[inside]
         if self._is_negligible(residual):

@@ -94,3 +94,8 @@ class Sketch:
             start, end = curves[f"{axis}0"], curves[f"{axis}1"]
             on_frame |= (start == end) & ((start == 0) | (start == side))
         return curves[~(on_frame & (curves["kind"] == Kind.LINE))]
+
+
+def most_curves(size: tuple[int, int]) -> int:
+    """The limit on the curves in a sketch of this size. A picture that needs more is kept as pixels."""
+    return 2**20 + size[0] * size[1] // 32

@@ -11,7 +11,7 @@ from lshsk.core.grid import STEPS, set_shapes
 from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
 from lshsk.core.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
-from lshsk.core.sketch import DOT, PLACEMENT, Inset, Shading, Sketch
+from lshsk.core.sketch import DOT, PLACEMENT, Inset, Shading, Sketch, most_curves
 from lshsk.errors import DamagedError
 from lshsk.formats.range_coder import RangeCoder
 from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, PRECISION_STEPS, SHAPE_MODELS, SHAPE_TERMS, Model
@@ -35,9 +35,9 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     dots = _read_dots(coder, size, channels)
     shadings = {}
     for _ in range(shading_count):
-        paint, *box = coder.read(Model.HEADER, 5).tolist()
-        if shading := _read_shading(coder, _box_within(box, size), channels):
-            _require(paint < paint_count)
+        paint, *box = coder.read(Model.HEADER, 5, True).tolist()
+        _require(0 <= paint < paint_count and min(box[2:]) > 0 and max(map(abs, box)) < 2**31)
+        if shading := _read_shading(coder, Box(*box), channels):
             shadings[paint] = shading
     insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
     asked = tolerance - 1 if tolerance else None
@@ -57,11 +57,6 @@ def _read_below(coder: RangeCoder, model: Model, count: int, limit: int) -> NDAr
     return numbers
 
 
-def _most_curves(size: Size) -> int:
-    """More than the sketcher ever makes for an image of this size."""
-    return 2**18 + size[0] * size[1] // 8
-
-
 def _box_within(numbers: list[int], size: Size) -> Box:
     box = Box(*numbers)
     _require(box.width and box.height and box.x + box.width <= size[0] and box.y + box.height <= size[1])
@@ -75,9 +70,9 @@ def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
 
 
 def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
-    count = int(_read_below(coder, Model.HEADER, 1, _most_curves(size))[0])
-    lengths = _read_below(coder, Model.LENGTH, count, _most_curves(size)) + 1
-    _require(lengths.sum() <= _most_curves(size))
+    count = int(_read_below(coder, Model.HEADER, 1, most_curves(size))[0])
+    lengths = _read_below(coder, Model.LENGTH, count, most_curves(size)) + 1
+    _require(lengths.sum() <= most_curves(size))
     left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
     closed = coder.read(Model.CLOSED, count) > 0
     starts = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(count, 2)
@@ -107,12 +102,12 @@ def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
 
 def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:
     lengths = np.bincount(paths["path"])
-    items = _read_items(coder, len(lengths), _most_curves(size))
+    items = _read_items(coder, len(lengths), most_curves(size))
     _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
-    _require(lengths[items[:, 0]].sum() <= _most_curves(size))
+    _require(lengths[items[:, 0]].sum() <= most_curves(size))
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
     spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["shape"]).sum(axis=1)
-    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * _most_curves(size) + 16 * sum(size))
+    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * most_curves(size) + 16 * sum(size))
     placements = np.zeros(len(items), PLACEMENT)
     placements["path"], placements["x"], placements["y"] = items.T
     return placements

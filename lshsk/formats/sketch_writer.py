@@ -31,7 +31,7 @@ def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
     _write_items(coder, np.stack([placements["path"], placements["x"], placements["y"]], axis=1, dtype=np.int64))
     _write_dots(coder, sketch)
     for paint, shading in sorted(sketch.shadings.items()):
-        coder.write(Model.HEADER, [paint, *shading.box])
+        coder.write(Model.HEADER, [paint, *shading.box], True)
         _write_shading(coder, shading)
     coder.write(Model.HEADER, [[*inset.box, len(inset.png)] for inset in sketch.insets])
     arrays = {MEMBER: coder.finish()}

@@ -7,25 +7,24 @@ Colors here are premultiplied by alpha, so that a pixel on an edge is a weighted
 import numpy as np
 from cython import address, cclass, cfunc, declare, nogil
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.lshsk.core.tracing.canvas import MAX_PAINTS, PAINT, UNSET, Color, Mix
+from cython.cimports.lshsk.core.tracing.canvas import CORE, MAX_PAINTS, PAINT, UNSET, Color, Mix
 from cython.cimports.lshsk.core.types import ConstBytes3D, Flag, Index, Real, Shorts2D, Single
 from numpy.typing import NDArray
 
 
 @cclass
 class Canvas:
-    def __init__(self, pixels: ConstBytes3D, noise: Real) -> None:
-        self.look_at(pixels)
+    def __init__(self, pixels: ConstBytes3D) -> None:
+        self.look_at(pixels, 0)
         self.height, self.width, self.channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
-        self.noise = noise
         self.labels = np.full((self.height, self.width), UNSET, np.uint16)
         labels: Shorts2D = self.labels
         self.label = address(labels[0, 0])
         self.paint_count = 0
 
-    def look_at(self, pixels: ConstBytes3D) -> None:
-        """Read colors from this version of the image from now on."""
-        self._pixels = pixels
+    def look_at(self, pixels: ConstBytes3D, noise: Real) -> None:
+        """Read colors from this version of the image, which has this much noise, from now on."""
+        self._pixels, self.noise = pixels, noise
         self.data = address(pixels[0, 0, 0])
 
     def paints(self) -> NDArray[np.float32]:
@@ -33,6 +32,17 @@ class Canvas:
 
     def shaded_paints(self) -> list[int]:
         return [i for i in range(self.paint_count) if self.shaded[i]]
+
+    def core_mask(self, paint: int, window: tuple[slice, slice]) -> NDArray[np.bool_]:
+        """Which pixels of the window are well inside this paint."""
+        inside: NDArray[np.bool_] = self.labels[window] & (PAINT | CORE) == paint | CORE
+        return inside
+
+    def rim(self) -> NDArray[np.uint16]:
+        """The paints met on a clockwise walk along the frame from the top-left corner, one for each pixel's side."""
+        labels = self.labels
+        rim: NDArray[np.uint16] = np.concatenate([labels[0], labels[:, -1], labels[-1, ::-1], labels[::-1, 0]]) & PAINT
+        return rim
 
     @cfunc
     @nogil

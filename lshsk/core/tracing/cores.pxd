@@ -1,3 +1,13 @@
+from lshsk.core.tracing.canvas cimport Color
+
+cdef enum:
+    MOST_CLUSTERS = 128
+
+cdef struct Clusters:
+    int count
+    int size[MOST_CLUSTERS]
+    Color mean[MOST_CLUSTERS]
+
 cdef struct Run:
     int y
     int start
@@ -18,3 +28,4 @@ ctypedef Run[::1] Runs
 ctypedef Core[::1] Cores
 ctypedef Run* RunPtr
 ctypedef Core* CorePtr
+ctypedef Clusters* ClustersPtr

@@ -4,9 +4,10 @@
 import numpy as np
 from cython import address, cast, cfunc, declare, inline, nogil
 from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.tracing.canvas import CORE, Canvas, Color, gap_between
-from cython.cimports.lshsk.core.tracing.cores import CorePtr, Cores, RunPtr, Runs
-from cython.cimports.lshsk.core.types import Byte, BytePtr, Bytes, Index, Longs, Real, Short, Small, Void
+from cython.cimports.libc.string import memcmp
+from cython.cimports.lshsk.core.tracing.canvas import CORE, UNSET, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.tracing.cores import MOST_CLUSTERS, Clusters, ClustersPtr, CorePtr, Cores, RunPtr, Runs
+from cython.cimports.lshsk.core.types import Byte, BytePtr, Bytes, Flag, Index, Longs, Real, Short, Small, Void
 
 RUN = np.dtype([(name, "i4") for name in ("y", "start", "stop", "parent", "flat")])
 CORE_SUMS = np.dtype(
@@ -38,7 +39,36 @@ def paint_cores(canvas: Canvas) -> bool:
         for i in range(run_count):
             if cores[runs[i].parent].paint >= 0:
                 label_run(canvas, address(runs[i]), cores[runs[i].parent].paint)
+        if canvas.noise:
+            paint_by_color(canvas, address(grades[0]))
     return True
+
+
+def paint_exactly(canvas: Canvas, most: Index) -> bool:
+    """If the image has at most this many colors, make each a paint and label every pixel."""
+    x: Index
+    y: Index
+    paint: Index = 0
+    side = canvas.channels
+    with nogil:
+        for y in range(canvas.height):
+            row, labels = canvas.data + y * canvas.width * side, canvas.label + y * canvas.width
+            for x in range(canvas.width):
+                if (
+                    x == 0
+                    or row[x * side] != row[x * side - side]
+                    or (side > 1 and memcmp(row + x * side, row + x * side - side, side))
+                ):
+                    paint = nearest_paint(canvas, canvas.color_at(x, y), 1e-4)
+                    if paint < 0:
+                        paint = canvas.add_paint(canvas.color_at(x, y), False)
+                labels[x] = paint
+            if canvas.paint_count > most:
+                break
+    if canvas.paint_count <= most:
+        return True
+    canvas.labels[: y + 1], canvas.paint_count = UNSET, 0
+    return False
 
 
 @cfunc
@@ -50,10 +80,10 @@ def size_of(step: Small) -> Small:
 
 @cfunc
 @nogil
-def grade_row(canvas: Canvas, y: Index, grades: BytePtr) -> Void:
-    """Grade each sample by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
-    allowance: Small = cast(Small, 1 + 0.4 * canvas.noise)
-    steepest: Small = 24 if canvas.noise == 0 else cast(Small, 3 + 0.4 * canvas.noise)
+def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
+    """Grade each pixel by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
+    allowance: Small = cast(Small, 1 + canvas.k[0] * noise)
+    steepest: Small = 24 if noise == 0 else cast(Small, 3 + canvas.k[1] * noise)
     side = canvas.channels
     length = canvas.width * side
     row = canvas.data + y * length
@@ -66,6 +96,8 @@ def grade_row(canvas: Canvas, y: Index, grades: BytePtr) -> Void:
         bend = max(bend, size_of(above[i + side] + below[i - side] - twice))
         slope: Small = max(size_of(row[i - side] - row[i + side]), size_of(above[i] - below[i]))
         grades[i] = 2 * ((bend > allowance) | (slope > steepest)) + (slope > allowance)
+    for i in range(1, canvas.width - 1 if side > 1 else 0):
+        grades[i] = grades[i * side] | grades[i * side + 1] | grades[i * side + side // 2] | grades[i * side + side - 1]
 
 
 @cfunc
@@ -74,16 +106,11 @@ def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) ->
     """List each row's runs of calm pixels, joined to those that they touch in the row above; -1 if too many."""
     count: Index = 0
     above: Index = 0
-    side = canvas.channels
     x: Index
     y: Index
     i: Index
     for y in range(1, canvas.height - 1):
-        grade_row(canvas, y, grades)
-        if side > 1:
-            for x in range(1, canvas.width - 1):
-                grades[x] = grades[x * side] | grades[x * side + side // 2] | grades[x * side + side - 1]
-                grades[x] |= grades[x * side + 1]
+        grade_row(canvas, y, canvas.noise, grades)
         first = count
         x = 1
         while x < canvas.width - 1:
@@ -166,7 +193,7 @@ def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
 @nogil
 def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
     """A flat core takes the paint of its color; a shaded one has its own. -1 for noise, or a soft edge's ramp."""
-    if core.area < 3 * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
+    if core.area < canvas.k[2] * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
         return -1
     mean = declare(Color)
     variance: Real = 0
@@ -176,12 +203,7 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
         variance = max(variance, core.squares[i] / core.samples - (core.sums[i] / core.samples) ** 2)
     if core.area >= 16 + 40 * canvas.noise and variance > (0.6 + 0.25 * canvas.noise) ** 2:
         return canvas.add_paint(mean, True)
-    nearest: Index = -1
-    least: Real = 1.2 + canvas.noise * (0.4 + 3 / sqrt(core.area))
-    for i in range(canvas.paint_count):
-        gap = gap_between(mean, canvas.paint[i])
-        if gap < least and not canvas.shaded[i]:
-            nearest, least = i, gap
+    nearest = nearest_paint(canvas, mean, 1.2 + canvas.noise * (canvas.k[3] + 3 / sqrt(core.area)))
     return nearest if nearest >= 0 else canvas.add_paint(mean, False)
 
 
@@ -196,3 +218,81 @@ def label_run(canvas: Canvas, run: RunPtr, paint: Index) -> Void:
         row = canvas.label + y * canvas.width
         for x in range(run.start - 1, run.stop + 1):
             row[x] = label
+
+
+@cfunc
+@nogil
+def paint_by_color(canvas: Canvas, grades: BytePtr) -> Void:
+    """Noise breaks narrow regions up. Their fairly calm pixels are gathered by color instead of by touch."""
+    clusters = declare(Clusters)
+    clusters.count = 0
+    near: Real = 1 + canvas.k[5] * canvas.noise
+    x: Index
+    y: Index
+    i: Index
+    for sweep in range(2):
+        for y in range(1, canvas.height - 1):
+            grade_row(canvas, y, canvas.k[4] * canvas.noise, grades)
+            for x in range(1, canvas.width - 1):
+                if grades[x] < ROUGH and not canvas.label[y * canvas.width + x] & CORE:
+                    paint = nearest_paint(canvas, canvas.color_at(x, y), near)
+                    if paint >= 0:
+                        canvas.label[y * canvas.width + x] = paint | CORE
+                    elif sweep == 0:
+                        gather(address(clusters), canvas.color_at(x, y), near)
+        known = canvas.paint_count
+        while clusters.count:
+            largest: Index = 0
+            for i in range(clusters.count):
+                largest = i if clusters.size[i] > clusters.size[largest] else largest
+            if clusters.size[largest] < canvas.k[6] * canvas.noise:
+                break
+            if is_new_paint(canvas, clusters.mean[largest], near):
+                canvas.add_paint(clusters.mean[largest], False)
+            clusters.size[largest] = 0
+        if canvas.paint_count == known:
+            return
+
+
+@cfunc
+@nogil
+def is_new_paint(canvas: Canvas, color: Color, near: Real) -> Flag:
+    """Not a known paint, nor the ramp of a faint edge between two, which is calm too."""
+    i: Index
+    j: Index
+    for i in range(min(canvas.paint_count, MOST_CLUSTERS)):
+        for j in range(i):
+            mix = mix_of(color, canvas.paint[i], canvas.paint[j])
+            if mix.contrast < canvas.k[15] * near and mix.miss < 0.5 * near:
+                return False
+    return nearest_paint(canvas, color, canvas.k[7] * near) < 0
+
+
+@cfunc
+@nogil
+def gather(clusters: ClustersPtr, color: Color, near: Real) -> Void:
+    i: Index = 0
+    channel: Index
+    while i < clusters.count and gap_between(color, clusters.mean[i]) > near:
+        i += 1
+    if i == MOST_CLUSTERS:
+        return
+    if i == clusters.count:
+        clusters.count += 1
+        clusters.size[i], clusters.mean[i] = 0, color
+    clusters.size[i] += 1
+    for channel in range(4):
+        clusters.mean[i].level[channel] += (color.level[channel] - clusters.mean[i].level[channel]) / clusters.size[i]
+
+
+@cfunc
+@nogil
+def nearest_paint(canvas: Canvas, color: Color, within: Real) -> Index:
+    """The nearest flat paint; -1 if none is within reach."""
+    nearest: Index = -1
+    i: Index
+    for i in range(canvas.paint_count):
+        gap = gap_between(color, canvas.paint[i])
+        if gap < within and (canvas.noise or not canvas.shaded[i]):
+            nearest, within = i, gap
+    return nearest

@@ -1,13 +1,31 @@
 # cython kernel
 """Fit a curve with given ends to marks, by least squares in its chord's frame (see `curves` for the equations)."""
 
+from typing import Any
+
+import numpy as np
 from cython import address, cfunc, declare, inline, nogil, sizeof
 from cython.cimports.libc.math import copysign, sqrt
 from cython.cimports.libc.string import memset
-from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Point
-from cython.cimports.lshsk.core.tracing.chains import MarkPtr
+from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Curves, Point
+from cython.cimports.lshsk.core.tracing.chains import MarkPtr, Marks
 from cython.cimports.lshsk.core.tracing.fitting import Frame, FramePtr, Misfit, Offset, System, SystemPtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real
+from numpy.typing import NDArray
+
+from lshsk.core.tracing.marks import MARK
+
+
+def refit_through(curve: NDArray[Any], points: NDArray[np.float64]) -> NDArray[Any]:
+    """A copy of the one curve that runs from the first of the points to the last, through the others."""
+    part, table = curve.copy(), np.zeros(len(points), MARK)
+    (part["x0"], part["y0"]), (part["x1"], part["y1"]) = points[0], points[len(points) - 1]
+    table["x"], table["y"], table["weight"] = points[:, 0], points[:, 1], 1
+    curves: Curves = part
+    marks: Marks = table
+    while not fit_shape(address(curves[0]), address(marks[0]), marks.shape[0], 5):
+        curves[0].kind -= 1
+    return part
 
 
 @cfunc

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import floor, sqrt
 from cython.cimports.libc.string import memcpy, memmove
 from cython.cimports.lshsk.core.curves import ARC, LINE, Point
 from cython.cimports.lshsk.core.tracing.chains import ChainPtr, Chains, Mark, MarkPtr, Marks
@@ -76,7 +76,12 @@ def give_way(vertex: VertexPtr, stiffness: Real, furthest: Real) -> Void:
     dx = 0 if vertex.locked_x else (yy * vertex.pull_x - vertex.xy * vertex.pull_y) / determinant
     dy = 0 if vertex.locked_y else (xx * vertex.pull_y - vertex.xy * vertex.pull_x) / determinant
     scale = min(1.0, furthest / (sqrt(dx * dx + dy * dy) + 1e-12))
-    vertex[0] = Vertex(vertex.x + scale * dx, vertex.y + scale * dy, 0, 0, 0, 0, 0, vertex.locked_x, vertex.locked_y)
+    x, y = vertex.x + scale * dx, vertex.y + scale * dy
+    if vertex.locked_x or vertex.locked_y:
+        # Junctions on the frame keep their order along it: each stays nearest to its own lattice point.
+        x = min(max(x, floor(vertex.x + 0.5) - 0.47), floor(vertex.x + 0.5) + 0.47)
+        y = min(max(y, floor(vertex.y + 0.5) - 0.47), floor(vertex.y + 0.5) + 0.47)
+    vertex[0] = Vertex(x, y, 0, 0, 0, 0, 0, vertex.locked_x, vertex.locked_y)
 
 
 @cfunc

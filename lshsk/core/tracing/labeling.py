@@ -6,7 +6,7 @@ core: its strongest pixel names its paint.
 """
 
 import numpy as np
-from cython import address, cfunc, declare, nogil
+from cython import address, cast, cfunc, declare, nogil
 from cython.cimports.lshsk.core.tracing.canvas import CORE, PAINT, UNSET, Canvas, Color, gap_between, mix_of
 from cython.cimports.lshsk.core.tracing.labeling import Nearby, NearbyPtr, Verdict
 from cython.cimports.lshsk.core.types import Flag, Floats, Index, LongPtr, Longs, Single, Void
@@ -49,7 +49,36 @@ def label_edges(canvas: Canvas) -> bool:
             for x in range(count):
                 if canvas.label[worst_first[x]] & PUZZLING:
                     label_feature(canvas, worst_first[x], address(places[0]))
+    for _ in range(cast(Index, canvas.k[14]) if canvas.noise else 0):
+        outvote_specks(canvas)
     return True
+
+
+@cfunc
+@nogil
+def outvote_specks(canvas: Canvas) -> Void:
+    """A pixel that few of its neighbors agree with takes the paint that most of them have."""
+    x: Index
+    y: Index
+    i: Index
+    j: Index
+    for y in range(1, canvas.height - 1):
+        for x in range(1, canvas.width - 1):
+            label = canvas.label + y * canvas.width + x
+            if not ((label[0] ^ label[1]) | (label[0] ^ label[canvas.width])) & PAINT:
+                continue
+            most: Index = 0
+            for i in range(9):
+                paint: Index = label[((i + 4) % 9 // 3 - 1) * canvas.width + (i + 4) % 3 - 1] & PAINT
+                votes: Index = 0
+                for j in range(9):
+                    votes += label[(j // 3 - 1) * canvas.width + j % 3 - 1] & PAINT == paint
+                if i == 0 and votes >= 4:
+                    break
+                if votes > most:
+                    most, winner = votes, paint
+            if most:
+                label[0] = winner
 
 
 @cfunc
@@ -78,7 +107,7 @@ def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
 @nogil
 def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
     """The first core along each of eight rays; paint 0 if there is none."""
-    reach: Index = 4 if canvas.noise == 0 else 9
+    reach: Index = 4 if canvas.noise == 0 else cast(Index, canvas.k[9])
     near.count = 0
     dx: Index
     dy: Index
@@ -129,7 +158,7 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
 @nogil
 def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
     """The best blend of two nearby paints, nearer ones first, or of three at a junction."""
-    floor: Single = 2.5 + 2 * canvas.noise
+    floor: Single = 2.5 + canvas.k[8] * canvas.noise
     if near.count == 1:
         return Verdict(0, 0, 0, gap_between(color, near.color[0]) - floor)
     best = declare(Verdict)
@@ -141,7 +170,7 @@ def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
         for j in range(i):
             mix = mix_of(color, near.color[i], near.color[j])
             widest = max(widest, mix.contrast)
-            cost = mix.miss + (1 + 0.1 * canvas.noise) * (near.distance[i] + near.distance[j])
+            cost = mix.miss + (1 + canvas.k[10] * canvas.noise) * (near.distance[i] + near.distance[j])
             if cost < least:
                 least = cost
                 best = Verdict(i, j, mix.share, mix.miss) if mix.share < 0.5 else Verdict(j, i, 1 - mix.share, mix.miss)
@@ -250,7 +279,7 @@ def is_plateau(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
     down = (
         mix_of(canvas.color_at(x, y - 1), ground, color).share + mix_of(canvas.color_at(x, y + 1), ground, color).share
     )
-    return min(across, down) > (1.1 if canvas.noise == 0 else 1.85)
+    return min(across, down) > (1.1 if canvas.noise == 0 else canvas.k[13])
 
 
 @cfunc
@@ -259,7 +288,7 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
     ink: Index = -1
     color = canvas.color_at(x, y)
-    most: Single = 0.3 if canvas.noise == 0 else 0.15
+    most: Single = 0.3 if canvas.noise == 0 else canvas.k[12]
     if is_plateau(canvas, x, y, near.color[0]):
         most = 0.97 if canvas.noise == 0 else 0.75
     paint: Index
@@ -267,6 +296,6 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     for paint in range(canvas.paint_count):
         for i in range(near.count):
             mix = mix_of(color, near.color[i], canvas.paint[paint])
-            if mix.share > most and mix.miss < 2 + 1.5 * canvas.noise + 0.04 * mix.contrast:
+            if mix.share > most and mix.miss < 2 + canvas.k[11] * canvas.noise + 0.04 * mix.contrast:
                 ink, most = paint, mix.share
     return ink if ink >= 0 else canvas.add_paint(color, False)

@@ -25,11 +25,16 @@ def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArr
             chain = address(chains[i])
             own = address(cracks[chain.start])
             chain.start = count
+            unread: Index = 0
             for k in range(chain.cracks):
-                if hard:
-                    place(address(marks[count]), own[k], 0)
-                elif not faces_edge(chain, own, k) or not measure_crack(canvas, chain, own[k], address(marks[count])):
-                    continue
+                place(address(marks[count]), own[k], 0)
+                if not hard:
+                    if not faces_edge(chain, own, k):
+                        continue
+                    unread = 0 if measure_crack(canvas, chain, own[k], address(marks[count])) else unread + 1
+                    # A crack that cannot be read is passed over, but a long stretch of them still shows the way.
+                    if unread % 3:
+                        continue
                 if is_unblended(marks[count]) and (count == chain.start or is_unblended(marks[count - 1])):
                     marks[count].corner = is_square_corner(chain, own, k)
                 count += 1
@@ -156,6 +161,6 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) 
     shift = (forward - backward) / min(1.0, max(2 * steepness, 0.1))
     place(mark, crack, min(max(shift, -1.0), 1.0))
     chain.contrast += gap_between(left, right)
-    chain.steepness += steepness
+    chain.steepness += steepness * gap_between(left, right)
     chain.blended += in_right.share + in_left.share > 0.02
     return True

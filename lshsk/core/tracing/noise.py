@@ -4,9 +4,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from cython import address, cast, nogil
-from cython.cimports.lshsk.core.types import Byte, Bytes3D, ConstBytes3D, Index, Real, Shorts2D
+from cython import address, cast, cfunc, inline, nogil
+from cython.cimports.lshsk.core.types import Byte, Bytes3D, ConstBytePtr, ConstBytes3D, Flag, Index, Real, Shorts2D
 from numpy.typing import NDArray
+
+RESAMPLING_LEVEL = 4.0
 
 
 class Noise(NamedTuple):
@@ -43,8 +45,42 @@ def survey(pixels: ConstBytes3D) -> Noise:
     grainy = zigzags * stride > 0.15 * height * width
     # Fine clean detail zigzags too, but seldom and by a lot.
     if zigzags < max(10, 0.012 * steps) or (energy > 400 * zigzags and zigzags < 0.1 * steps):
-        return Noise()
+        return Noise(RESAMPLING_LEVEL if is_resampled(pixels, stride) else 0.0)
     return Noise((energy / zigzags) ** 0.5, grainy)
+
+
+@cfunc
+@nogil
+def is_resampled(pixels: ConstBytes3D, stride: Index) -> Flag:
+    """Whether most upright edges still ripple or ramp two pixels out, as blurred and resized ones do."""
+    channels = pixels.shape[2]
+    channel: Index = 1 if channels == 3 else channels - 1
+    edges: Index = 0
+    soft: Index = 0
+    x: Index
+    y: Index = 1
+    while y < pixels.shape[0] - 1:
+        for x in range(5, pixels.shape[1] - 4):
+            at = address(pixels[y, x, channel])
+            step = step_at(at, 0, channels)
+            if abs(step) < 12 or abs(step) < max(abs(step_at(at, -1, channels)), abs(step_at(at, 1, channels))):
+                continue
+            if abs(1.0 * pixels[y + 1, x, channel] - pixels[y - 1, x, channel]) > 0.7 * abs(step):
+                continue
+            before = abs(step_at(at, -2, channels) - step_at(at, -4, channels))
+            after = abs(step_at(at, 2, channels) - step_at(at, 4, channels))
+            edges += 1
+            ramps: Flag = min(step_at(at, -1, channels) / step, step_at(at, 1, channels) / step) > 0.2
+            soft += ramps or 2 <= max(before, after) < 0.25 * abs(step)
+        y += stride
+    return edges >= 12 and soft > 0.55 * edges
+
+
+@cfunc
+@inline
+@nogil
+def step_at(sample: ConstBytePtr, offset: Index, channels: Index) -> Real:
+    return sample[offset * channels] - sample[(offset - 1) * channels]
 
 
 def smooth(pixels: Bytes3D) -> None:

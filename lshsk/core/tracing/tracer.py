@@ -1,116 +1,114 @@
-"""The tracing steps in order: a picture in, paints and placed curves out."""
+"""From labeled regions to placed curves."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE, CurveArray
-from lshsk.core.picture import Picture
+from lshsk.core.curves import CurveArray
+from lshsk.core.frame import along_frame, close_frame
+from lshsk.core.sketch import most_curves
 from lshsk.core.tracing.canvas import Canvas
 from lshsk.core.tracing.chains import count_cracks, follow_cracks
-from lshsk.core.tracing.cores import paint_cores
-from lshsk.core.tracing.frame import close_frame, find_junctions, frame_paints
-from lshsk.core.tracing.joints import LEEWAY, join_chains
-from lshsk.core.tracing.labeling import label_edges
-from lshsk.core.tracing.lighting import divide_by_light, find_light
+from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
-from lshsk.core.tracing.noise import Noise, from_luma_chroma, smooth, survey, to_luma_chroma
+from lshsk.core.tracing.regions import P, Regions
 
-PAINT_BITS = 0x1FFF
-import os
-
-P = lambda k, v: float(os.environ.get(k, v))
+HINGE_ROUNDS = 8
+PRECISION_STEPS = 64
 
 
 class Tracing(NamedTuple):
     curves: CurveArray
     """In their places, with `path` numbering the chains."""
-    paints: NDArray[np.float32]
-    """Premultiplied. Paint 0 is the commonest along the frame."""
-    hard: bool = False
-    precision: float = 0.03
-    noise: float = 0.0
-    blur: float = 0.0
-    labels: NDArray[np.uint16] | None = None
-    shaded: dict[int, int] = {}  # noqa: RUF012
-    """For each shaded paint, the label of its core's pixels."""
+    kept: NDArray[np.intp]
+    """For each paint of the curves, its number among the regions'."""
+    hard: bool
+    precision: float
+    blur: float
+    """Beyond that of plain anti-aliasing, as a Gaussian's sigma in pixels."""
 
 
-def trace_pixels(picture: Picture, degree: int) -> Tracing:
-    pixels, size = picture.pixels, picture.size
-    noise = Noise() if picture.labels else survey(pixels)
-    lossy = noise.level > 0 and picture.channels == 3
-    field = to_luma_chroma(pixels) if lossy else pixels
-    sharp = field
-    if noise.level:
-        field = field.copy()
-        for _ in range(1 + noise.grainy):
-            smooth(field)
-    light = find_light(field[..., 0], noise.level) if noise.grainy and picture.channels % 2 else None
-    if light:
-        divide_by_light(field, light)
-    canvas = Canvas(field, noise.level * (P("NG", 0.5) if noise.grainy else P("NJ", 0.7)))
-    nothing = Tracing(np.zeros(0, CURVE), np.zeros((1, picture.channels), np.float32))
-    if not (paint_cores(canvas) and label_edges(canvas)):
-        return nothing
-    chains, cracks = follow_cracks(canvas, count_cracks(canvas))
-    if not noise.grainy:
-        canvas.look_at(sharp)
-    soft = chains.copy()
-    marks = measure(canvas, soft, cracks, False)
-    hard = bool(soft["blended"].sum() <= 0.01 * len(marks))
-    if hard:
-        marks = measure(canvas, chains, cracks, True)
-    else:
-        chains = soft
-    blur = _blur(chains)
+def trace_regions(regions: Regions, degree: int) -> Tracing | None:
+    """None if there is more outline than a flat graphic has."""
+    canvas = regions.canvas
+    size = canvas.width, canvas.height
+    crack_count = count_cracks(canvas)
+    if crack_count > 2**22 + size[0] * size[1] // 24:
+        return None
+    chains, marks, hard = _find_marks(canvas, crack_count, regions.hard)
+    blur = 0.0 if hard else _blur(chains)
     leeways = _leeways(chains, hard, canvas.noise, blur)
-    junctions, ends = find_junctions(chains, size)
+    junctions, ends = _find_junctions(chains, size)
     spans, vertices = join_chains(chains, marks, leeways, junctions, ends, degree)
     draft = Draft(spans, vertices, marks, leeways, degree)
     draft.merge()
-    draft.polish(8 if hard else int(P("PR", 1)))
+    draft.polish(HINGE_ROUNDS if hard else int(P("PR", 1)))
     curves = draft.curves()
     curves["left"], curves["right"] = chains["left"][curves["path"]], chains["right"][curves["path"]]
-    rim = frame_paints(canvas.labels) & PAINT_BITS
-    outside = int(np.bincount(rim).argmax())
-    if (rim != outside).any():
-        frame = close_frame(rim, outside, size, junctions, vertices)
-        frame["path"] = len(chains) + np.arange(len(frame))
-        curves = np.concatenate([curves, frame])
-    paints = from_luma_chroma(canvas.paints()) if lossy else canvas.paints()
-    used = np.unique(np.concatenate([curves["left"], curves["right"]]))
-    order = np.concatenate([[outside], used[used != outside]])
-    number = np.zeros(len(paints), np.int32)
-    number[order] = np.arange(len(order))
-    curves["left"], curves["right"] = number[curves["left"]], number[curves["right"]]
-    shaded = {
-        int(number[paint]): paint | 0x2000
-        for paint in (order.tolist() if light else canvas.shaded_paints())
-        if paint in order
-    }
-    precision = float(np.average(leeways["jitter"], weights=chains["cracks"])) * 2 if len(chains) else 0.03
-    return Tracing(
-        curves, paints[order], hard, min(round(precision * 64), 24) / 64, noise.level, blur, canvas.labels, shaded
-    )
+    curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
+    if len(curves) > most_curves(size) // 2:
+        return None
+    jitter = leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9) if not hard else 0.12
+    return Tracing(curves, kept, hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur)
+
+
+def _find_marks(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
+    chains, cracks = follow_cracks(canvas, crack_count)
+    if not hard:
+        soft = chains.copy()
+        marks = measure(canvas, soft, cracks, False)
+        if canvas.noise or canvas.shaded_paints() or soft["blended"].sum() > 0.01 * len(marks):
+            return soft, marks, False
+    return chains, measure(canvas, chains, cracks, True), True
 
 
 def _blur(chains: NDArray[Any]) -> float:
-    """The edges' blur beyond that of plain anti-aliasing, as a Gaussian's sigma in pixels."""
-    steepness = (chains["steepness"].sum() + 1e-9) / ((chains["stop"] - chains["start"]).sum() + 1e-9)
-    return float(np.sqrt(max(0.0, (0.4 / max(steepness, 0.1)) ** 2 - 0.4))) if steepness > 1e-6 else 0.0
+    """A Gaussian edge climbs 0.4 / sigma of its contrast in a pixel; anti-aliasing alone acts like a sigma of 0.6."""
+    steepness = (chains["steepness"].sum() + 1) / (chains["contrast"].sum() + 1)
+    return float(max(0.0, (0.4 / max(steepness, 0.1)) ** 2 - 0.4) ** 0.5)
 
 
 def _leeways(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDArray[Any]:
+    """An edge's place is as uncertain as the noise over the edge's slope."""
     leeways = np.zeros(len(chains), LEEWAY)
     if hard:
         leeways[:] = (0.36, P("HW", 0.2), 0.5, 0.25, True)
         return leeways
     contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
-    jitter = np.minimum(np.hypot(P("J", 0.015), (0.5 + P("JN", 2) * noise * (1 + blur)) / contrast), 0.3)
-    leeways["jitter"], leeways["rms"] = jitter, np.hypot(P("R", 0.04), 1.3 * jitter)
-    leeways["worst"] = P("W", 3) * leeways["rms"]
-    leeways["rounding"] = P("RD", 0.22) + 0.55 * blur + jitter
+    jitter = np.hypot(P("J", 0.015) + P("JB", 0.04) * blur, (0.5 + P("JN", 2) * noise * (1 + blur)) / contrast)
+    leeways["jitter"] = jitter = np.minimum(jitter, P("JC", 0.3))
+    leeways["rms"] = rms = np.hypot(P("R", 0.04), 1.3 * jitter)
+    leeways["worst"] = P("W", 3) * rms
+    leeways["rounding"] = P("RD", 0.22) + P("RB", 0.55) * blur + jitter
     return leeways
+
+
+def _find_junctions(chains: NDArray[Any], size: tuple[int, int]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The distinct ends of the open chains as vertices, and for each chain the numbers of its two."""
+    ends = np.zeros((len(chains), 2), np.int32)
+    is_open = chains["closed"] == 0
+    if not is_open.any():
+        return np.zeros(0, VERTEX), ends
+    stride = np.int64(size[0] + 1)
+    keys = np.stack([chains["y0"] * stride + chains["x0"], chains["y1"] * stride + chains["x1"]], axis=1)[is_open]
+    ordered = np.sort(keys, axis=None)
+    distinct = ordered[np.diff(ordered, prepend=-1) > 0]
+    ends[is_open] = np.searchsorted(distinct, keys)
+    junctions = np.zeros(len(distinct), VERTEX)
+    junctions["y"], junctions["x"] = y, x = np.divmod(distinct, stride)
+    junctions["locked_x"], junctions["locked_y"] = x % size[0] == 0, y % size[1] == 0
+    return junctions, ends
+
+
+def _frame_changes(
+    canvas: Canvas, junctions: NDArray[Any], vertices: NDArray[Any]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Where the junctions on the frame have moved to, in clockwise order, and the paints between them."""
+    rim, size = canvas.rim(), (canvas.width, canvas.height)
+    on_frame = np.flatnonzero(junctions["locked_x"] | junctions["locked_y"])
+    if not len(on_frame):
+        return np.zeros(0), rim[:1]
+    places = np.sort(along_frame(vertices["x"][on_frame], vertices["y"][on_frame], size))
+    return places, rim[np.append(0, places.round().astype(int))]
