@@ -15,6 +15,8 @@ from lshsk.errors import LshskError
 COMMANDS = (
     "sketch",
     "reconstruct",
+    "index",
+    "query",
 )
 
 
