@@ -16,7 +16,7 @@ from lshsk.core.render import Painter, bands, render
 from lshsk.core.sketch import DOT, Sketch
 
 TILE = 32
-DENSE_SHARE = 0.3
+DENSE_SHARE = 0.55
 MOST_INSETS = 64
 
 

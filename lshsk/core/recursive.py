@@ -9,6 +9,7 @@ import numpy as np
 
 from lshsk.core.checking import Bound, Checked, check, with_insets
 from lshsk.core.curves import points_at
+from lshsk.core.insets import make_insets
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.secondary import merge_paths
 from lshsk.core.shading import Shader
@@ -18,6 +19,8 @@ from lshsk.core.tracing.regions import Regions, find_regions
 from lshsk.core.tracing.tracer import Tracing, trace_regions
 
 PHOTOGRAPH_BOUND = Bound(2, strict=False)
+MOST_PIXELS_TO_WEIGH = 2**22
+BYTES_PER_CURVE = 6
 
 
 class Fit(NamedTuple):
@@ -39,10 +42,10 @@ def trace(picture: Picture, degree: int = 2) -> Sketch:
 def sketch_picture(picture: Picture, tolerance: float | None = None, degree: int = 2) -> tuple[Sketch, Fit]:
     """No pixel is off by more than `tolerance` levels; without one, the bound follows the contrast and the noise."""
     asked = Bound(0) if picture.labels else None if tolerance is None else Bound(int(tolerance))
-    drafted = _draft(picture, degree)
-    checked = drafted and check(drafted[0], picture, asked or drafted[1])
-    if not checked or _is_photograph(checked, picture):
-        checked = _as_pixels(checked.sketch if checked else _blank(picture), picture, asked or PHOTOGRAPH_BOUND)
+    draft, bound = _draft(picture, degree)
+    checked = bound and check(draft, picture, asked or bound)
+    if not checked or _is_mostly_pixels(checked.sketch):
+        checked = _as_pixels(draft, picture, asked or PHOTOGRAPH_BOUND)
     sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
     outline = sketch.outline()
     leaves = count_leaves(outline, sketch.size) + len(sketch.dots) + len(sketch.insets)
@@ -59,13 +62,15 @@ def _sketch_of(picture: Picture, regions: Regions, tracing: Tracing) -> Sketch:
     return Sketch(picture.size, paints, paths, placements, {}, picture.labels, tracing.hard, tracing.precision)
 
 
-def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound] | None:
-    """The shaded sketch, and the bound that suits its picture."""
+def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound | None]:
+    """The shaded sketch, and the bound that suits its picture: None for a photograph."""
     regions = find_regions(picture)
     tracing = regions and trace_regions(regions, degree)
     if not (regions and tracing):
-        return None
+        return _blank(picture), None
     sketch = _sketch_of(picture, regions, tracing)
+    if _is_textured(regions, tracing, picture):
+        return sketch, None
     if regions.shaded:
         sketch = replace(sketch, shadings=_shadings(picture, regions, tracing, sketch))
     if regions.noise or tracing.blur > 0.5:
@@ -90,9 +95,25 @@ def _shadings(picture: Picture, regions: Regions, tracing: Tracing, sketch: Sket
     return shadings
 
 
-def _is_photograph(checked: Checked, picture: Picture) -> bool:
-    return False
+def _is_textured(regions: Regions, tracing: Tracing, picture: Picture) -> bool:
+    """A photograph traces into a dense web of junctions; a scanned drawing, however dense, into loops."""
+    return bool(regions.noise and tracing.junctions > 100 + math.prod(picture.size) / 800)
 
 
-def _as_pixels(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
-    return with_insets(_blank(picture), picture, [Box(0, 0, *picture.size)], bound)
+def _is_mostly_pixels(sketch: Sketch) -> bool:
+    kept = sum(inset.box.width * inset.box.height for inset in sketch.insets) + len(sketch.dots)
+    return kept > 0.3 * math.prod(sketch.size) > 500
+
+
+def _as_pixels(traced: Sketch, picture: Picture, bound: Bound) -> Checked:
+    """One inset for it all. The curves stay, for search, if the file is then still no larger than a PNG."""
+    whole = Box(0, 0, *picture.size)
+    checked = with_insets(_blank(picture), picture, [whole], bound)
+    if not len(traced.paths) or whole.width * whole.height > MOST_PIXELS_TO_WEIGH:
+        return checked
+    ours, lossless = (
+        sum(len(i.png) for i in insets) for insets in (checked.sketch.insets, make_insets(picture, whole, 0))
+    )
+    if ours + BYTES_PER_CURVE * (len(traced.paths) + len(traced.placements)) > 1.05 * lossless:
+        return checked
+    return checked._replace(sketch=replace(traced, shadings={}, dots=traced.dots[:0], insets=checked.sketch.insets))

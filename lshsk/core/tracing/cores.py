@@ -47,7 +47,7 @@ def paint_cores(canvas: Canvas) -> bool:
 def paint_exactly(canvas: Canvas, most: Index) -> bool:
     """If the image has at most this many colors, make each a paint and label every pixel."""
     x: Index
-    y: Index
+    y: Index = 0
     paint: Index = 0
     side = canvas.channels
     with nogil:
@@ -84,6 +84,8 @@ def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
     """Grade each pixel by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
     allowance: Small = cast(Small, 1 + canvas.k[0] * noise)
     steepest: Small = 24 if noise == 0 else cast(Small, 3 + canvas.k[1] * noise)
+    # A gradient may curve by some eighths of its slope.
+    curving: Small = 3 if noise == 0 else 0
     side = canvas.channels
     length = canvas.width * side
     row = canvas.data + y * length
@@ -95,7 +97,7 @@ def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
         bend = max(bend, size_of(above[i - side] + below[i + side] - twice))
         bend = max(bend, size_of(above[i + side] + below[i - side] - twice))
         slope: Small = max(size_of(row[i - side] - row[i + side]), size_of(above[i] - below[i]))
-        grades[i] = 2 * ((bend > allowance) | (slope > steepest)) + (slope > allowance)
+        grades[i] = 2 * ((bend > allowance + (slope * curving >> 3)) | (slope > steepest)) + (slope > allowance)
     for i in range(1, canvas.width - 1 if side > 1 else 0):
         grades[i] = grades[i * side] | grades[i * side + 1] | grades[i * side + side // 2] | grades[i * side + side - 1]
 

@@ -176,7 +176,9 @@ class Joiner:
             pull(vertex, offset_from_circle(one, vertex.x, vertex.y), 1)
             pull(vertex, offset_from_circle(other, vertex.x, vertex.y), 1)
             give_way(vertex, 0.002 if sine > 0.3 or turns_back else 0.04, 4 if turns_back else 1.5)
-        reach = (3.5 if turns_back else 1.0) + 3 * leeway.rounding
+        # The tip of a wedge lies beyond its last marks, but only long sides can say how far.
+        shorter = min(first.stop - first.start, second.stop - second.start)
+        reach: Real = (min(0.3 * shorter, 2.5) if turns_back else 0.3) + 0.4 + 3 * leeway.rounding
         if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
             return -1
         if max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y)) > leeway.worst + 0.3 * leeway.hard:

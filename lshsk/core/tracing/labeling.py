@@ -289,13 +289,39 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     ink: Index = -1
     color = canvas.color_at(x, y)
     most: Single = 0.3 if canvas.noise == 0 else canvas.k[12]
-    if is_plateau(canvas, x, y, near.color[0]):
-        most = 0.97 if canvas.noise == 0 else 0.75
     paint: Index
     i: Index
+    if is_plateau(canvas, x, y, near.color[0]):
+        most = 0.97 if canvas.noise == 0 else 0.75
     for paint in range(canvas.paint_count):
-        for i in range(near.count):
-            mix = mix_of(color, near.color[i], canvas.paint[paint])
-            if mix.share > most and mix.miss < 2 + canvas.k[11] * canvas.noise + 0.04 * mix.contrast:
-                ink, most = paint, mix.share
+        share = share_of(canvas, paint, color, near)
+        if share > most:
+            ink, most = paint, share
+    for i in range(49 if ink < 0 else 0):
+        # The fading tip of a shape that is already labeled.
+        paint = canvas.paint_at(x - 3 + i % 7, y - 3 + i // 7)
+        if 0 <= paint < UNSET and not is_among(near, paint) and 0 < share_of(canvas, paint, color, near) < 0.31:
+            return paint
     return ink if ink >= 0 else canvas.add_paint(color, False)
+
+
+@cfunc
+@nogil
+def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Single:
+    """How much of the color the ink makes up when blended with a nearby paint; 0 if no such blend gives it."""
+    most: Single = 0
+    i: Index
+    for i in range(near.count):
+        mix = mix_of(color, near.color[i], canvas.paint[ink])
+        if mix.miss < 2 + canvas.k[11] * canvas.noise + 0.04 * mix.share * mix.contrast:
+            most = max(most, mix.share)
+    return most
+
+
+@cfunc
+@nogil
+def is_among(near: NearbyPtr, paint: Index) -> Flag:
+    i: Index = 0
+    while i < near.count and near.paint[i] != paint:
+        i += 1
+    return i < near.count

@@ -133,6 +133,17 @@ def local_color(canvas: Canvas, paint: Index, x: Index, y: Index, dx: Index, dy:
 
 @cfunc
 @nogil
+def steady_share(canvas: Canvas, ray: Crack, own: Color, other: Color) -> Real:
+    """The other paint's share of the next two pixels along the ray, if it is the same in both; else 0."""
+    near = mix_of(canvas.color_at(ray.x + ray.dx, ray.y + ray.dy), own, other).share
+    if not 0.03 < near < 0.49:
+        return 0
+    far = mix_of(canvas.color_at(ray.x + 2 * ray.dx, ray.y + 2 * ray.dy), own, other).share
+    return near if abs(far - near) < 0.04 else 0
+
+
+@cfunc
+@nogil
 def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) -> Flag:
     """Place the edge by how far each paint spills into the other's pixel. False if a third paint is in the way."""
     dx: Index = -crack.dy
@@ -147,6 +158,12 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) 
         return False
     forward: Real = in_right.share
     backward: Real = in_left.share
+    if forward + backward > 0 and not canvas.noise:
+        # At a square corner the other edge runs along this very row, and its share is no part of this edge's.
+        ahead = steady_share(canvas, Crack(x, y, dx, dy), right, left) if forward > 0.03 else 0
+        behind = steady_share(canvas, Crack(x - dx, y - dy, -dx, -dy), left, right) if backward > 0.03 else 0
+        span = max(1 - ahead - behind, 0.3)
+        forward, backward = (forward - ahead) / span, (backward - behind) / span
     steepness = 1 - forward - backward
     # A pixel with the other paint on both its sides lacks coverage on both: most where its neighbor shows none.
     if canvas.paint_at(x + dx, y + dy) == chain.left:

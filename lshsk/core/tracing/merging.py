@@ -40,6 +40,20 @@ class Draft:
         self.spans, self.vertices, self.marks, self.leeways = spans, vertices, marks, leeways
         self.count, self.degree = spans.shape[0], degree
 
+    def undo_shrinking(self, variance: Real) -> None:
+        """Blur moves a curved edge inward by variance x curvature / 2. Move the marks back out."""
+        i: Index
+        k: Index
+        with nogil:
+            for i in range(self.count):
+                curve = self.curve_of(address(self.spans[i]))
+                frame = frame_of(address(curve))
+                shift = variance * curve.shape[0] / (curve.shape[0] ** 2 + frame.half**2)
+                for k in range(self.spans[i].start, self.spans[i].stop if curve.kind == ARC else 0):
+                    normal = offset_from(address(curve), address(frame), self.marks[k].x, self.marks[k].y)
+                    self.marks[k].x += min(max(shift, -0.3), 0.3) * normal.nx
+                    self.marks[k].y += min(max(shift, -0.3), 0.3) * normal.ny
+
     def merge(self) -> None:
         """Join neighboring spans wherever one refit explains both (Remark E.6)."""
         kept: Index = 0
@@ -132,7 +146,7 @@ class Draft:
             merged.kind = ARC
         while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
             misfit = self.misfit(address(merged))
-            if misfit.squares <= allowed and misfit.worst <= leeway.worst:
+            if misfit.squares <= allowed and misfit.worst <= leeway.worst + 0.1 * leeway.hard:
                 if merged.kind != LINE:
                     self.choose_kind(address(merged))
                 span[0] = merged

@@ -84,7 +84,7 @@ def step_at(sample: ConstBytePtr, offset: Index, channels: Index) -> Real:
 
 
 def smooth(pixels: Bytes3D) -> None:
-    """Blur in place with the 3x3 binomial kernel."""
+    """Blur in place with the 3x3 binomial kernel, mirrored at the frame."""
     height, channels = pixels.shape[0], pixels.shape[2]
     length = pixels.shape[1] * channels
     sums: Shorts2D = np.empty((3, length), np.uint16)
@@ -94,14 +94,19 @@ def smooth(pixels: Bytes3D) -> None:
         for y in range(height + 1):
             if y < height:
                 row, across = address(pixels[y, 0, 0]), address(sums[y % 3, 0])
-                for i in range(length):
-                    across[i] = 4 * row[i]
+                for i in range(channels):
+                    inward: Index = channels if length > channels else 0
+                    across[i] = 2 * (row[i] + row[i + inward])
+                    across[length - 1 - i] = 2 * (row[length - 1 - i] + row[length - 1 - i - inward])
                 for i in range(channels, length - channels):
                     across[i] = row[i - channels] + 2 * row[i] + row[i + channels]
             if y > 0:
                 row = address(pixels[y - 1, 0, 0])
-                above, middle = address(sums[max(y - 2, 0) % 3, 0]), address(sums[(y - 1) % 3, 0])
-                below = address(sums[min(y, height - 1) % 3, 0])
+                above, middle = (
+                    address(sums[(y - 2 if y > 1 else min(1, height - 1)) % 3, 0]),
+                    address(sums[(y - 1) % 3, 0]),
+                )
+                below = address(sums[(y if y < height else max(y - 2, 0)) % 3, 0])
                 for i in range(length):
                     row[i] = (above[i] + 2 * middle[i] + below[i] + 8) >> 4
 

@@ -24,6 +24,7 @@ class Tracing(NamedTuple):
     """In their places, with `path` numbering the chains."""
     kept: NDArray[np.intp]
     """For each paint of the curves, its number among the regions'."""
+    junctions: int
     hard: bool
     precision: float
     blur: float
@@ -43,6 +44,11 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
     junctions, ends = _find_junctions(chains, size)
     spans, vertices = join_chains(chains, marks, leeways, junctions, ends, degree)
     draft = Draft(spans, vertices, marks, leeways, degree)
+    if not hard:
+        draft.undo_shrinking(P("US", 1) * (blur**2 + 1 / 12))
+    for _ in range(2 if hard else 0):
+        draft.polish(1)
+        draft.merge()
     draft.merge()
     draft.polish(HINGE_ROUNDS if hard else int(P("PR", 1)))
     curves = draft.curves()
@@ -51,7 +57,9 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
     if len(curves) > most_curves(size) // 2:
         return None
     jitter = leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9) if not hard else 0.12
-    return Tracing(curves, kept, hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur)
+    return Tracing(
+        curves, kept, len(junctions), hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur
+    )
 
 
 def _find_marks(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
@@ -78,7 +86,7 @@ def _leeways(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDA
         return leeways
     contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
     jitter = np.hypot(P("J", 0.015) + P("JB", 0.04) * blur, (0.5 + P("JN", 2) * noise * (1 + blur)) / contrast)
-    leeways["jitter"] = jitter = np.minimum(jitter, P("JC", 0.3))
+    leeways["jitter"] = jitter = np.minimum(jitter, P("JC", 0.45))
     leeways["rms"] = rms = np.hypot(P("R", 0.04), 1.3 * jitter)
     leeways["worst"] = P("W", 3) * rms
     leeways["rounding"] = P("RD", 0.22) + P("RB", 0.55) * blur + jitter
