@@ -98,7 +98,8 @@ def fill_disk(disk: Path, icons: Path) -> str:
         except LshskError as error:
             assert "No space left" in str(error), error
         refusals += 1
-        assert committed <= (committed := held_by(folder))
+        assert committed <= held_by(folder)
+        committed = held_by(folder)
         os.truncate(ballast, ballast.stat().st_size - (16 << 10))
     assert_as_fresh(folder, icons)
     shutil.rmtree(folder)

@@ -222,7 +222,6 @@ class Index:
         if len(self.folders) > 1:
             raise InputError("shards are updated one at a time: open just one")
         folder, say = self.folders[0], watcher.say if watcher else notice
-        self.close()  # The files that are merged away can then be deleted at once.
         try:
             with _writing_to(folder), writing(folder, lambda: say(f"{folder}: waiting for another writer")) as writer:
                 yield Update(writer)

@@ -1,6 +1,5 @@
 """Hits and duplicates as a web page. Each image is read once, however many times it is shown."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -44,8 +43,7 @@ class Gallery:
 
     def member(self, member: Member | Hit, details: Sequence[str] = (), mark: Box | None = None) -> Card:
         source = Source(member.path, member.page)
-        folder, name = os.path.split(str(source))
-        return self._card(Subject(source, True), Card(name, [*details, folder], []), mark)
+        return self._card(Subject(source, True), Card(str(source), list(details), []), mark)
 
     def _card(self, subject: Subject, card: Card, mark: Box | None) -> Card:
         self._wanted.setdefault(subject, []).append((card, mark))
@@ -112,7 +110,7 @@ def _around(mark: Box, size: tuple[int, int]) -> Box:
     side = max(CONTEXT * mark.width, CONTEXT * mark.height, 16)
     width, height = min(side, size[0]), min(side, size[1])
     x, y = mark.x + (mark.width - width) / 2, mark.y + (mark.height - height) / 2
-    return Box(max(0, min(x, size[0] - width)), max(0, min(y, size[1] - height)), width, height)
+    return Box(*map(int, (max(0, min(x, size[0] - width)), max(0, min(y, size[1] - height)), width, height)))
 
 
 def _image(source: Source) -> Image.Image:

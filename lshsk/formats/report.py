@@ -20,14 +20,14 @@ body { margin: 1.5em }
 h1 { font-size: 1.4em; margin: 0 }
 header label { float: right }
 body:has(#lacking:checked) section:not(.lacking) { display: none }
-section { display: flex; gap: 2em; padding: 1em 0; border-top: 1px solid var(--faint);
+section { display: flex; gap: 2em; padding: 1em 6px; border-top: 1px solid var(--faint);
   content-visibility: auto; contain-intrinsic-size: auto 260px }
 section > div { display: flex; flex-wrap: wrap; gap: 1em; align-content: start }
 section p { margin: 0; width: 100%; opacity: .8; overflow-wrap: anywhere }
 figure { flex: none; position: relative; width: var(--side); margin: 0 }
 figcaption { margin-top: .3em; overflow-wrap: anywhere; white-space: pre-wrap }
-bdi { display: block }
 small { display: block; opacity: .7 }
+.folder { direction: rtl; text-align: left; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .frame { display: grid; place-items: center; height: var(--side); background: #8881 }
 .view { position: relative; overflow: hidden; outline: 1px solid var(--faint);
   background: repeating-conic-gradient(#aaa 0 25%, #bbb 0 50%) 0 0 / 12px 12px }
@@ -48,7 +48,7 @@ class View(NamedTuple):
 
 
 class Card(NamedTuple):
-    name: str
+    path: str
     details: list[str]
     views: list[View]
     """A second one is set in the corner of the first."""
@@ -61,11 +61,12 @@ class Row(NamedTuple):
 
 
 def view_of(image: Image.Image, window: Box, mark: Box | None, side: int) -> View:
+    """The window is in whole pixels."""
     zoom = side / max(window.width, window.height)
     size = max(1, round(window.width * zoom)), max(1, round(window.height * zoom))
-    corners = window.x, window.y, window.x + window.width, window.y + window.height
+    part = image.crop((window.x, window.y, window.x + window.width, window.y + window.height))
     packed = io.BytesIO()
-    image.resize(size, Image.Resampling.BICUBIC, corners, reducing_gap=3).save(packed, "WEBP", quality=80, method=0)
+    part.resize(size, reducing_gap=3).save(packed, "WEBP", quality=80, method=0)
     return View(packed.getvalue(), window, mark, side)
 
 
@@ -88,10 +89,12 @@ def _row(row: Row) -> str:
 
 
 def _card(card: Card) -> str:
+    folder, name = os.path.split(card.path)
     details = "".join(f"<small>{_text(line)}</small>" for line in card.details)
     return (
         f'<figure><div class="frame">{"".join(map(_view, card.views))}</div>'
-        f"<figcaption><bdi>{_text(card.name)}</bdi>{details}</figcaption></figure>"
+        f'<figcaption title="{_text(card.path)}"><bdi>{_text(name)}</bdi>'
+        f'<small class="folder"><span dir="ltr">{_text(folder)}</span></small>{details}</figcaption></figure>'
     )
 
 

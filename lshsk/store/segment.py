@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,6 +75,7 @@ class Segment:
         self.slot_count = len(self.columns["images"])
         if len({len(self.columns[name]) for name in POSTINGS}) > 1 or len(self.columns["ranks"]) != self.slot_count:
             raise self.file.damage()
+        self._seen = np.zeros((len(self.columns["codes"]) >> SEEN_SHIFT) + 1, np.uint8)
 
     def __len__(self) -> int:
         return self.slot_count - len(self.removed)
@@ -128,10 +128,6 @@ class Segment:
         for name in POSTINGS:
             self.columns[name].check(starts, stops)
         self._seen[runs] = 3
-
-    @cached_property
-    def _seen(self) -> NDArray[np.uint8]:
-        return np.zeros((len(self.columns["codes"]) >> SEEN_SHIFT) + 1, np.uint8)
 
     def outlines(self, slots: NDArray[np.int64]) -> Outlines:
         images = self.columns["images"].take(slots)

@@ -67,5 +67,5 @@ def test_a_cluster_that_loses_a_worker_builds_what_one_machine_builds(run, clust
 
 def test_without_dask_the_message_says_what_to_install(run, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    error = run("index", fill(tmp_path / "icons", [0]), "--index", "db", "--scheduler", "127.0.0.1:1", status=2).err
+    error = run("index", fill(tmp_path / "icons", [0]), "--index", "db", "--scheduler", "unused", status=2).err
     assert "`cluster` extra" in error

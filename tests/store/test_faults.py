@@ -43,15 +43,16 @@ def test_a_crash_before_any_rename_or_deletion_loses_nothing_committed(db, tmp_p
     moments = []
 
     def copying_first(call):
-        def wrapped(*arguments, **options):
-            moments.append(
-                shutil.copytree(db, tmp_path / f"moment-{len(moments)}", ignore=lambda *_: [writer.LOCK_FILE])
-            )
-            return call(*arguments, **options)
+        def wrapped(path, *arguments, **options):
+            if path.exists():
+                copy = tmp_path / f"moment-{len(moments)}"
+                moments.append(shutil.copytree(db, copy, ignore=shutil.ignore_patterns(writer.LOCK_FILE)))
+            return call(path, *arguments, **options)
 
         return wrapped
 
     monkeypatch.setattr(writer, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     with mock.patch.multiple(Path, replace=copying_first(Path.replace), unlink=copying_first(Path.unlink)):
         Index.open(db).add(icons)
     held = [len(names_in(moment)) for moment in moments]
