@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from lshsk.api.indexing import Hit as Hit
     from lshsk.api.indexing import Index as Index
+    from lshsk.api.inspection import describe as describe
+    from lshsk.api.inspection import plot as plot
     from lshsk.api.rendering import render as render
     from lshsk.api.rendering import render_svg as render_svg
     from lshsk.api.research import coefficients as coefficients
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 else:
     EXPORTS = {
         "api.indexing": ["Hit", "Index"],
+        "api.inspection": ["describe", "plot"],
         "api.rendering": ["render", "render_svg"],
         "api.research": ["coefficients", "stable_sketch", "tile_map"],
         "api.sketching": ["dumps", "save", "simple_sketch", "sketch"],

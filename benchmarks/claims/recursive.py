@@ -1,7 +1,6 @@
 """The claims about the recursive sketch: its size, its parts, its repeats and its use as an index."""
 
 import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -117,11 +116,7 @@ def lookups(rng: np.random.Generator, count: int) -> Result:
 
 
 def _first_hits(library: list[Pixels], queries: list[Pixels]) -> list[int]:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{number}.png") for number in range(len(library))]
-        for path, pixels in zip(paths, library, strict=True):
-            Image.fromarray(pixels).save(path)
-        with lshsk.Index.open(Path(folder, "index"), create=True) as index:
-            index.add(paths, jobs=1)
-            answers = [index.search(query, top=1) for query in queries]
-    return [int(Path(hits[0].path).stem) if hits else -1 for hits in answers]
+    with tempfile.TemporaryDirectory() as folder, lshsk.Index.create(folder) as index:
+        index.add_images({str(number): pixels for number, pixels in enumerate(library)})
+        answers = [index.search(query, top=1) for query in queries]
+    return [int(hits[0].path) if hits else -1 for hits in answers]

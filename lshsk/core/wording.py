@@ -16,8 +16,7 @@ STEPS = np.linspace(-1, 1, 257)
 
 def describe_curves(sketch: Sketch) -> Iterator[Record]:
     """A record for each visible curve, or one for a whole closed path that is a circle or an ellipse."""
-    curves, tolerance = sketch.outline(), max(0.1, 3 * sketch.precision)
-    colors = ["#" + color.tobytes().hex().removesuffix("ff") for color in sketch.colors]
+    curves, colors, tolerance = sketch.outline(), hex_colors(sketch), max(0.1, 3 * sketch.precision)
     for number, path in enumerate(split_paths(curves)):
         left, right = colors[path["left"][0]], colors[path["right"][0]]
         if whole := _whole_ellipse(path, tolerance):
@@ -27,6 +26,11 @@ def describe_curves(sketch: Sketch) -> Iterator[Record]:
         else:
             for index in range(len(path)):
                 yield {**_piece(path[index : index + 1], tolerance), "path": number, "left": left, "right": right}
+
+
+def hex_colors(sketch: Sketch) -> list[str]:
+    """Each paint as #rrggbb, or as #rrggbbaa if it is not opaque."""
+    return ["#" + color.tobytes().hex().removesuffix("ff") for color in sketch.colors]
 
 
 def split_paths(curves: CurveArray) -> list[CurveArray]:

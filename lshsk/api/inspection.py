@@ -1,0 +1,114 @@
+"""Looking inside sketches, indexes and models."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from lshsk.api import sketching
+from lshsk.api.sources import AnySketch, Input, read
+from lshsk.core.picture import Picture
+from lshsk.core.polynomials import exponents
+from lshsk.core.simple.sketch import SimpleSketch
+from lshsk.core.sketch import Sketch
+from lshsk.core.tiles import LeafKind, leaves
+from lshsk.core.wording import describe_curves, hex_colors
+from lshsk.inputs.finding import is_index
+from lshsk.inputs.source import Source
+
+if TYPE_CHECKING:
+    from lshsk.api.indexing import Index
+
+Record = dict[str, Any]
+CHANNELS = {1: "gray", 2: "gray and alpha", 3: "RGB", 4: "RGBA"}
+SHAPES_SHOWN = 24
+
+
+def describe(subject: "Input | Index", *, degree: int = 3) -> Record:
+    """What a sketch, an index or a model holds, as plain data. Its "kind" says which it is. An image is sketched first.
+
+    A recursive sketch lists its curves. A simple one gives its "polynomial" of this `degree`, as `coefficients` does.
+    """
+    found = open_subject(subject)
+    if isinstance(found, Sketch):
+        return _describe_sketch(found)
+    if isinstance(found, SimpleSketch):
+        return _describe_simple(found, degree)
+    return {"kind": "index", **found.summary()}
+
+
+def plot(subject: "Input | Index") -> Image.Image:
+    """A sketch's tiles and curves over its image, an index's commonest shapes, or a model's typical members."""
+    from lshsk.formats import plots
+
+    found = open_subject(subject)
+    if isinstance(found, Sketch):
+        return plots.plot_sketch(found)
+    if isinstance(found, SimpleSketch):
+        return plots.plot_simple(found)
+    shapes = found.common_shapes(SHAPES_SHOWN)
+    return plots.gallery(
+        [plots.Cell(curves, _count(times, "time"), f"in {_count(images, 'image')}") for curves, times, images in shapes]
+    )
+
+
+def open_subject(subject: "Input | Index") -> "AnySketch | Index":
+    from lshsk.api.indexing import Index
+
+    if isinstance(subject, Index):
+        return subject
+    path = subject.name if isinstance(subject, Source) else subject
+    if isinstance(path, str | os.PathLike) and is_index(path):
+        return Index.open(path)
+    found = read(subject)
+    return sketching.sketch(found) if isinstance(found, Picture) else found
+
+
+def _describe_sketch(sketch: Sketch) -> Record:
+    tiles = leaves(sketch)
+    counts = np.bincount(tiles["kind"], minlength=len(LeafKind))
+    return {
+        **_image_facts(sketch, "recursive"),
+        "colors": hex_colors(sketch),
+        "tolerance": sketch.tolerance,
+        "paths": len(sketch.placements),
+        "distinct_paths": len(set(sketch.placements["path"].tolist())),
+        "tiles": {kind.name.lower(): int(counts[kind]) for kind in LeafKind if counts[kind]},
+        "shadings": len(sketch.shadings),
+        "corrected_pixels": len(sketch.dots),
+        "raster_pixels": sum(int(inset.box.width * inset.box.height) for inset in sketch.insets),
+        "curves": list(describe_curves(sketch)),
+    }
+
+
+def _describe_simple(sketch: SimpleSketch, degree: int) -> Record:
+    from lshsk.core.simple.coefficients import coefficients
+
+    layout, polynomial = sketch.layout, coefficients(sketch, degree).round(5) + 0
+    terms = map(_term, exponents(degree))
+    return {
+        **_image_facts(sketch, "simple"),
+        "lsh": layout.family,
+        "tables": layout.tables,
+        "bucket_width": layout.width,
+        "seed": layout.seed,
+        "buckets": layout.buckets,
+        "samples": sketch.samples,
+        "loss": sketch.loss,
+        "polynomial": dict(zip(terms, (polynomial if sketch.channels > 1 else polynomial[:, 0]).tolist(), strict=True)),
+    }
+
+
+def _image_facts(sketch: AnySketch, method: str) -> Record:
+    facts = {"kind": "sketch", "method": method, "size": list(sketch.size), "channels": CHANNELS[sketch.channels]}
+    return facts if sketch.labels is None else facts | {"labels": list(sketch.labels.values)}
+
+
+def _term(powers: tuple[int, int]) -> str:
+    factors = (name if power == 1 else f"{name}^{power}" for name, power in zip("uv", powers, strict=True) if power)
+    return "*".join(factors) or "1"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
