@@ -20,26 +20,37 @@ def snap_curves(curves: Curves) -> None:
         snap_shape(curve)
 
 
-def shape_steps(curves: ConstCurves) -> NDArray[np.int64]:
-    """(curves, 4): each shape in whole steps."""
-    table = np.zeros((curves.shape[0], 4), np.int64)
-    steps: Longs = table.reshape(-1)
+def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
+    """(curves, 7): dx, dy, the kind and the shape, in whole steps."""
+    table = np.zeros((curves.shape[0], 7), np.int64)
+    rows: Longs = table.reshape(-1)
     i: Index
     term: Index
     for i in range(curves.shape[0]):
-        for term in range(shape_terms(curves[i].kind)):
-            steps[4 * i + term] = llround(curves[i].shape[term] / shape_step(address(curves[i]), term))
+        curve, row = address(curves[i]), address(rows[7 * i])
+        row[0], row[1] = (
+            llround((curve.x1 - curve.x0) * STEPS_PER_PIXEL),
+            llround((curve.y1 - curve.y0) * STEPS_PER_PIXEL),
+        )
+        row[2] = curve.kind
+        for term in range(shape_terms(curve.kind)):
+            row[3 + term] = llround(curve.shape[term] / shape_step(curve, term))
     return table
 
 
-def set_shapes(curves: Curves, steps: Longs) -> None:
-    """The inverse of `shape_steps`, flattened."""
+def set_curves(curves: Curves, rows: Longs) -> None:
+    """The inverse of `curve_steps`, flattened. A path's first curve has its start already; the others follow on."""
     i: Index
     term: Index
     for i in range(curves.shape[0]):
-        for term in range(shape_terms(curves[i].kind)):
-            curves[i].shape[term] = steps[4 * i + term] * shape_step(address(curves[i]), term)
-        complete_shape(address(curves[i]))
+        curve, row = address(curves[i]), address(rows[7 * i])
+        if i and curves[i - 1].path == curve.path:
+            curve.x0, curve.y0 = curves[i - 1].x1, curves[i - 1].y1
+        curve.x1, curve.y1 = curve.x0 + 1.0 * row[0] / STEPS_PER_PIXEL, curve.y0 + 1.0 * row[1] / STEPS_PER_PIXEL
+        curve.kind = row[2]
+        for term in range(shape_terms(curve.kind)):
+            curve.shape[term] = row[3 + term] * shape_step(curve, term)
+        complete_shape(curve)
 
 
 @cfunc

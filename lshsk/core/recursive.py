@@ -11,7 +11,7 @@ from lshsk.core.checking import Bound, Checked, check, with_insets
 from lshsk.core.curves import points_at
 from lshsk.core.insets import make_insets
 from lshsk.core.picture import Box, Picture, premultiply, straighten
-from lshsk.core.secondary import merge_paths
+from lshsk.core.secondary import merge_stroked_paths
 from lshsk.core.shading import Shader
 from lshsk.core.sketch import Shading, Sketch
 from lshsk.core.tiles import count_leaves
@@ -57,9 +57,11 @@ def _blank(picture: Picture) -> Sketch:
 
 
 def _sketch_of(picture: Picture, regions: Regions, tracing: Tracing) -> Sketch:
-    paths, placements = merge_paths(tracing.curves)
+    paths, placements, widths = merge_stroked_paths(tracing.curves, tracing.widths)
     paints = straighten(regions.paints[tracing.kept])
-    return Sketch(picture.size, paints, paths, placements, {}, picture.labels, tracing.hard, tracing.precision)
+    return Sketch(
+        picture.size, paints, paths, placements, {}, picture.labels, tracing.hard, tracing.precision, widths=widths
+    )
 
 
 def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound | None]:

@@ -1,39 +1,105 @@
-"""The secondary table (Algorithm 2): each path is centered and stored once, and its copies become pointers."""
+"""The secondary table (Algorithm 2): whatever repeats is centered and stored once, and its copies point to it.
 
+Paths that are nearly alike are made exactly alike, paths that are alike share one entry, and entries that repeat
+together form one subtree.
+"""
+
+from collections.abc import Mapping
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CurveArray
-from lshsk.core.sketch import PLACEMENT
+from lshsk.core.curves import CurveArray, sample
+from lshsk.core.grid import STEPS
+from lshsk.core.lsh import axis_aligned
+from lshsk.core.placing import center, path_bounds
+from lshsk.core.polylines import gaps, polyline
 
 FEWEST_COPIES = 3
 MOST_TRIED = 8
+FEWEST_LOOPS = 12
+"""With fewer, near copies cannot save enough to be worth looking for."""
+BUCKET_WIDTH = 0.4
+
+
+def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
+    """A loop that lies within `leeway` pixels of a shifted earlier one is replaced by that."""
+    bounds = path_bounds(curves)
+    if len(bounds) <= FEWEST_LOOPS:
+        return curves
+    first, last = curves.take(bounds[:-1]), curves.take(bounds[1:] - 1)
+    loops = np.flatnonzero((first["x0"] == last["x1"]) & (first["y0"] == last["y1"]) & (np.diff(bounds) > 2))
+    if len(loops) < FEWEST_LOOPS:
+        return curves
+    centroids, moments = _centered_moments(curves, bounds)
+    keys = axis_aligned(moments.shape[1], 3, BUCKET_WIDTH).keys(moments[loops]).tolist()
+    paths = [curves[start:stop] for start, stop in pairwise(bounds.tolist())]
+    table: dict[tuple[int, int, int], list[int]] = {}
+    lines: dict[int, NDArray[np.float64]] = {}
+    for loop, own_keys in zip(loops.tolist(), keys, strict=True):
+        buckets = [table.setdefault((number, key, first["right"][loop]), []) for number, key in enumerate(own_keys)]
+        for earlier in islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MOST_TRIED]), MOST_TRIED):
+            shift = np.round((centroids[loop] - centroids[earlier]) * STEPS) / STEPS
+            for entry in (earlier, loop):
+                if entry not in lines:
+                    lines[entry] = polyline(paths[entry])
+            if first["left"][earlier] == first["left"][loop] and _run_together(
+                lines[loop], lines[earlier] + shift, leeway
+            ):
+                paths[loop] = _shifted(paths[earlier], shift, first["path"][loop])
+                del lines[loop]
+                break
+        else:
+            for bucket in buckets:
+                bucket.append(loop)
+    return np.concatenate(paths, dtype=curves.dtype)
+
+
+def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each path's centroid, and its spread in four directions: a sketch of it that no shift changes (Remark E.4)."""
+    samples = sample(curves, 1.0)
+    owner = np.searchsorted(bounds, samples["curve"], "right") - 1
+    weights = samples["length"] / np.bincount(owner, samples["length"])[owner]
+    centroids = np.stack([np.bincount(owner, weights * samples[axis]) for axis in "xy"], axis=1)
+    x, y = samples["x"] - centroids[owner, 0], samples["y"] - centroids[owner, 1]
+    return centroids, np.sqrt([np.bincount(owner, weights * along**2) for along in (x, y, x + y, x - y)]).T
+
+
+def _run_together(one: NDArray[np.float64], other: NDArray[np.float64], leeway: float) -> bool:
+    there = gaps(one, other, 3 * leeway)
+    return bool(there.mean() < leeway / 2 and max(there.max(), gaps(other, one, 3 * leeway).max()) < 3 * leeway)
+
+
+def _shifted(path: CurveArray, shift: NDArray[np.float64], number: int) -> CurveArray:
+    copy = path.copy()
+    for end in ("x0", "y0", "x1", "y1"):
+        copy[end] += shift["xy".index(end[0])]
+    copy["path"] = number
+    return copy
 
 
 def merge_paths(curves: CurveArray) -> tuple[CurveArray, NDArray[Any]]:
     """A Sketch's `paths` and `placements`, from placed curves whose `path` changes from one path to the next."""
-    is_first = np.ones(len(curves), bool)
-    is_first[1:] = curves["path"][1:] != curves["path"][:-1]
-    starts, owner = np.flatnonzero(is_first), is_first.cumsum() - 1
-    placements = np.zeros(len(starts), PLACEMENT)
-    centered = curves.copy()
-    for axis in "xy":
-        placements[axis] = anchors = np.floor(curves[f"{axis}0"][starts])
-        centered[f"{axis}0"] -= anchors[owner]
-        centered[f"{axis}1"] -= anchors[owner]
-    centered["path"] = 0
-    data, bounds = centered.tobytes(), [*(starts * centered.itemsize).tolist(), centered.nbytes]
-    table: dict[bytes, int] = {}
-    placements["path"] = [table.setdefault(data[a:b], len(table)) for a, b in pairwise(bounds)]
-    centered["path"] = placements["path"][owner]
-    if len(table) < len(starts):
-        is_new = np.zeros(len(starts), bool)
-        is_new[np.unique(placements["path"], return_index=True)[1]] = True
-        centered = centered[is_new[owner]]
-    return centered, placements[np.lexsort((placements["path"], placements["x"], placements["y"]))]
+    return merge_stroked_paths(curves, {})[:2]
+
+
+def merge_stroked_paths(
+    curves: CurveArray, widths: Mapping[int, float]
+) -> tuple[CurveArray, NDArray[Any], dict[int, float]]:
+    """The same with the Sketch's `widths`, given the width of each `path` that is a stroke."""
+    bounds = path_bounds(curves)
+    centered, placements = center(curves, bounds)
+    data, size = centered.tobytes(), centered.itemsize
+    pens = [widths.get(path) for path in curves["path"][bounds[:-1]].tolist()]
+    keys = zip((data[start * size : stop * size] for start, stop in pairwise(bounds.tolist())), pens, strict=True)
+    table: dict[tuple[bytes, float | None], int] = {}
+    placements["path"] = [table.setdefault(key, len(table)) for key in keys]
+    paths = np.frombuffer(bytearray().join(path for path, _ in table), curves.dtype)
+    paths["path"] = np.repeat(np.arange(len(table)), [len(path) // size for path, _ in table])
+    in_order = placements.take(np.lexsort((placements["path"], placements["x"], placements["y"])))
+    return paths, in_order, {entry: width for (_, width), entry in table.items() if width}
 
 
 class Group(NamedTuple):

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE, CurveArray, Kind
+from lshsk.core.curves import CURVE, CurveArray
 from lshsk.core.picture import Box, Labels
+from lshsk.core.placing import PLACEMENT, drop_frame, place, sides_of
 
-PLACEMENT = np.dtype([("path", "i4"), ("x", "i4"), ("y", "i4")])
+__all__ = ["DOT", "PLACEMENT", "Inset", "Shading", "Sketch", "most_curves"]
+
 DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
 
 
@@ -61,6 +63,8 @@ class Sketch:
     insets: tuple[Inset, ...] = ()
     tolerance: int | None = None
     """The bound that was asked for, if one was."""
+    widths: dict[int, float] = field(default_factory=dict)
+    """The paths that are the center lines of strokes, and how wide each is drawn."""
 
     @property
     def channels(self) -> int:
@@ -75,25 +79,29 @@ class Sketch:
             rgba[:, 3] = self.paints[:, -1]
         return rgba
 
-    def borders(self) -> CurveArray:
-        """Every curve in its place, those along the frame too. `path` numbers the placements."""
-        starts = np.searchsorted(self.paths["path"], self.placements["path"])
-        counts = np.searchsorted(self.paths["path"], self.placements["path"], "right") - starts
-        owner = np.repeat(np.arange(len(counts)), counts)
-        curves = self.paths[np.arange(len(owner)) + (starts + counts - counts.cumsum())[owner]]
-        curves["path"] = owner
-        for end in ("x0", "y0", "x1", "y1"):
-            curves[end] += self.placements[end[0]][owner]
-        return curves
+    def borders(self, strokes: bool = True) -> CurveArray:
+        """Every curve in its place, those along the frame too, with `path` numbering the paths.
+
+        A stroke comes as the loops around it, or not at all without `strokes`.
+        """
+        if not self.widths:
+            return place(self.paths, self.placements)
+        plain = place(self.paths, self.placements[~self._is_stroke()])
+        if not strokes:
+            return plain
+        return np.concatenate([plain, sides_of(*self.strokes(), plain["path"].max(initial=-1) + 1)], dtype=CURVE)
+
+    def strokes(self) -> tuple[CurveArray, NDArray[np.float64]]:
+        """The strokes' center curves in their places, with the ink as paint `right`; and each path's width."""
+        placements = self.placements[self._is_stroke()]
+        return place(self.paths, placements), np.array([self.widths[path] for path in placements["path"].tolist()])
 
     def outline(self) -> CurveArray:
         """The edges that can be seen: the borders, less those along the frame."""
-        curves = self.borders()
-        on_frame = np.zeros(len(curves), bool)
-        for axis, side in zip("xy", self.size, strict=True):
-            start, end = curves[f"{axis}0"], curves[f"{axis}1"]
-            on_frame |= (start == end) & ((start == 0) | (start == side))
-        return curves[~(on_frame & (curves["kind"] == Kind.LINE))]
+        return drop_frame(self.borders(), *self.size)
+
+    def _is_stroke(self) -> NDArray[np.bool_]:
+        return np.array([path in self.widths for path in self.placements["path"].tolist()], bool)
 
 
 def most_curves(size: tuple[int, int]) -> int:

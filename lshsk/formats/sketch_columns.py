@@ -2,10 +2,12 @@
 
 from enum import IntEnum, auto
 
+import numpy as np
+
 MEMBER = "sketch1"
 INSETS_MEMBER = "insets"
 PRECISION_STEPS = 64
-SHAPE_TERMS = (0, 1, 3, 4)
+SHAPE_TERMS = np.array([0, 1, 3, 4])
 """How many of its shape's numbers a curve of each kind stores."""
 
 
@@ -30,7 +32,8 @@ class Model(IntEnum):
     CHANGE = auto()
     COEFFICIENT = auto()
     DEGREE = auto()
-    PEN = auto()
+    WIDTH = auto()
+    FORM = auto()
 
 
 SHAPE_MODELS = (Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.curves import CURVE, CurveArray
-from lshsk.core.grid import STEPS, set_shapes
+from lshsk.core.grid import STEPS, set_curves
 from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
 from lshsk.core.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
@@ -31,6 +31,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     labels = _read_labels(coder, label_count, channels) if label_count else None
     paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
     paths = _read_paths(coder, size, paint_count)
+    widths = _read_widths(coder, paths)
     placements = _read_placements(coder, size, paths)
     dots = _read_dots(coder, size, channels)
     shadings = {}
@@ -42,7 +43,18 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
     asked = tolerance - 1 if tolerance else None
     return Sketch(
-        size, paints, paths, placements, shadings, labels, bool(hard), precision / PRECISION_STEPS, dots, insets, asked
+        size,
+        paints,
+        paths,
+        placements,
+        shadings,
+        labels,
+        bool(hard),
+        precision / PRECISION_STEPS,
+        dots,
+        insets,
+        asked,
+        widths,
     )
 
 
@@ -71,33 +83,52 @@ def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
 
 def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
     count = int(_read_below(coder, Model.HEADER, 1, most_curves(size))[0])
-    lengths = _read_below(coder, Model.LENGTH, count, most_curves(size)) + 1
-    _require(lengths.sum() <= most_curves(size))
     left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
-    closed = coder.read(Model.CLOSED, count) > 0
-    starts = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(count, 2)
-    stored = coder.read(Model.STEP, 2 * (lengths.sum() - closed.sum()), True).reshape(-1, 2)
-    owner, lasts = np.repeat(np.arange(count), lengths), lengths.cumsum() - 1
-    is_stored = np.ones(len(owner), bool)
-    is_stored[lasts[closed]] = False
-    steps = np.zeros((len(owner), 2), np.int64)
-    steps[is_stored] = stored
-    before = steps.cumsum(axis=0) - steps
-    begins = before + (starts - before[lasts - lengths + 1])[owner]
-    ends = np.where(is_stored[:, None], begins + steps, starts[owner])
-    reach = max(size) + 16
-    _require(np.abs(ends).max(initial=0) <= reach * STEPS)
-
+    x, y = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count) / STEPS
+    pointers = coder.read(Model.FORM, count)
+    is_new = pointers == 0
+    forms = is_new.cumsum() - is_new - pointers
+    _require(forms.min(initial=0) >= 0)
+    rows, form_lengths = _read_forms(coder, int(is_new.sum()), most_curves(size))
+    lengths = form_lengths[forms]
+    _require(lengths.sum() <= most_curves(size))
+    owner = np.repeat(np.arange(count), lengths)
     paths = np.zeros(len(owner), CURVE)
-    paths["x0"], paths["y0"], paths["x1"], paths["y1"] = *(begins.T / STEPS), *(ends.T / STEPS)
-    paths["left"], paths["right"], paths["path"] = left[owner], right[owner], owner
-    paths["kind"] = _read_below(coder, Model.KIND, len(owner), len(SHAPE_TERMS))
-    shapes, terms = np.zeros((len(owner), 4), np.int64), np.take(SHAPE_TERMS, paths["kind"])
-    for term, model in enumerate(SHAPE_MODELS):
-        shapes[terms > term, term] = coder.read(model, np.count_nonzero(terms > term), True)
-    set_shapes(paths, shapes.ravel())
+    paths["x0"], paths["y0"], paths["left"], paths["right"], paths["path"] = (
+        x[owner],
+        y[owner],
+        left[owner],
+        right[owner],
+        owner,
+    )
+    set_curves(paths, rows[np.arange(len(owner)) + (form_lengths.cumsum()[forms] - lengths.cumsum())[owner]].ravel())
+    reach = 2 * max(size) + 64
+    _require(all(np.abs(paths[name]).max(initial=0) <= reach for name in ("x1", "y1")))
     _require(np.abs(paths["shape"]).max(initial=0) <= 8 * reach)
     return paths
+
+
+def _read_forms(coder: RangeCoder, count: int, most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    lengths = _read_below(coder, Model.LENGTH, count, most) + 1
+    _require(lengths.sum() <= most)
+    stops, closed = lengths.cumsum(), coder.read(Model.CLOSED, count) > 0
+    stored = coder.read(Model.STEP, 2 * (lengths.sum() - closed.sum()), True).reshape(-1, 2)
+    rows, is_stored = np.zeros((lengths.sum(), 7), np.int64), np.ones(lengths.sum(), bool)
+    is_stored[stops[closed] - 1] = False
+    rows[is_stored, :2] = stored
+    rows[~is_stored, :2] = -np.add.reduceat(rows[:, :2], stops - lengths)[closed]
+    rows[:, 2] = _read_below(coder, Model.KIND, len(rows), len(SHAPE_TERMS))
+    terms = SHAPE_TERMS[rows[:, 2]]
+    for term, model in enumerate(SHAPE_MODELS):
+        rows[terms > term, 3 + term] = coder.read(model, np.count_nonzero(terms > term), True)
+    return rows, lengths
+
+
+def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
+    if not coder.read(Model.HEADER, 1)[0]:
+        return {}
+    steps = _read_below(coder, Model.WIDTH, paths["path"].max(initial=-1) + 1, 64 * STEPS).tolist()
+    return {path: width / STEPS for path, width in enumerate(steps) if width}
 
 
 def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:

@@ -1,12 +1,14 @@
 """A recursive sketch to bytes. `sketch_reader` mirrors it, function for function."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.curves import CurveArray
-from lshsk.core.grid import STEPS, shape_steps
+from lshsk.core.grid import STEPS, curve_steps
+from lshsk.core.placing import path_bounds
 from lshsk.core.polynomials import degree_of
 from lshsk.core.secondary import merge_subtrees
 from lshsk.core.shading import STEPS_PER_LEVEL, quarters
@@ -27,8 +29,10 @@ def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
         coder.write(Model.HEADER, [labels.bits, *labels.values])
     coder.write(Model.LEVEL, sketch.paints)
     _write_paths(coder, sketch.paths)
-    placements = sketch.placements
-    _write_items(coder, np.stack([placements["path"], placements["x"], placements["y"]], axis=1, dtype=np.int64))
+    coder.write(Model.HEADER, len(sketch.widths))
+    if sketch.widths:
+        coder.write(Model.WIDTH, [sketch.widths.get(path, 0) * STEPS for path in range(sketch.paths["path"][-1] + 1)])
+    _write_items(coder, sketch.placements.view(np.int32).reshape(-1, 3).astype(np.int64))
     _write_dots(coder, sketch)
     for paint, shading in sorted(sketch.shadings.items()):
         coder.write(Model.HEADER, [paint, *shading.box], True)
@@ -41,23 +45,36 @@ def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
 
 
 def _write_paths(coder: RangeCoder, paths: CurveArray) -> None:
-    lengths = np.bincount(paths["path"])
-    lasts = lengths.cumsum() - 1
-    firsts = lasts - lengths + 1
-    ends = (np.stack([paths["x0"], paths["y0"], paths["x1"], paths["y1"]], axis=1) * STEPS).astype(np.int64)
-    closed = (ends[firsts, :2] == ends[lasts, 2:]).all(axis=1)
-    is_stored = np.ones(len(paths), bool)
-    is_stored[lasts[closed]] = False
-    coder.write(Model.HEADER, len(lengths))
+    """Each path's paints and start, and a pointer to its form; paths that differ only in those share one."""
+    bounds, rows = path_bounds(paths), curve_steps(paths)
+    firsts = paths.take(bounds[:-1])
+    data, size = rows.tobytes(), rows.strides[0]
+    table: dict[bytes, int] = {}
+    pointers = []
+    for start, stop in pairwise(bounds.tolist()):
+        known = len(table)
+        pointers.append(known - table.setdefault(data[start * size : stop * size], known))
+    coder.write(Model.HEADER, len(pointers))
+    coder.write(Model.PAINT, [firsts["left"], firsts["right"]])
+    coder.write(Model.FRACTION, [firsts["x0"] * STEPS, firsts["y0"] * STEPS])
+    coder.write(Model.FORM, pointers)
+    lengths = np.array([len(form) // size for form in table], np.int64)
+    _write_forms(coder, np.frombuffer(b"".join(table), np.int64).reshape(-1, rows.shape[1]), lengths)
+
+
+def _write_forms(coder: RangeCoder, rows: NDArray[np.int64], lengths: NDArray[np.int64]) -> None:
+    """The last step of a closed form is left out."""
+    stops, steps, kinds = lengths.cumsum(), rows[:, :2], rows[:, 2]
+    closed = ~np.add.reduceat(steps, stops - lengths).any(axis=1)
+    is_stored = np.ones(len(rows), bool)
+    is_stored[stops[closed] - 1] = False
     coder.write(Model.LENGTH, lengths - 1)
-    coder.write(Model.PAINT, [paths["left"][firsts], paths["right"][firsts]])
     coder.write(Model.CLOSED, closed)
-    coder.write(Model.FRACTION, ends[firsts, :2])
-    coder.write(Model.STEP, (ends[:, 2:] - ends[:, :2])[is_stored], True)
-    coder.write(Model.KIND, paths["kind"])
-    steps, terms = shape_steps(paths), np.take(SHAPE_TERMS, paths["kind"])
+    coder.write(Model.STEP, steps[is_stored], True)
+    coder.write(Model.KIND, kinds)
+    terms = SHAPE_TERMS[kinds]
     for term, model in enumerate(SHAPE_MODELS):
-        coder.write(model, steps[terms > term, term], True)
+        coder.write(model, rows[:, 3 + term][terms > term], True)
 
 
 def _write_items(coder: RangeCoder, items: NDArray[np.int64]) -> None:

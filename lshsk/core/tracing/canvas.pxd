@@ -15,9 +15,9 @@ cdef struct Color:
     float level[4]
 
 cdef struct Mix:
-    float share
-    float miss
-    float contrast
+    double share
+    double miss
+    double contrast
 
 cdef class Canvas:
     cdef ConstBytes3D _pixels
@@ -32,6 +32,7 @@ cdef class Canvas:
 
     cdef Color color_at(self, Index x, Index y) noexcept nogil
     cdef Index paint_at(self, Index x, Index y) noexcept nogil
+    cdef Index nearest_paint(self, Color color, Real within) noexcept nogil
     cdef Index add_paint(self, Color color, Flag shaded) noexcept nogil
 
 cdef Mix mix_of(Color color, Color first, Color second) noexcept nogil

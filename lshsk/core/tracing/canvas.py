@@ -5,7 +5,7 @@ Colors here are premultiplied by alpha, so that a pixel on an edge is a weighted
 """
 
 import numpy as np
-from cython import address, cclass, cfunc, declare, nogil
+from cython import address, cclass, cfunc, nogil
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.lshsk.core.tracing.canvas import CORE, MAX_PAINTS, PAINT, UNSET, Color, Mix
 from cython.cimports.lshsk.core.types import ConstBytes3D, Flag, Index, Real, Shorts2D, Single
@@ -48,16 +48,16 @@ class Canvas:
     @nogil
     def color_at(self, x: Index, y: Index) -> Color:
         """Beyond the frame, the nearest pixel's."""
-        color = declare(Color)
         x, y = min(max(x, 0), self.width - 1), min(max(y, 0), self.height - 1)
         pixel = self.data + (y * self.width + x) * self.channels
-        i: Index
-        for i in range(4):
-            color.level[i] = pixel[i] if i < self.channels else 0
-        if self.channels % 2 == 0:
-            for i in range(self.channels - 1):
-                color.level[i] *= color.level[self.channels - 1] * (1.0 / 255)
-        return color
+        if self.channels == 1:
+            return Color([pixel[0], 0, 0, 0])
+        if self.channels == 3:
+            return Color([pixel[0], pixel[1], pixel[2], 0])
+        alpha: Single = pixel[self.channels - 1] * (1.0 / 255)
+        if self.channels == 2:
+            return Color([pixel[0] * alpha, pixel[1], 0, 0])
+        return Color([pixel[0] * alpha, pixel[1] * alpha, pixel[2] * alpha, pixel[3]])
 
     @cfunc
     @nogil
@@ -66,6 +66,18 @@ class Canvas:
         if x < 0 or y < 0 or x >= self.width or y >= self.height:
             return -1
         return self.label[y * self.width + x] & PAINT
+
+    @cfunc
+    @nogil
+    def nearest_paint(self, color: Color, within: Real) -> Index:
+        """-1 if none is within reach. A shaded paint counts only in noise, which can make a flat one look shaded."""
+        nearest: Index = -1
+        i: Index
+        for i in range(self.paint_count):
+            gap = gap_between(color, self.paint[i])
+            if gap < within and (self.noise or not self.shaded[i]):
+                nearest, within = i, gap
+        return nearest
 
     @cfunc
     @nogil

@@ -19,6 +19,8 @@ cdef struct Chain:
     int y1
     int closed
     int cracks
+    int thin_left  # cracks whose left paint is at most four pixels thick
+    int thin_right
     double contrast
     double steepness
     double blended

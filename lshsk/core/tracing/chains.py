@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 CRACK = np.dtype([(name, "i4") for name in ("x", "y", "dx", "dy")])
 CHAIN = np.dtype(
     [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed", "cracks")]
+    + [("thin_left", "i4"), ("thin_right", "i4")]
     + [(name, "f8") for name in ("contrast", "steepness", "blended")]
 )
 
@@ -108,6 +109,19 @@ def is_same(a: Crack, b: Crack) -> Flag:
 
 @cfunc
 @nogil
+def is_thin(canvas: Canvas, crack: Crack, side: Index, ground: Index) -> Flag:
+    """Whether the ground comes back within a few pixels on this side."""
+    x: Index = (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1
+    y: Index = (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
+    step: Index
+    for step in range(1, 5):
+        if canvas.paint_at(x - step * side * crack.dy, y + step * side * crack.dx) == ground:
+            return True
+    return False
+
+
+@cfunc
+@nogil
 def follow(canvas: Canvas, found: Crack, chain: ChainPtr, cracks: CrackPtr) -> Void:
     """Fill in the chain through `found`, from its `start` on, and set where the next chain starts."""
     left, right = paint_beside(canvas, found, -1), paint_beside(canvas, found, 1)
@@ -119,6 +133,9 @@ def follow(canvas: Canvas, found: Crack, chain: ChainPtr, cracks: CrackPtr) -> V
     while True:
         cracks[count] = crack
         count += 1
+        if chain.closed and (count - chain.start) % 4 == 0:
+            chain.thin_left += 4 * is_thin(canvas, crack, -1, right)
+            chain.thin_right += 4 * is_thin(canvas, crack, 1, left)
         flag: Short = LEFT_TRACED if crack.dy else TOP_TRACED
         canvas.label[min(crack.y, crack.y + crack.dy) * canvas.width + min(crack.x, crack.x + crack.dx)] |= flag
         if not advance(canvas, address(crack), left, right) or is_same(crack, first):

@@ -4,7 +4,7 @@
 import numpy as np
 from cython import address, cast, cfunc, declare, inline, nogil
 from cython.cimports.libc.math import sqrt
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memset
 from cython.cimports.lshsk.core.tracing.canvas import CORE, UNSET, Canvas, Color, gap_between, mix_of
 from cython.cimports.lshsk.core.tracing.cores import MOST_CLUSTERS, Clusters, ClustersPtr, CorePtr, Cores, RunPtr, Runs
 from cython.cimports.lshsk.core.types import Byte, BytePtr, Bytes, Flag, Index, Longs, Real, Short, Small, Void
@@ -16,6 +16,8 @@ CORE_SUMS = np.dtype(
 )
 ROUGH = declare(Byte, 2)
 SLOPED = declare(Byte, 1)
+# Pixels graded at a time: a chunk of one color is passed over.
+CHUNK = declare(Index, 32)
 
 
 def paint_cores(canvas: Canvas) -> bool:
@@ -59,7 +61,7 @@ def paint_exactly(canvas: Canvas, most: Index) -> bool:
                     or row[x * side] != row[x * side - side]
                     or (side > 1 and memcmp(row + x * side, row + x * side - side, side))
                 ):
-                    paint = nearest_paint(canvas, canvas.color_at(x, y), 1e-4)
+                    paint = canvas.nearest_paint(canvas.color_at(x, y), 1e-4)
                     if paint < 0:
                         paint = canvas.add_paint(canvas.color_at(x, y), False)
                 labels[x] = paint
@@ -88,18 +90,29 @@ def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
     curving: Small = 3 if noise == 0 else 0
     side = canvas.channels
     length = canvas.width * side
-    row = canvas.data + y * length
-    above, below = row - length, row + length
+    start: Index = 1
     i: Index
-    for i in range(side, length - side):
-        twice: Small = 2 * row[i]
-        bend: Small = max(size_of(row[i - side] + row[i + side] - twice), size_of(above[i] + below[i] - twice))
-        bend = max(bend, size_of(above[i - side] + below[i + side] - twice))
-        bend = max(bend, size_of(above[i + side] + below[i - side] - twice))
-        slope: Small = max(size_of(row[i - side] - row[i + side]), size_of(above[i] - below[i]))
-        grades[i] = 2 * ((bend > allowance + (slope * curving >> 3)) | (slope > steepest)) + (slope > allowance)
-    for i in range(1, canvas.width - 1 if side > 1 else 0):
-        grades[i] = grades[i * side] | grades[i * side + 1] | grades[i * side + side // 2] | grades[i * side + side - 1]
+    while start < canvas.width - 1:
+        count = min(CHUNK, canvas.width - 1 - start)
+        row, out = canvas.data + y * length + start * side, grades + start
+        above, below = row - length, row + length
+        start += count
+        differences: Byte = 0
+        for i in range(-side, (count + 1) * side):
+            differences |= (row[i] ^ above[i]) | (row[i] ^ below[i])
+        if not differences and not memcmp(row - side, row, (count + 1) * side):
+            memset(out, 0, count)
+            continue
+        for i in range(count * side):
+            twice: Small = 2 * row[i]
+            bend: Small = max(size_of(row[i - side] + row[i + side] - twice), size_of(above[i] + below[i] - twice))
+            bend = max(bend, size_of(above[i - side] + below[i + side] - twice))
+            bend = max(bend, size_of(above[i + side] + below[i - side] - twice))
+            slope: Small = max(size_of(row[i - side] - row[i + side]), size_of(above[i] - below[i]))
+            allowed: Small = allowance + (cast(Small, slope * curving) >> 3)
+            out[i] = 2 * ((bend > allowed) | (slope > steepest)) + (slope > allowance)
+        for i in range(count if side > 1 else 0):
+            out[i] = out[i * side] | out[i * side + 1] | out[i * side + side // 2] | out[i * side + side - 1]
 
 
 @cfunc
@@ -205,7 +218,7 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
         variance = max(variance, core.squares[i] / core.samples - (core.sums[i] / core.samples) ** 2)
     if core.area >= 16 + 40 * canvas.noise and variance > (0.6 + 0.25 * canvas.noise) ** 2:
         return canvas.add_paint(mean, True)
-    nearest = nearest_paint(canvas, mean, 1.2 + canvas.noise * (canvas.k[3] + 3 / sqrt(core.area)))
+    nearest = canvas.nearest_paint(mean, 1.2 + canvas.noise * (canvas.k[3] + 3 / sqrt(core.area)))
     return nearest if nearest >= 0 else canvas.add_paint(mean, False)
 
 
@@ -237,7 +250,7 @@ def paint_by_color(canvas: Canvas, grades: BytePtr) -> Void:
             grade_row(canvas, y, canvas.k[4] * canvas.noise, grades)
             for x in range(1, canvas.width - 1):
                 if grades[x] < ROUGH and not canvas.label[y * canvas.width + x] & CORE:
-                    paint = nearest_paint(canvas, canvas.color_at(x, y), near)
+                    paint = canvas.nearest_paint(canvas.color_at(x, y), near)
                     if paint >= 0:
                         canvas.label[y * canvas.width + x] = paint | CORE
                     elif sweep == 0:
@@ -267,7 +280,7 @@ def is_new_paint(canvas: Canvas, color: Color, near: Real) -> Flag:
             mix = mix_of(color, canvas.paint[i], canvas.paint[j])
             if mix.contrast < canvas.k[15] * near and mix.miss < 0.5 * near:
                 return False
-    return nearest_paint(canvas, color, canvas.k[7] * near) < 0
+    return canvas.nearest_paint(color, canvas.k[7] * near) < 0
 
 
 @cfunc
@@ -285,16 +298,3 @@ def gather(clusters: ClustersPtr, color: Color, near: Real) -> Void:
     clusters.size[i] += 1
     for channel in range(4):
         clusters.mean[i].level[channel] += (color.level[channel] - clusters.mean[i].level[channel]) / clusters.size[i]
-
-
-@cfunc
-@nogil
-def nearest_paint(canvas: Canvas, color: Color, within: Real) -> Index:
-    """The nearest flat paint; -1 if none is within reach."""
-    nearest: Index = -1
-    i: Index
-    for i in range(canvas.paint_count):
-        gap = gap_between(color, canvas.paint[i])
-        if gap < within and (canvas.noise or not canvas.shaded[i]):
-            nearest, within = i, gap
-    return nearest

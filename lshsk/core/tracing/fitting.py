@@ -151,7 +151,7 @@ def fit_arc(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> F
     if sin * side < 0 and abs(side) > 0.5 * frame.half:
         cos, sin = -cos, -sin
     height = sin / (1 + cos + 1e-30)
-    if abs(height) > 2 or abs(height) < 1e-9:
+    if abs(height) > 4 or abs(height) < 1e-9:
         return False
     curve.shape[0], curve.shape[1], curve.shape[2], curve.shape[3] = height * frame.half, 0, height * height, 0
     return True
@@ -162,7 +162,7 @@ def fit_arc(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> F
 def fit_conic(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> Flag:
     """Conics through both ends are 1 - u² = b u w + c w² + d w, where w is v over its value at the middle mark."""
     unit = in_frame(frame, marks[count // 2].x, marks[count // 2].y).y
-    if abs(unit) < 0.2:
+    if abs(unit) < 0.02:
         return False
     system = declare(System)
     memset(address(system), 0, sizeof(System))
@@ -190,7 +190,7 @@ def fit_conic(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) ->
         return False
     top = 2 / (d + sqrt(d * d + 4 * roundness))
     k = roundness * top * top
-    if not (0.8 < top < 2 and -0.8 < k < 4 and abs(lean * top) < 3):
+    if not (0.3 < top < 4 and -0.97 < k < 12 and abs(lean * top) < 6):
         return False
     curve.shape[0], curve.shape[1], curve.shape[2], curve.shape[3] = top * unit, lean * top * frame.half, k, 0
     return True

@@ -94,13 +94,9 @@ def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
             or pixel[i] != pixel[i + row + canvas.channels]
         ):
             return
-    color = canvas.color_at(x, y)
-    paint: Index
-    for paint in range(canvas.paint_count):
-        if gap_between(color, canvas.paint[paint]) < 1 and not canvas.shaded[paint]:
-            for i in range(4):
-                canvas.label[(y + i // 2) * canvas.width + x + i % 2] = paint | CORE
-            return
+    paint = canvas.nearest_paint(canvas.color_at(x, y), 1)
+    for i in range(4 if paint >= 0 else 0):
+        canvas.label[(y + i // 2) * canvas.width + x + i % 2] = paint | CORE
 
 
 @cfunc
@@ -145,7 +141,7 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
     """Label one pixel, and return by how much its color lies beyond what the nearby paints can explain."""
     verdict = explain(canvas, canvas.color_at(x, y), near)
     winner: Index = verdict.major
-    if verdict.minor_share > 0.15 and verdict.excess <= 0 and canvas.noise == 0:
+    if verdict.minor_share > 0.15 and verdict.excess <= 0 and canvas.noise == 0 and near.distance[verdict.minor] > 1:
         ground, ink = near.color[verdict.major], near.color[verdict.minor]
         share = verdict.minor_share
         if is_ridge(canvas, x, y, 1, 0, ground, ink, share) or is_ridge(canvas, x, y, 0, 1, ground, ink, share):
@@ -259,7 +255,7 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
 def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Flag:
     near = declare(Nearby)
     look_around(canvas, x, y, address(near))
-    consider(address(near), ink, canvas.paint[ink], 1)
+    consider(address(near), ink, canvas.paint[ink], 2)
     if not canvas.shaded[ground]:
         consider(address(near), ground, canvas.paint[ground], 4)
     if label_pixel(canvas, x, y, address(near)) <= 0:
@@ -292,7 +288,11 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     paint: Index
     i: Index
     if is_plateau(canvas, x, y, near.color[0]):
-        most = 0.97 if canvas.noise == 0 else 0.75
+        if canvas.noise == 0:
+            ink = canvas.nearest_paint(color, 2.5)
+            if ink >= 0 or gap_between(color, near.color[0]) > 12:
+                return ink if ink >= 0 else canvas.add_paint(color, False)
+        most = 0.75
     for paint in range(canvas.paint_count):
         share = share_of(canvas, paint, color, near)
         if share > most:

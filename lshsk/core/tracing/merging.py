@@ -62,7 +62,7 @@ class Draft:
         with nogil:
             for i in range(self.count):
                 span = self.spans[i]
-                own = self.choose_kind(address(span)).squares
+                own = min(self.choose_kind(address(span)).squares, 1e3)
                 if kept and not span.sharp and span.chain == self.spans[kept - 1].chain:
                     merged = self.try_merging(address(self.spans[kept - 1]), address(span), squares + own)
                     if merged >= 0:
@@ -110,6 +110,8 @@ class Draft:
     @nogil
     def misfit(self, span: SpanPtr) -> Misfit:
         curve = self.curve_of(span)
+        if not is_tame(address(curve)):
+            return Misfit(1e30, 1e30)
         hard = self.leeways[span.chain].hard
         return misfit_of(address(curve), address(self.marks[span.start]), span.stop - span.start, hard)
 
@@ -199,6 +201,16 @@ class Draft:
         last = offset_from(address(curve), address(frame), curve.x1, curve.y1)
         pull(address(self.vertices[span.first]), Offset(opposite - both, first.nx, first.ny), weight)
         pull(address(self.vertices[span.last]), Offset(-opposite - both, last.nx, last.ny), weight)
+
+
+@cfunc
+@nogil
+def is_tame(curve: CurvePtr) -> Flag:
+    """A conic that hugs a corner or nearly closes would not survive a nudge to its ends."""
+    height, skew, k = curve.shape[0], curve.shape[1], curve.shape[2]
+    if curve.kind != CONIC:
+        return curve.kind != ARC or k < 5
+    return abs(height) > 0.2 and -0.75 < k < 4 and abs(skew) < (0.8 + max(k, 0.0)) * frame_of(curve).half
 
 
 @cfunc

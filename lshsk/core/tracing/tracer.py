@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.curves import CurveArray
 from lshsk.core.frame import along_frame, close_frame
+from lshsk.core.secondary import merge_near_copies
 from lshsk.core.sketch import most_curves
 from lshsk.core.tracing.canvas import Canvas
 from lshsk.core.tracing.chains import count_cracks, follow_cracks
@@ -14,14 +15,18 @@ from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
 from lshsk.core.tracing.regions import P, Regions
+from lshsk.core.tracing.strokes import find_strokes
 
 HINGE_ROUNDS = 8
+NEAR_COPY_LEEWAY = 0.06
 PRECISION_STEPS = 64
 
 
 class Tracing(NamedTuple):
     curves: CurveArray
     """In their places, with `path` numbering the chains."""
+    widths: dict[int, float]
+    """For each `path` that is a stroke."""
     kept: NDArray[np.intp]
     """For each paint of the curves, its number among the regions'."""
     junctions: int
@@ -56,9 +61,13 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
     curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
     if len(curves) > most_curves(size) // 2:
         return None
+    widths: dict[int, float] = {}
+    if not canvas.noise:
+        curves = curves if hard else merge_near_copies(curves, NEAR_COPY_LEEWAY)
+        curves, widths = find_strokes(curves, chains, hard, degree)
     jitter = leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9) if not hard else 0.12
     return Tracing(
-        curves, kept, len(junctions), hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur
+        curves, widths, kept, len(junctions), hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur
     )
 
 
