@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TextIO, TypeVar
 
@@ -33,7 +34,7 @@ def cell(value: object) -> str:
 class Printer:
     """Prints a batch's results as they come. On leaving, it ends the command with status 2 if any input failed.
 
-    A terminal gets all the `columns`, and a pipe the first `piped` of them.
+    A pipe gets the first `piped` of the `columns`, and a terminal as many more as fit.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Printer:
         self.stream = stream or sys.stdout
         self.failed = 0
         self._on_terminal = self.stream.isatty()
-        self._table = Table(columns, self.stream)
+        self._table = Table(columns, piped or len(columns), self.stream)
         self._bar = ProgressBar()
 
     def __enter__(self) -> Self:
@@ -74,10 +75,10 @@ class Printer:
         if self.as_json:
             self._write(json.dumps(record) + "\n")
             return
-        lines = [list(map(cell, row)) for row in ([map(record.get, self.columns)] if rows is None else rows)]
+        lines = [list(row) for row in ([map(record.get, self.columns)] if rows is None else rows)]
         if not self._on_terminal:
             self._write("".join(_tab_separated(line[: self.piped]) for line in lines))
-        elif self._table.add(lines):
+        elif self._table.add([[_shown(value) for value in line] for line in lines]):
             self._bar.hide()
             self._table.flush()
 
@@ -99,5 +100,16 @@ class Printer:
         self.stream.buffer.flush()
 
 
-def _tab_separated(cells: Iterable[str]) -> str:
-    return "\t".join(text.translate(TSV_ESCAPES) for text in cells) + "\n"
+def _shown(value: object) -> str:
+    """For a person: a path from the working folder, and numbers that line up."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{round(value, 2) + 0:.2f}"
+    if isinstance(value, list | tuple):
+        return cell([round(part) if isinstance(part, float) else part for part in value])
+    return cell(value).removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+def _tab_separated(values: Iterable[object]) -> str:
+    return "\t".join(cell(value).translate(TSV_ESCAPES) for value in values) + "\n"

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -27,13 +28,19 @@ def _escape(match: re.Match[str]) -> str:
 
 
 class Table:
-    """Printed a page at a time, so that a long batch shows results early and holds few of them."""
+    """Printed a page at a time, so that a long batch shows results early and holds few of them.
+
+    A first cell that repeats the one above is left blank. Columns after the `essential` ones show only if they fit.
+    """
 
     PAGE_ROWS = 500
     PAGE_SECONDS = 3.0
+    GAP = 2
+    NARROW = 20
+    """Columns no wider than this are never folded."""
 
-    def __init__(self, columns: Sequence[str], stream: TextIO) -> None:
-        self.columns, self.stream = columns, stream
+    def __init__(self, columns: Sequence[str], essential: int, stream: TextIO) -> None:
+        self.columns, self.essential, self.stream = columns, essential, stream
         self.rows: list[list[str]] = []
         self.printed_at = time.monotonic()
 
@@ -47,13 +54,21 @@ class Table:
             return
         from rich import console, table, text
 
+        screen = console.Console(file=self.stream)
         page = table.Table(box=None, pad_edge=False)
+        room = screen.width + self.GAP
         for place, name in enumerate(self.columns):
-            is_numeric = all(NUMBER.fullmatch(row[place]) for row in self.rows)
-            page.add_column(name.replace("_", " "), justify="right" if is_numeric else "left", overflow="fold")
-        for row in self.rows:
-            page.add_row(*(text.Text(visible(cell)) for cell in row))
-        console.Console(file=self.stream).print(page)
+            cells = [visible(row[place]) for row in self.rows]
+            width = max(map(len, [name, *cells]))
+            room -= width + self.GAP
+            if room < 0 and place >= self.essential:
+                break
+            justify: console.JustifyMethod = "right" if all(map(NUMBER.fullmatch, cells)) else "left"
+            page.add_column(name.replace("_", " "), justify=justify, no_wrap=width <= self.NARROW, overflow="fold")
+        for above, row in pairwise([[""], *self.rows]):
+            cells = ["" if row[0] == above[0] else row[0], *row[1 : len(page.columns)]]
+            page.add_row(*(text.Text(visible(cell)) for cell in cells))
+        screen.print(page)
         self.rows, self.printed_at = [], time.monotonic()
 
 

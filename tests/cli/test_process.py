@@ -5,9 +5,9 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
+from terminal import on_terminal
 
 import lshsk
 from lshsk.cli.app import COMMANDS
@@ -25,18 +25,6 @@ def long_batch(tmp_path, samples):
         yield process
 
 
-def on_terminal(folder, *arguments):
-    ours, theirs = os.openpty()
-    environment = {**os.environ, "TERM": "xterm", "COLUMNS": "200"}
-    shown = b""
-    with subprocess.Popen([*LSHSK, *arguments], cwd=folder, stdout=theirs, stderr=theirs, env=environment):
-        os.close(theirs)
-        with suppress(OSError), open(ours, "rb", buffering=0) as screen:
-            while block := screen.read(4096):
-                shown += block
-    return shown.decode()
-
-
 def test_a_closed_pipe_ends_quietly(long_batch):
     long_batch.stdout.close()
     assert long_batch.stderr.read() == b""
@@ -52,14 +40,14 @@ def test_ctrl_c_ends_quietly_and_leaves_only_whole_files(long_batch, tmp_path):
 
 def test_a_terminal_gets_a_table_in_which_names_stay_text(tmp_path, samples):
     (tmp_path / "[red]a\x1b[2J.png").write_bytes((samples / "crop.png").read_bytes())
-    shown = on_terminal(tmp_path, "sketch", ".")
+    shown = on_terminal([*LSHSK, "sketch", "."], tmp_path)
     assert re.search("input.*output.*bytes", shown)
     assert "./[red]a\\x1b[2J.npz" in shown
     assert "\x1b[2J" not in shown
 
 
 def test_a_terminal_is_spared_binary_output(tmp_path, samples):
-    assert "binary" in on_terminal(tmp_path, "sketch", samples / "crop.png", "-o", "-")
+    assert "binary" in on_terminal([*LSHSK, "sketch", samples / "crop.png", "-o", "-"], tmp_path)
 
 
 def test_sketching_an_icon_imports_nothing_heavy(tmp_path, samples):
