@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 CHANNELS = {1: "gray", 2: "gray and alpha", 3: "RGB", 4: "RGBA"}
-SHAPES_SHOWN = 24
+SHAPES_CONSIDERED = 500
 
 
 def describe(subject: "Input | Index", *, degree: int = 3) -> Record:
@@ -47,10 +47,7 @@ def plot(subject: "Input | Index") -> Image.Image:
         return plots.plot_sketch(found)
     if isinstance(found, SimpleSketch):
         return plots.plot_simple(found)
-    shapes = found.common_shapes(SHAPES_SHOWN)
-    return plots.gallery(
-        [plots.Cell(curves, _count(times, "time"), f"in {_count(images, 'image')}") for curves, times, images in shapes]
-    )
+    return plots.plot_shapes(found.common_shapes(SHAPES_CONSIDERED))
 
 
 def open_subject(subject: "Input | Index") -> "AnySketch | Index":
@@ -108,7 +105,3 @@ def _image_facts(sketch: AnySketch, method: str) -> Record:
 def _term(powers: tuple[int, int]) -> str:
     factors = (name if power == 1 else f"{name}^{power}" for name, power in zip("uv", powers, strict=True) if power)
     return "*".join(factors) or "1"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,7 +11,7 @@ import resvg_py
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from lshsk.core.curves import CurveArray, Kind, points_at
+from lshsk.core.curves import CURVE, CurveArray, Kind, points_at
 from lshsk.core.picture import Box, Picture
 from lshsk.core.render import render
 from lshsk.core.simple.render import render_simple
@@ -26,7 +26,8 @@ SIDES = 1024, 4096
 """A sketch is plotted at its own size, but with its longer side within these."""
 CELL, GAP, CAPTION = 160, 16, 40
 COLUMNS = 6
-TABLES_SHOWN = 5
+TABLES_SHOWN, SHAPES_SHOWN = 5, 24
+SPECK = 4
 INK, FAINT_INK = "#222222", "#8a93a0"
 CURVE_STYLES = {
     Kind.LINE: ("line", "#0b6bcb"),
@@ -72,11 +73,22 @@ def plot_simple(sketch: SimpleSketch) -> Image.Image:
     cells = [Cell(render_simple(sketch, size), "rebuilt", f"the mean of {layout.tables} tables")]
     counts = layout.spans.prod(axis=1)
     owners = np.repeat(np.arange(layout.tables), counts)
-    shades = (sketch.values - sketch.values.min()) / (np.ptp(sketch.values) or 1)
+    low, high = np.percentile(sketch.values, [5, 95])
+    shades = ((sketch.values - low) / (high - low or 1)).astype(np.float32)
     for table in range(min(TABLES_SHOWN, layout.tables)):
         alone = replace(sketch, values=shades * layout.tables * (owners == table)[:, None], palette=None)
         cells.append(Cell(render_simple(alone, size), f"table {table + 1}", f"{counts[table]} buckets"))
     return gallery(cells)
+
+
+def plot_shapes(shapes: Sequence[tuple[CurveArray, int, int]]) -> Image.Image:
+    """The first few of (curves, occurrences, images), less lone strokes and specks unless there is nothing else."""
+    telling = [shape for shape in shapes if len(shape[0]) > 1 and _square_around(shape[0]).width > SPECK]
+    cells = [
+        Cell(curves, f"{_count(times, 'time')} in {_count(images, 'image')}", f"{_square_around(curves).width:.0f} px")
+        for curves, times, images in (telling or shapes)[:SHAPES_SHOWN]
+    ]
+    return gallery(cells or [Cell(np.zeros(0, CURVE), "no shapes")])
 
 
 def gallery(cells: Sequence[Cell]) -> Image.Image:
@@ -100,10 +112,20 @@ def gallery(cells: Sequence[Cell]) -> Image.Image:
 def _thumbnail(content: Picture | CurveArray) -> Image.Image:
     if isinstance(content, Picture):
         return _on_white(content).resize(_scaled(content.size, CELL / max(content.size)), Image.Resampling.BILINEAR)
-    points = points_at(content, np.linspace(-1, 1, 17)).reshape(-1, 2) if len(content) else np.zeros((1, 2))
-    side = 1.15 * max(1, np.ptp(points, axis=0).max())
+    x, y, side, _ = _square_around(content)
+    view = Box(x - 0.08 * side, y - 0.08 * side, 1.16 * side, 1.16 * side)
+    return _rasterize(_strokes(content, INK, CELL / view.width), view, (CELL, CELL), "white")
+
+
+def _square_around(curves: CurveArray) -> Box:
+    points = points_at(curves, np.linspace(-1, 1, 17)).reshape(-1, 2) if len(curves) else np.zeros((1, 2))
+    side = max(1, np.ptp(points, axis=0).max())
     x, y = (points.min(axis=0) + points.max(axis=0) - side) / 2
-    return _rasterize(_strokes(content, INK, CELL / side), Box(x, y, side, side), (CELL, CELL), "white")
+    return Box(x, y, side, side)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _tiles(tiles: NDArray[Any], zoom: float) -> str:
@@ -112,7 +134,7 @@ def _tiles(tiles: NDArray[Any], zoom: float) -> str:
         squares = tiles[tiles["kind"] == kind][["x", "y", "size"]].tolist()
         data = "".join(f"M{x} {y}h{size}v{size}h-{size}z" for x, y, size in squares)
         fill = "none" if kind == LeafKind.FLAT else color
-        markup += f'<path d="{data}" fill="{fill}" fill-opacity=".5" stroke="{FAINT_INK}" stroke-width="{0.8 / zoom}"/>'
+        markup += f'<path d="{data}" fill="{fill}" fill-opacity=".3" stroke="{FAINT_INK}" stroke-width="{0.8 / zoom}"/>'
     return markup
 
 

@@ -19,8 +19,8 @@ TRAP_DEPTH = 2.0
 
 
 def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
-    """`region` is the part to show, in the sketch's pixels, which are also the paths' units."""
-    view = region or Box(0, 0, *sketch.size)
+    """`region` is the part to show. The paths' unit is the sketch's pixel, whatever the `size`."""
+    sketch, view = _cut_to(sketch, region) if region else (sketch, Box(0, 0, *sketch.size))
     width, height = size or (view.width, view.height)
     stretch = "" if math.isclose(width * view.height, height * view.width) else ' preserveAspectRatio="none"'
     root = (
@@ -28,7 +28,16 @@ def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | Non
         f' viewBox="{" ".join(map(number, view))}"{stretch}>'
     )
     depth = TRAP_DEPTH * max(1, view.width / width, view.height / height)
-    return "\n".join([root, *_under_insets(sketch, _elements(sketch, view, depth)), "</svg>\n"]).encode()
+    return "\n".join([root, *_under_insets(sketch, _elements(sketch, depth)), "</svg>\n"]).encode()
+
+
+def _cut_to(sketch: Sketch, region: Box) -> tuple[Sketch, Box]:
+    """The pixels that the region touches, so that the file hides nothing beyond it; and its place among them."""
+    from lshsk.core.cut import cut
+
+    left, top = math.floor(region.x), math.floor(region.y)
+    box = Box(left, top, math.ceil(region.x + region.width) - left, math.ceil(region.y + region.height) - top)
+    return cut(sketch, box), region._replace(x=region.x - left, y=region.y - top)
 
 
 def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
@@ -42,8 +51,8 @@ def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
     yield from (image_element(inset.png, inset.box) for inset in sketch.insets)
 
 
-def _elements(sketch: Sketch, view: Box, trap_depth: float) -> Iterator[str]:
-    stack = Stack(sketch, [region for region in regions_of(sketch) if _is_in_view(region, view)])
+def _elements(sketch: Sketch, trap_depth: float) -> Iterator[str]:
+    stack = Stack(sketch, regions_of(sketch))
     shaded = defaultdict(list)
     for region in stack.loops:
         if region.paint in sketch.shadings:
@@ -118,8 +127,3 @@ def _opacities(sketch: Sketch) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
 
 def _alpha_swing(shading: Shading) -> float:
     return float(abs(shading.coefficients[:, -1]).sum()) + max(map(_alpha_swing, shading.details), default=0)
-
-
-def _is_in_view(region: Region, view: Box) -> bool:
-    xs, ys = region.outer.polygon.real - view.x, region.outer.polygon.imag - view.y
-    return bool(xs.max() > -1 and xs.min() < view.width + 1 and ys.max() > -1 and ys.min() < view.height + 1)
