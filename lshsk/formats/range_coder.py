@@ -46,7 +46,7 @@ class RangeCoder:
             self.low = self.low << 8 | self.next_byte()
 
     def write(self, model: Index, values: Any, signed: Flag = False) -> None:
-        numbers: Longs = np.ascontiguousarray(values, np.int64).reshape(-1)
+        numbers: Longs = np.array(values, np.int64, order="C").reshape(-1)
         self.code(model, numbers, signed)
 
     def read(self, model: Index, count: Index, signed: Flag = False) -> NDArray[np.int64]:

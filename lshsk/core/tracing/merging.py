@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from cython import address, cclass, cfunc, final, nogil
-from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, Curves
+from cython.cimports.lshsk.core.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, CurvePtr, Curves
 from cython.cimports.lshsk.core.grid import snap, snap_shape
 from cython.cimports.lshsk.core.tracing.chains import MarkPtr, Marks
 from cython.cimports.lshsk.core.tracing.fitting import (
