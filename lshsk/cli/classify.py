@@ -1,0 +1,137 @@
+"""`lshsk classify`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lshsk.api import classifying
+from lshsk.batch import Outcome, run_batch
+from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, gather
+from lshsk.cli.printing import Printer, cell
+from lshsk.concepts.discovery.concepts import Concepts
+from lshsk.concepts.features.families import FAMILIES
+from lshsk.concepts.learning.classifier import Classifier
+from lshsk.concepts.prediction import Prediction
+from lshsk.errors import InputError, LshskError
+from lshsk.inputs.source import Source
+from lshsk.notices import collect_notices
+
+COLUMNS = ("input", "label", "confidence")
+
+
+def classify(
+    inputs: Inputs = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="MODEL.npz", help="The model to use; with --train or --discover, to write.")
+    ] = None,
+    train: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Learn from this folder, which has a subfolder for each label.")
+    ] = None,
+    features: Annotated[
+        str | None,
+        typer.Option(metavar="NAME,...", help=f"Train on these: {', '.join(FAMILIES)}. Default: what suits."),
+    ] = None,
+    discover: Annotated[bool, typer.Option("--discover", help="Group the inputs into concepts, unlabeled.")] = False,
+    force: Annotated[bool, typer.Option("--force", "-f", help="Let --model replace a file of another kind.")] = False,
+    files_from: FilesFrom = None,
+    null: Null = False,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name and measure shapes, learn labels from a folder, or discover concepts.
+
+    With no model, the labels are circle, ellipse, parabola, hyperbola, halfplane, triangle, rectangle, polygon and
+    other.
+
+    Example: lshsk classify --train examples/ --model m.npz && lshsk classify new/ --model m.npz
+    """
+    if train and (inputs or files_from or discover):
+        raise InputError("--train takes no other inputs: train first, then classify with the --model")
+    if features and not train:
+        raise InputError("--features goes with --train")
+    if model and (train or discover) and not force:
+        _protect(model, Classifier if train else Concepts)
+    if train:
+        if not model:
+            raise InputError("--train needs --model MODEL.npz, the file to write")
+        _train(train, model, features.split(",") if features else [], jobs, as_json)
+        return
+    sources = gather(inputs, files_from, null)
+    if discover:
+        _discover(sources, model, jobs, as_json)
+    elif model:
+        predictions = classifying.predict_batch(sources, classifying.load_model(model), jobs)
+        with Printer(as_json, COLUMNS) as printer:
+            _print_predictions(predictions, printer)
+    else:
+        _name(sources, jobs, as_json)
+
+
+def _protect(path: Path, kind: type) -> None:
+    """--model also names a file to read, so a slip must not cost a trained model, a sketch or an image."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: --model names the file to write")
+    try:
+        is_free = not path.is_file() or not path.stat().st_size or isinstance(classifying.load_model(path), kind)
+    except LshskError:
+        is_free = False
+    if not is_free:
+        raise InputError(f"{path} exists and is not a model of this kind: choose another name, or add --force")
+
+
+def _name(sources: Iterable[Source], jobs: int | None, as_json: bool) -> None:
+    with Printer(as_json, (*COLUMNS, "parameters"), piped=len(COLUMNS)) as printer:
+        for source, naming in printer.successes(run_batch(sources, _naming_record, jobs)):
+            rows = [(str(source.name), naming["label"], naming["confidence"], _in_words(naming))]
+            printer.print({**source.record(), **naming}, rows)
+
+
+def _naming_record(source: Source) -> dict[str, Any]:
+    return asdict(classifying.classify(source))
+
+
+def _in_words(naming: dict[str, Any]) -> str:
+    if len(naming["shapes"]) > 1:
+        return "; ".join(f"{shape['label']} in {cell(shape['box'])}" for shape in naming["shapes"])
+    return "  ".join(f"{key} {cell(value)}" for key, value in naming["parameters"].items())
+
+
+def _print_predictions(outcomes: Iterable[Outcome[Source, Prediction]], printer: Printer) -> None:
+    for source, prediction in printer.successes(outcomes):
+        printer.print({**source.record(), **prediction._asdict(), "parameters": {}})
+
+
+def _train(folder: Path, path: Path, features: list[str], jobs: int | None, as_json: bool) -> None:
+    with Printer(as_json, ("model", "examples", "accuracy", "features")) as printer:
+        with collect_notices() as notices:
+            try:
+                classifier = classifying.train(folder, features, jobs, printer.successes)
+            finally:
+                for text in notices:
+                    printer.say(f"{folder}: {text}")
+        classifying.save_model(classifier, path)
+        printer.print({"model": str(path), **classifier.summary()})
+        for line in [] if as_json else _remarks(classifier):
+            printer.say(line)
+
+
+def _remarks(classifier: Classifier) -> Iterator[str]:
+    if classifier.accuracy is None:
+        yield "with one example a label there is nothing to cross-validate, and confidences are rough"
+        return
+    yield f"cross-validated accuracy {classifier.accuracy:.1%} on {len(classifier.labels)} labels"
+    yield from (f"{times} of {label} taken for {other}" for label, other, times in classifier.confusions)
+
+
+def _discover(sources: Iterable[Source], path: Path | None, jobs: int | None, as_json: bool) -> None:
+    with Printer(as_json, COLUMNS) as printer:
+        outcomes = list(run_batch(sources, classifying.encode_for_discovery, jobs))
+        read = [outcome for outcome in outcomes if outcome.error is None]
+        found = classifying.discover_encoded([each.item for each in read], [each.value for each in read], jobs)
+        if path and read:
+            classifying.save_model(found.concepts, path)
+        predictions = iter(found.predictions)
+        _print_predictions((each if each.error else replace(each, value=next(predictions)) for each in outcomes), printer)

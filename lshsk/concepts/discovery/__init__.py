@@ -1,0 +1,1 @@
+"""Concepts found without labels (Claim 7.4)."""

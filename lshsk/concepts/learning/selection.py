@@ -1,0 +1,83 @@
+"""Which families of features suit the examples, judged from the examples alone.
+
+The more a family ignores (pose, color, place), the better it carries over to new inputs. So the choice starts from one
+that ignores much, and moves only when another is clearly right more often.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.concepts.features.dictionary import Matrix
+from lshsk.concepts.features.families import FAMILIES
+from lshsk.concepts.learning.ridge import Classes, solve_exactly
+from lshsk.concepts.specimen import Specimen
+
+Choice = tuple[str, ...]
+
+SILHOUETTES: Choice = ("silhouette",)
+ICONS: Choice = ("silhouette", "detail")
+PICTURES: Choice = ("picture",)
+CHALLENGERS = (SILHOUETTES, ICONS, ("detail",), PICTURES, (*ICONS, *PICTURES))
+EXTRAS = ("color", "layout")
+LEAST_GAIN = 0.02
+STANDARD_ERRORS = 1.6
+MOST_FLAT_PAINTS = 24
+
+
+class _Trial(NamedTuple):
+    choice: Choice
+    is_wrong: NDArray[np.bool]
+    """For each example, when it is left out."""
+    blind_spots: int
+    """Labels whose every example has a twin under another label."""
+
+    def beats(self, other: "_Trial") -> bool:
+        gain = int(other.is_wrong.sum() - self.is_wrong.sum())
+        if self.blind_spots < other.blind_spots:
+            return gain >= 0
+        chance = math.sqrt((self.is_wrong != other.is_wrong).sum())
+        return gain > max(LEAST_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
+
+
+def first_guess(specimen: Specimen) -> Choice:
+    """By the look of one example: a photograph, a bare outline, or something with more inside."""
+    figure = specimen.figure
+    if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MOST_FLAT_PAINTS:
+        return PICTURES
+    points = figure.parts[0].outer.polygon
+    chords = np.hypot(figure.edges["x1"] - figure.edges["x0"], figure.edges["y1"] - figure.edges["y0"])
+    return SILHOUETTES if abs(np.diff(points)).sum() > 0.8 * chords.sum() else ICONS
+
+
+def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Choice:
+    """`vectors` has every family's encoding of the same examples."""
+    products = {name: (centered := rows - rows.mean(axis=0)) @ centered.T for name, rows in vectors.items()}
+    best = _try(start, products, classes)
+
+    def challenge(choice: Choice) -> _Trial:
+        trial = _try(choice, products, classes)
+        return trial if trial.beats(best) else best
+
+    for choice in CHALLENGERS:
+        best = challenge(choice)
+    for extra in EXTRAS:
+        best = challenge((*best.choice, extra))
+        best = challenge((extra,))
+    return best.choice
+
+
+def _try(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> _Trial:
+    are_twins = classes[:, None] != classes
+    for name in choice:
+        squares = products[name].diagonal()
+        are_twins &= squares[:, None] + squares - 2 * products[name] < FAMILIES[name].twins ** 2
+    counts = np.bincount(classes)
+    blind_spots = (np.bincount(classes, are_twins.any(axis=1)) == counts)[counts > 0].sum()
+    joined = np.sum([products[name] for name in choice], axis=0)
+    lengths = np.sqrt(joined.diagonal() + 1e-6)
+    _, scores = solve_exactly(joined / lengths / lengths[:, None], classes)
+    return _Trial(choice, (scores.argmax(axis=1) != classes)[counts[classes] > 1], int(blind_spots))

@@ -1,0 +1,125 @@
+"""Training: a pilot sample picks the features and fills the dictionaries, then every example is encoded and fitted."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.concepts.features.dictionary import Matrix
+from lshsk.concepts.features.families import FAMILIES, Encoder, Observation, observe
+from lshsk.concepts.learning.calibration import fit_sharpness
+from lshsk.concepts.learning.classifier import Classifier, Confusion
+from lshsk.concepts.learning.projection import Projection
+from lshsk.concepts.learning.ridge import Classes, solve
+from lshsk.concepts.learning.selection import Choice, choose, first_guess
+from lshsk.concepts.runner import Runner, batches, portraits_of, typical
+from lshsk.concepts.specimen import Specimen
+from lshsk.errors import InputError, LimitError
+
+MOST_LABELS = 4_000
+PILOT_EACH = 10
+PILOT_RANGE = 250, 1_500
+PROJECTION_SAMPLE = 6_000
+CONFUSIONS = 5
+
+Encoded = Iterator[tuple[int, Matrix]]
+
+
+def train_classifier(labels: list[str], classes: Classes, run: Runner, features: Sequence[str] = ()) -> Classifier:
+    """Input number i is an example of `labels[classes[i]]`. With no `features`, the examples decide."""
+    _check(labels, classes, features)
+    order = _in_turns(classes)
+    pilot = _pilot(order, classes)
+    encoder, encoded = _study(pilot, classes, run, tuple(dict.fromkeys(features)))
+    rest = order[~np.isin(order, pilot)].tolist()
+    projection, numbers, vectors = _project(chain(encoded, run(rest, encoder.encode)))
+    classes = classes[numbers]
+    counts = _counts(labels, classes, "has no example that can be read")
+    solution = solve(vectors, classes)
+    truths = classes[solution.held_out]
+    is_fair = counts[truths] > 1  # Left out, a label's only example cannot be right.
+    guesses = solution.scores.argmax(axis=1)
+    mistakes = Counter(zip(*(each[is_fair & (guesses != truths)].tolist() for each in (truths, guesses)), strict=True))
+    return Classifier(
+        labels=labels,
+        counts=counts.tolist(),
+        portraits=portraits_of(numbers[typical(vectors, classes)].tolist(), run),
+        accuracy=round(1 - mistakes.total() / int(is_fair.sum()), 4) if is_fair.any() else None,
+        confusions=[Confusion(labels[a], labels[b], times) for (a, b), times in mistakes.most_common(CONFUSIONS)],
+        encoder=encoder,
+        projection=projection,
+        supports=solution.supports,
+        weights=solution.weights,
+        sharpness=fit_sharpness(solution.scores[is_fair], truths[is_fair]),
+    )
+
+
+def _check(labels: list[str], classes: Classes, features: Sequence[str]) -> None:
+    if unknown := [name for name in features if name not in FAMILIES]:
+        raise InputError(f"there are no features called {unknown[0]!r}: choose from {', '.join(FAMILIES)}")
+    if len(labels) < 2:
+        found = f"only the label {labels[0]!r}" if labels else "no labels"
+        raise InputError(f"found {found}: training needs two or more, each a subfolder of examples")
+    if len(labels) > MOST_LABELS:
+        raise LimitError(f"{len(labels):,} labels is past the limit of {MOST_LABELS:,}")
+    _counts(labels, classes, "has no images")
+
+
+def _counts(labels: list[str], classes: Classes, if_none: str) -> NDArray[np.intp]:
+    counts = np.bincount(classes, minlength=len(labels))
+    if not counts.all():
+        raise InputError(f"the label {labels[counts.argmin()]!r} {if_none}")
+    return counts
+
+
+def _in_turns(classes: Classes) -> NDArray[np.intp]:
+    """The examples shuffled, with the labels taking turns: any first part of this order is a fair sample."""
+    shuffled = np.random.default_rng(0).permutation(len(classes))
+    grouped = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    turns = np.arange(len(classes)) - np.searchsorted(classes[grouped], classes[grouped])
+    return grouped[np.argsort(turns, kind="stable")]
+
+
+def _pilot(order: NDArray[np.intp], classes: Classes) -> list[int]:
+    """Of very many labels it takes only some, so that each still has a few examples to compare."""
+    labels = int(classes.max()) + 1
+    size = int(np.clip(PILOT_EACH * labels, *PILOT_RANGE))
+    taken = order if len(order) <= size else order[classes[order] < size // 3]
+    return list(taken[:size].tolist())
+
+
+def _study(pilot: list[int], classes: Classes, run: Runner, features: Choice) -> tuple[Encoder, Encoded]:
+    """The encoder that suits the pilot, and the pilot in that encoding."""
+    looks = dict(run(pilot, partial(_look, features)))
+    if not looks:
+        raise InputError("none of the examples can be read")
+    learned, vectors = {}, {}
+    for name in features or FAMILIES:
+        observations = [seen[name] for seen, _ in looks.values()]
+        learned[name] = FAMILIES[name].learn(observations)
+        vectors[name] = np.array([FAMILIES[name].encode(each, learned[name]) for each in observations])
+    if not features:
+        [(start, _)] = Counter(guess for _, guess in looks.values()).most_common(1)
+        features = choose(vectors, classes[list(looks)], start)
+    rows = np.hstack([vectors[name] for name in features])
+    return Encoder({name: learned[name] for name in features}), zip(looks, rows, strict=True)
+
+
+def _look(features: Choice, specimen: Specimen) -> tuple[dict[str, Observation], Choice]:
+    return observe(specimen, features or FAMILIES), features or first_guess(specimen)
+
+
+def _project(encoded: Encoded) -> tuple[Projection, NDArray[np.intp], Matrix]:
+    """The projection, the examples' numbers and their short vectors. Only a sample is ever held at full length."""
+    numbers, sample = _stacked(list(islice(encoded, PROJECTION_SAMPLE)))
+    projection = Projection.fit(sample)
+    parts = chain([(numbers, sample)], map(_stacked, batches(encoded, 500)))
+    all_numbers, vectors = zip(*((numbers, projection.apply(rows)) for numbers, rows in parts), strict=True)
+    return projection, np.concatenate(all_numbers), np.concatenate(vectors)
+
+
+def _stacked(encoded: list[tuple[int, Matrix]]) -> tuple[NDArray[np.intp], Matrix]:
+    return np.array([number for number, _ in encoded]), np.array([row for _, row in encoded])

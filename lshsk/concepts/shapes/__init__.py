@@ -1,0 +1,1 @@
+"""Naming and measuring shapes with no model."""

@@ -1,0 +1,82 @@
+"""One input, as pixels and as outlines. Whichever it did not come as is made when it is first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lshsk.core.picture import Picture, premultiply
+from lshsk.core.sketch import Sketch
+
+if TYPE_CHECKING:
+    from lshsk.concepts.figure import Figure
+
+LARGEST_SIDE = 512
+PORTRAIT_SIDE = 48
+
+
+class Ink(NamedTuple):
+    amounts: NDArray[np.float32]
+    """How far each pixel is from the background, from 0 to 1."""
+    floor: float
+    """Up to this much is the background's own noise."""
+
+
+class Specimen:
+    def __init__(self, image: Picture | Sketch) -> None:
+        self._image = image
+
+    @cached_property
+    def figure(self) -> "Figure":
+        from lshsk.concepts.figure import figure_of
+        from lshsk.core.recursive import trace
+
+        return figure_of(self._image if isinstance(self._image, Sketch) else trace(self._image))
+
+    @cached_property
+    def pixels(self) -> NDArray[np.uint8]:
+        """As in a Picture, and at most LARGEST_SIDE on a side."""
+        factor = -(-max(self._image.size) // LARGEST_SIDE)
+        if isinstance(self._image, Sketch):
+            from lshsk.core.render import render
+
+            width, height = self._image.size
+            return render(self._image, (-(-width // factor), -(-height // factor))).pixels
+        pixels = self._image.pixels
+        if factor == 1:
+            return pixels
+        return np.atleast_3d(Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).reduce(factor))
+
+    @cached_property
+    def ink(self) -> Ink:
+        """The background is the color of the corners, or if they differ, the median along the frame."""
+        levels = premultiply(self.pixels)
+        rim = np.concatenate([levels[0], levels[-1], levels[:, 0], levels[:, -1]])
+        corners = rim[[0, levels.shape[1] - 1, levels.shape[1], 2 * levels.shape[1] - 1]]
+        ground = corners[0] if (corners == corners[0]).all() else np.median(rim, axis=0)
+        ones = np.ones(len(ground), np.float32)
+        amounts = abs(levels - ground) @ ones
+        most = max(float(amounts.max()), 1.0)
+        noise = float(np.sort(abs(rim - ground) @ ones)[len(rim) // 2])
+        return Ink(amounts / most, min(0.04 + 8 * noise / most, 0.5))
+
+    def thumbnail(self, side: int) -> NDArray[np.float32]:
+        """The ink, cropped to the square around it. Ink that all but fits already is spared the blur of resampling."""
+        amounts, floor = self.ink
+        rows, columns = (np.flatnonzero(amounts.max(axis=axis) > floor) for axis in (1, 0))
+        square = np.zeros((side, side), np.float32)
+        if not len(rows):
+            return square
+        cropped = amounts[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if not 0.85 * side < max(cropped.shape) <= side:
+            height, width = (max(1, round(length * side / max(cropped.shape))) for length in cropped.shape)
+            cropped = np.asarray(Image.fromarray(cropped).resize((width, height), Image.Resampling.HAMMING))
+        top, left = ((side - length) // 2 for length in cropped.shape)
+        square[top : top + cropped.shape[0], left : left + cropped.shape[1]] = cropped
+        return square
+
+    def portrait(self) -> NDArray[np.uint8]:
+        """Dark on white, to stand for a label in a plot."""
+        return (255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1)).astype(np.uint8)
