@@ -9,6 +9,12 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from lshsk.api.classifying import classify as classify
+    from lshsk.api.classifying import classify_all as classify_all
+    from lshsk.api.classifying import discover as discover
+    from lshsk.api.classifying import load_model as load_model
+    from lshsk.api.classifying import save_model as save_model
+    from lshsk.api.classifying import train as train
     from lshsk.api.indexing import Hit as Hit
     from lshsk.api.indexing import Index as Index
     from lshsk.api.inspection import describe as describe
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
     from lshsk.errors import VersionError as VersionError
 else:
     EXPORTS = {
+        "api.classifying": ["classify", "classify_all", "discover", "load_model", "save_model", "train"],
         "api.indexing": ["Hit", "Index"],
         "api.inspection": ["describe", "plot"],
         "api.rendering": ["render", "render_svg"],

@@ -58,7 +58,9 @@ def predict_batch(images: Iterable[Item], model: Model, jobs: int | None) -> Ite
     for batch in batches(encoded, PREDICTION_BATCH):
         vectors = [outcome.value for outcome in batch if outcome.error is None]
         predictions = iter(model.predict(np.array(vectors)) if vectors else ())
-        yield from (replace(outcome, value=next(predictions)) if outcome.error is None else outcome for outcome in batch)
+        yield from (
+            replace(outcome, value=next(predictions)) if outcome.error is None else outcome for outcome in batch
+        )
 
 
 def train(

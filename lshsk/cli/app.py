@@ -17,6 +17,7 @@ COMMANDS = (
     "reconstruct",
     "index",
     "query",
+    "classify",
     "inspect",
 )
 

@@ -28,7 +28,8 @@ def classify(
         Path | None, typer.Option(metavar="MODEL.npz", help="The model to use; with --train or --discover, to write.")
     ] = None,
     train: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Learn from this folder, which has a subfolder for each label.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Learn from this folder, which has a subfolder for each label."),
     ] = None,
     features: Annotated[
         str | None,
@@ -134,4 +135,6 @@ def _discover(sources: Iterable[Source], path: Path | None, jobs: int | None, as
         if path and read:
             classifying.save_model(found.concepts, path)
         predictions = iter(found.predictions)
-        _print_predictions((each if each.error else replace(each, value=next(predictions)) for each in outcomes), printer)
+        _print_predictions(
+            (each if each.error else replace(each, value=next(predictions)) for each in outcomes), printer
+        )

@@ -58,7 +58,9 @@ class Figure:
     def contrast(self, paints: NDArray[np.integer], others: NDArray[np.integer] | int) -> NDArray[np.float32]:
         """From 0 to 1, as a share of the widest range of any channel. Any two labels of a mask differ by 1."""
         steps = abs(self._levels[paints] - self._levels[others]).max(axis=-1)
-        return np.asarray(steps > 0 if self.sketch.labels else steps / max(np.ptp(self._levels, axis=0).max(), 1), np.float32)
+        return np.asarray(
+            steps > 0 if self.sketch.labels else steps / max(np.ptp(self._levels, axis=0).max(), 1), np.float32
+        )
 
     @cached_property
     def _levels(self) -> NDArray[np.float32]:
