@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.curves import CURVE, CurveArray, Kind, sample
-from lshsk.core.sketch import Sketch
+from lshsk.core.placing import path_bounds
 
 OUTSIDE = -1
 """The paint beyond the frame."""
@@ -59,10 +59,10 @@ class Region:
         return (side for loop in (self.outer, *self.holes) for side in loop.sides)
 
 
-def regions_of(sketch: Sketch) -> list[Region]:
+def regions_of(borders: CurveArray, size: tuple[int, int]) -> list[Region]:
     """Largest first, so that a region comes before all that lies in its holes."""
     by_paint = defaultdict(list)
-    for side in _sides(sketch):
+    for side in _sides(np.concatenate([_frame(*size), borders], dtype=CURVE)):
         by_paint[side.paint].append(side)
     regions = [
         region for paint, sides in by_paint.items() if paint != OUTSIDE for region in _nest(paint, list(_loops(sides)))
@@ -71,6 +71,10 @@ def regions_of(sketch: Sketch) -> list[Region]:
         for side in region.sides():
             side.region = region
     return sorted(regions, key=lambda region: (-region.outer.area, region.paint))
+
+
+def split_paths(curves: CurveArray) -> list[CurveArray]:
+    return [curves[start:stop] for start, stop in pairwise(path_bounds(curves).tolist())]
 
 
 def reverse(curves: CurveArray) -> CurveArray:
@@ -95,15 +99,14 @@ def contains(polygon: Points, points: Points) -> NDArray[np.bool]:
     return np.asarray(np.bincount(point[crosses], minlength=len(points)) % 2 == 1)
 
 
-def _sides(sketch: Sketch) -> Iterator[Side]:
-    curves = np.concatenate([_frame(*sketch.size), sketch.borders()])
+def _sides(curves: CurveArray) -> Iterator[Side]:
     backward = reverse(curves)
     samples = sample(curves, POLYGON_STEP)
     places = np.searchsorted(samples["curve"], np.arange(len(curves) + 1))
     middles = samples["x"].astype(float) + 1j * samples["y"]
     points = np.insert(middles, places[:-1], curves["x0"] + 1j * curves["y0"])
     ends = curves["x1"] + 1j * curves["y1"]
-    for start, stop in pairwise([0, *(np.flatnonzero(np.diff(curves["path"])) + 1).tolist(), len(curves)]):
+    for start, stop in pairwise(path_bounds(curves).tolist()):
         line = np.append(points[places[start] + start : places[stop] + stop], ends[stop - 1])
         forth = Side(int(curves["right"][start]), curves[start:stop], line)
         back = Side(int(curves["left"][start]), backward[len(curves) - stop : len(curves) - start], line[::-1])

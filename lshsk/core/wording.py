@@ -8,6 +8,8 @@ import numpy as np
 
 from lshsk.core.conics import NEARLY_PARABOLA, Ellipse, ellipse_through, ellipse_within
 from lshsk.core.curves import CurveArray, Kind, points_at
+from lshsk.core.placing import drop_frame
+from lshsk.core.regions import split_paths
 from lshsk.core.sketch import Sketch
 
 Record = dict[str, Any]
@@ -16,25 +18,25 @@ STEPS = np.linspace(-1, 1, 257)
 
 def describe_curves(sketch: Sketch) -> Iterator[Record]:
     """A record for each visible curve, or one for a whole closed path that is a circle or an ellipse."""
-    curves, colors, tolerance = sketch.outline(), hex_colors(sketch), max(0.1, 3 * sketch.precision)
-    for number, path in enumerate(split_paths(curves)):
+    colors, tolerance = hex_colors(sketch), max(0.1, 3 * sketch.precision)
+    borders = split_paths(drop_frame(sketch.borders(strokes=False), *sketch.size))
+    strokes, widths = sketch.strokes()
+    for number, path in enumerate([*borders, *split_paths(strokes)]):
         left, right = colors[path["left"][0]], colors[path["right"][0]]
-        if whole := _whole_ellipse(path, tolerance):
-            ellipse, is_clockwise = whole
-            inside, outside = (right, left) if is_clockwise else (left, right)
-            yield {**_ellipse(ellipse, tolerance), "path": number, "inside": inside, "outside": outside}
-        else:
-            for index in range(len(path)):
-                yield {**_piece(path[index : index + 1], tolerance), "path": number, "left": left, "right": right}
+        whole = _whole_ellipse(path, tolerance)
+        paints: Record = {"left": left, "right": right}
+        if number >= len(borders):
+            paints = {"stroke_width": round(float(widths[number - len(borders)]), 2), "inside": right, "outside": left}
+        elif whole:
+            paints = {"inside": right, "outside": left} if whole[1] else {"inside": left, "outside": right}
+        pieces = (_piece(path[index : index + 1], tolerance) for index in range(len(path)))
+        for shape in [_ellipse(whole[0], tolerance)] if whole else pieces:
+            yield shape | {"path": number} | paints
 
 
 def hex_colors(sketch: Sketch) -> list[str]:
     """Each paint as #rrggbb, or as #rrggbbaa if it is not opaque."""
     return ["#" + color.tobytes().hex().removesuffix("ff") for color in sketch.colors]
-
-
-def split_paths(curves: CurveArray) -> list[CurveArray]:
-    return np.split(curves, np.flatnonzero(np.diff(curves["path"])) + 1) if len(curves) else []
 
 
 def sentence(curve: Record) -> str:
@@ -48,7 +50,8 @@ def sentence(curve: Record) -> str:
         "radii": "radii {:g} and {:g}",
         "angle": "turned {:g}°",
         "degree": "degree {}",
-        "inside": "{}",
+        "stroke_width": "as a stroke {:g} wide",
+        "inside": "in {}",
         "outside": "on {}",
     }
     return " ".join(wording.format(*np.atleast_1d(curve[key])) for key, wording in wordings.items() if key in curve)

@@ -13,14 +13,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from lshsk.core.curves import CURVE, CurveArray, Kind, points_at
 from lshsk.core.picture import Box, Picture
+from lshsk.core.regions import split_paths
 from lshsk.core.render import render
 from lshsk.core.simple.render import render_simple
 from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch import Sketch
 from lshsk.core.tiles import LeafKind, leaves
-from lshsk.core.wording import split_paths
 from lshsk.formats.png import to_image
-from lshsk.formats.svg_paths import PathData
+from lshsk.formats.svg_paths import path_data
 
 SIDES = 1024, 4096
 """A sketch is plotted at its own size, but with its longer side within these."""
@@ -139,12 +139,10 @@ def _tiles(tiles: NDArray[Any], zoom: float) -> str:
 
 
 def _strokes(curves: CurveArray, color: str, zoom: float) -> str:
-    data = PathData(2)
     is_break = (curves["x0"] != np.roll(curves["x1"], 1)) | (curves["y0"] != np.roll(curves["y1"], 1))
     runs = curves.copy()
     runs["path"] = is_break.cumsum()
-    for run in split_paths(runs):
-        data.add(run)
+    data = path_data(split_paths(runs))
     return f'<path d="{data}" fill="none" stroke="{color}" stroke-width="{2 / zoom}" stroke-linejoin="round"/>'
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Box
-from lshsk.core.regions import Loop, Region, Side, regions_of
+from lshsk.core.regions import Loop, Region, Side, regions_of, split_paths
 from lshsk.core.sketch import Shading, Sketch
 from lshsk.formats.svg_fills import attributes, color_attributes, image_element, paint_server
-from lshsk.formats.svg_paths import PathData, number
+from lshsk.formats.svg_paths import DECIMALS, number, path_data
 from lshsk.formats.svg_traps import traps
 
 TRAP_DEPTH = 2.0
@@ -52,29 +52,38 @@ def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
 
 
 def _elements(sketch: Sketch, trap_depth: float) -> Iterator[str]:
-    stack = Stack(sketch, regions_of(sketch))
+    """Strokes go on top. An ink that is shaded, or lets its ground show, makes them all regions instead."""
+    curves, widths = sketch.strokes()
+    is_opaque, is_clear = _opacities(sketch)
+    is_plain = (is_opaque[curves["right"]] | is_clear[curves["left"]]).all()
+    as_regions = not is_plain or not sketch.shadings.keys().isdisjoint(curves["right"].tolist())
+    yield from _fills(sketch, Stack(sketch, regions_of(sketch.borders(as_regions), sketch.size)), trap_depth)
+    if not as_regions:
+        colors = sketch.colors
+        for path, width in zip(split_paths(curves), widths, strict=True):
+            ink = color_attributes(colors[path["right"][0]], "stroke", "stroke-opacity")
+            yield f'<path fill="none"{ink} stroke-width="{number(width, DECIMALS)}" d="{path_data([path])}"/>'
+
+
+def _fills(sketch: Sketch, stack: "Stack", trap_depth: float) -> Iterator[str]:
+    fills = [color_attributes(color) for color in sketch.colors]
     shaded = defaultdict(list)
     for region in stack.loops:
         if region.paint in sketch.shadings:
             shaded[region.paint].append(region)
+            fills[region.paint] = f' fill="url(#shade{region.paint})"'
     if shaded:
         servers = (paint_server(sketch, paint, regions, f"shade{paint}") for paint, regions in shaded.items())
         yield f"<defs>{''.join(servers)}</defs>"
 
-    colors = sketch.colors
     hidden = [side for loops in stack.loops.values() for loop in loops for side in loop.sides if stack.is_covered(side)]
     detours = traps(hidden, trap_depth)
     for region, loops in stack.loops.items():
-        fill = (
-            f' fill="url(#shade{region.paint})"' if region.paint in shaded else color_attributes(colors[region.paint])
-        )
         if region is stack.backdrop:
-            yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fill}/>"
-            continue
-        data = PathData(2)
-        for loop in loops:
-            data.add(np.concatenate([detours.get(side, side.curves) for side in loop.sides]))
-        yield f'<path{fill} d="{data}"/>'
+            yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fills[0]}/>"
+        else:
+            data = path_data(np.concatenate([detours.get(side, side.curves) for side in loop.sides]) for loop in loops)
+            yield f'<path{fills[region.paint]} d="{data}"/>'
 
 
 class Stack:

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from lshsk.core.conics import NEARLY_PARABOLA, ellipse_through
 from lshsk.core.curves import CurveArray, Kind, points_at
 from lshsk.core.regions import Points
 
-MAX_DECIMALS = 7
+DECIMALS, MAX_DECIMALS = 2, 7
+TOLERANCE = 0.015
+"""In pixels."""
 MAX_SPLITS = 5
 FINE_STEPS = np.linspace(0, 1, 129)
 CHECKED = np.array([0.15, 0.3, 0.5, 0.7, 0.85])[:, None]
@@ -24,21 +26,23 @@ def number(value: float, decimals: int = 4) -> str:
     return ("-" if value < 0 else "") + digits if digits else "0"
 
 
-class PathData:
+def path_data(subpaths: Iterable[CurveArray]) -> str:
+    """The `d` of a path. Each subpath's curves run end to end, and it is closed if they end where they start."""
+    pen = Pen()
+    for curves in subpaths:
+        pen.draw(curves)
+    return "".join(pen.parts)
+
+
+class Pen:
     """Writes relative commands between rounded places, so that rounding never adds up."""
 
-    def __init__(self, decimals: int) -> None:
-        self.decimals = decimals
-        self.tolerance = 1.5 * 10.0**-decimals
+    def __init__(self) -> None:
         self.here = 0j
         self.parts: list[str] = []
         self.last_command = self.last_number = ""
 
-    def __str__(self) -> str:
-        return "".join(self.parts)
-
-    def add(self, curves: CurveArray) -> None:
-        """One subpath, closed if the curves end where they start."""
+    def draw(self, curves: CurveArray) -> None:
         records = curves[["x0", "y0", "x1", "y1", "kind"]].tolist()
         origin = self._rounded(complex(*records[0][:2]))
         self._command("m", origin)
@@ -47,14 +51,14 @@ class PathData:
             shape = curves["shape"][index].tolist()
             if end == self.here:
                 continue
-            if kind == Kind.LINE or max(map(abs, shape if kind == Kind.POLYNOMIAL else shape[:1])) < self.tolerance:
+            if kind == Kind.LINE or max(map(abs, shape if kind == Kind.POLYNOMIAL else shape[:1])) < TOLERANCE:
                 if end != origin or index < len(records) - 1:
                     self._line(end)
                 self.here = end
             elif kind == Kind.ARC or (kind == Kind.CONIC and shape[2] > NEARLY_PARABOLA):
                 self._arc(end, shape, kind == Kind.ARC)
             else:
-                for controls in _cubics(curves[index : index + 1], -1, 1, self.tolerance):
+                for controls in _cubics(curves[index : index + 1]):
                     self._bezier(*controls)
         if self.here == origin:
             self._write("z")
@@ -64,10 +68,10 @@ class PathData:
         if step.real and step.imag:
             self._command("l", end)
         else:
-            self._write("h" if step.real else "v", number(step.real + step.imag, self.decimals))
+            self._write("h" if step.real else "v", number(step.real + step.imag, DECIMALS))
 
     def _bezier(self, start: complex, first: complex, second: complex, end: complex) -> None:
-        if abs(end - start + 3 * (first - second)) < 20 * self.tolerance:
+        if abs(end - start + 3 * (first - second)) < 20 * TOLERANCE:
             self._command("q", (3 * (first + second) - start - end) / 4, end)
         else:
             self._command("c", first, second, end)
@@ -84,18 +88,18 @@ class PathData:
             if min(radii) > 0:
                 apex, drawn_k = _drawn_arc(half, radii, turn, k > 1)
                 slip = abs(math.copysign(1, height) * apex - complex(skew, height))
-                if slip + abs(height * (drawn_k - k)) / (4 + 4 * k) < self.tolerance:
+                if slip + abs(height * (drawn_k - k)) / (4 + 4 * k) < TOLERANCE:
                     break
         self._command(
             "a", end, lead=(*(number(value, decimals) for value in (*radii, turn)), f"{k > 1:d}", f"{height < 0:d}")
         )
 
     def _rounded(self, point: complex) -> complex:
-        return complex(round(point.real, self.decimals), round(point.imag, self.decimals))
+        return complex(round(point.real, DECIMALS), round(point.imag, DECIMALS))
 
     def _command(self, command: str, *points: complex, lead: tuple[str, ...] = ()) -> None:
         steps = [self._rounded(point) - self.here for point in points]
-        self._write(command, *lead, *(number(part, self.decimals) for step in steps for part in (step.real, step.imag)))
+        self._write(command, *lead, *(number(part, DECIMALS) for step in steps for part in (step.real, step.imag)))
         self.here = self._rounded(points[-1])
 
     def _write(self, command: str, *numbers: str) -> None:
@@ -119,19 +123,19 @@ def _drawn_arc(half: complex, radii: tuple[float, float], angle: float, is_large
     return complex(apex.real * radii[0], apex.imag * radii[1]) * axis * abs(half) / half, bulge**2
 
 
-def _cubics(curve: CurveArray, start: float, stop: float, tolerance: float, splits: int = 0) -> Iterator[list[complex]]:
+def _cubics(curve: CurveArray, start: float = -1, stop: float = 1, splits: int = 0) -> Iterator[list[complex]]:
     """Control points that follow the curve from t = start to t = stop: its tangents at both ends, and its middle."""
     points = points_at(curve, start + (stop - start) * FINE_STEPS)[0].view(complex)[:, 0]
     leaving, arriving = np.gradient(points, FINE_STEPS[1], edge_order=2)[[0, -1]] / 3
     pull = 3 / 8 * (leaving - arriving)
     miss = points[len(points) // 2] - (points[0] + points[-1]) / 2 - pull
-    stretch = 1 + (miss * pull.conjugate()).real / (abs(pull) ** 2 + tolerance)
+    stretch = 1 + (miss * pull.conjugate()).real / (abs(pull) ** 2 + TOLERANCE)
     controls = np.array([points[0], points[0] + stretch * leaving, points[-1] - stretch * arriving, points[-1]])
-    if splits == MAX_SPLITS or _farthest(BERNSTEIN @ controls, points) < 2 * tolerance:
+    if splits == MAX_SPLITS or _farthest(BERNSTEIN @ controls, points) < 2 * TOLERANCE:
         yield controls.tolist()
     else:
-        yield from _cubics(curve, start, (start + stop) / 2, tolerance, splits + 1)
-        yield from _cubics(curve, (start + stop) / 2, stop, tolerance, splits + 1)
+        yield from _cubics(curve, start, (start + stop) / 2, splits + 1)
+        yield from _cubics(curve, (start + stop) / 2, stop, splits + 1)
 
 
 def _farthest(points: Points, polyline: Points) -> float:

@@ -17,9 +17,9 @@ from lshsk.core.picture import Box
 from lshsk.core.regions import contains, regions_of, reverse
 from lshsk.core.render import render
 from lshsk.core.secondary import merge_paths
-from lshsk.core.sketch import Shading, Sketch
+from lshsk.core.sketch import Inset, Shading, Sketch
 from lshsk.formats import svg
-from lshsk.formats.png import to_image
+from lshsk.formats.png import encode_png, to_image
 from lshsk.formats.svg_paths import number
 
 WHITE, RED, BLUE, CLEAR = (255, 255, 255, 255), (200, 0, 0, 255), (0, 0, 200, 255), (0, 0, 0, 0)
@@ -46,7 +46,10 @@ def sketch_of(paints, *paths):
 def split_disk(paints):
     """Paint 1 above a slanting diameter and paint 2 below it."""
     left, right = (8, 25), (56, 39)
-    upper, lower = [(*left, *right, (-25, 0, 1, 0), Kind.ARC, 0, 1, 0)], [(*right, *left, (-25, 0, 1, 0), Kind.ARC, 0, 2, 0)]
+    upper, lower = (
+        [(*left, *right, (-25, 0, 1, 0), Kind.ARC, 0, 1, 0)],
+        [(*right, *left, (-25, 0, 1, 0), Kind.ARC, 0, 2, 0)],
+    )
     return sketch_of(paints, upper, lower, polyline([left, right], 1, 2))
 
 
@@ -124,7 +127,9 @@ def test_no_gap_shows_between_neighbors(side):
     assert drawn(split_disk([CLEAR, RED, BLUE]), (side, side))[inside, 3].min() >= 254
 
 
-@pytest.mark.parametrize("paints", [[CLEAR, (200, 0, 0, 100), BLUE], [CLEAR, RED, (0, 0, 200, 100)], [WHITE, RED, BLUE]])
+@pytest.mark.parametrize(
+    "paints", [[CLEAR, (200, 0, 0, 100), BLUE], [CLEAR, RED, (0, 0, 200, 100)], [WHITE, RED, BLUE]]
+)
 def test_traps_stay_hidden(paints):
     assert gaps(split_disk(paints), (512, 512)).max() < 85
 
@@ -132,14 +137,16 @@ def test_traps_stay_hidden(paints):
 def test_a_trap_stays_inside_a_thin_wedge():
     tip, upper, lower = (4, 30), (60, 30), (60, 31.5)
     block = polyline([tip, (4, 4), (60, 4), upper], 0, 1)
-    sketch = sketch_of([WHITE, (0, 0, 0, 255), WHITE], block, polyline([tip, upper], 1, 2), polyline([upper, lower, tip], 0, 2))
+    sketch = sketch_of(
+        [WHITE, (0, 0, 0, 255), WHITE], block, polyline([tip, upper], 1, 2), polyline([upper, lower, tip], 0, 2)
+    )
     assert drawn(sketch, (512, 512))[241:].min() == 255
 
 
 def test_squares_that_touch_at_a_corner_are_two_regions():
     first = polyline([(20, 20), (10, 20), (10, 10)], 0, 1), polyline([(10, 10), (20, 10), (20, 20)], 0, 1)
     second = polyline([(30, 30), (20, 30), (20, 20)], 0, 1), polyline([(20, 20), (30, 20), (30, 30)], 0, 1)
-    regions = regions_of(sketch_of([WHITE, RED], *first, *second))
+    regions = regions_of(sketch_of([WHITE, RED], *first, *second).borders(), (64, 64))
     assert [region.outer.area for region in regions] == pytest.approx([64 * 64, 100, 100])
 
 
@@ -169,6 +176,21 @@ def test_a_shading_becomes_a_gradient_where_one_fits(terms, element, paint):
     sketch = replace(plain, shadings={paint: shading})
     assert ElementTree.fromstring(svg.dumps(sketch))[0][0].tag.endswith(element)
     assert gaps(sketch, (128, 128)).max() <= 4
+
+
+@pytest.mark.parametrize(("ink", "is_stroke"), [(RED, True), ((200, 0, 0, 100), False)])
+def test_a_thin_line_is_a_stroke_unless_it_lets_the_ground_through(ink, is_stroke):
+    lines = sketch_of([WHITE, ink], circle(32, 32, 20, 0, 1), polyline([(20, 30), (32, 24), (44, 34)], 0, 1))
+    sketch = replace(lines, widths={0: 1.5, 1: 1})
+    assert (b'stroke-width="1.5"' in svg.dumps(sketch)) == is_stroke
+    assert gaps(sketch, (512, 512)).max() < 85
+
+
+def test_an_inset_replaces_what_lies_beneath():
+    pixels = np.random.default_rng(0).integers(0, 2, (16, 24, 1), np.uint8).repeat(4, axis=2) * 255
+    inset = Inset(Box(10, 20, 24, 16), encode_png(Image.fromarray(pixels)))
+    sketch = replace(sketch_of([CLEAR, RED], square(4, 4, 50, 0, 1)), insets=(inset,))
+    assert gaps(sketch, (64, 64)).max() <= 1
 
 
 def test_a_blank_sketch_is_just_its_color():
