@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch import Sketch
 from lshsk.errors import InputError, LshskError
 from lshsk.formats.npz import ZIP_MAGIC, is_npz
+from lshsk.inputs.finding import is_index
 from lshsk.inputs.pixels import from_array
 from lshsk.inputs.raster import from_image
 from lshsk.inputs.reading import read_picture
@@ -79,7 +80,7 @@ def draw(sketch: AnySketch, size: tuple[int, int] | None = None, region: Box | N
 
 
 def _read_source(source: Source) -> Picture | AnySketch:
-    with source.open() as file:
+    with _open(source) as file:
         is_sketch = is_npz(file.read(len(ZIP_MAGIC)))
         file.seek(0)
         if not is_sketch:
@@ -87,6 +88,13 @@ def _read_source(source: Source) -> Picture | AnySketch:
         from lshsk.formats.sketch_file import loads
 
         return loads(file.read())
+
+
+def _open(source: Source) -> IO[bytes]:
+    try:
+        return source.open()
+    except IsADirectoryError:
+        raise InputError(f"this is {'an index' if is_index(source.name) else 'a folder'}, not an image") from None
 
 
 @contextmanager

@@ -6,6 +6,9 @@ import sys
 
 
 def main() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # Closed by the shell, as with 2>&-.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Having freed one large block, glibc keeps smaller ones for reuse instead of faulting in new pages for each image.

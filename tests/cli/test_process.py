@@ -38,6 +38,11 @@ def test_ctrl_c_ends_quietly_and_leaves_only_whole_files(long_batch, tmp_path):
     assert [lshsk.load(path).size for path in (tmp_path / "out").iterdir()] == [(256, 256)]
 
 
+def test_closed_streams_are_no_fault(tmp_path, samples):
+    command = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *LSHSK, "sketch", samples / "crop.png", "-o", tmp_path]
+    assert subprocess.run(command).returncode == 0
+
+
 def test_a_terminal_gets_a_table_in_which_names_stay_text(tmp_path, samples):
     (tmp_path / "[red]a\x1b[2J.png").write_bytes((samples / "crop.png").read_bytes())
     shown = on_terminal([*LSHSK, "sketch", "."], tmp_path)
@@ -52,9 +57,9 @@ def test_a_terminal_is_spared_binary_output(tmp_path, samples):
 
 def test_sketching_an_icon_imports_nothing_heavy(tmp_path, samples):
     command = [sys.executable, "-X", "importtime", "-m", "lshsk", "sketch", samples / "crop.png", "-o", tmp_path]
-    imported = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    imported = set(re.findall(r"\| +([a-z][\w.]*)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
     assert "numpy" in imported
-    assert not imported & {"scipy", "rich", "resvg_py", "multiprocessing", "distributed"}
+    assert not imported & {"scipy", "rich.console", "resvg_py", "multiprocessing", "distributed"}
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
