@@ -4,11 +4,11 @@ import tempfile
 from typing import Any
 
 import numpy as np
-from claims import Result, mean_result, rms
-from claims.simple import Pixels, resized
 from PIL import Image
 
 import lshsk
+from claims import Result, mean_result, rms
+from claims.simple import Pixels, resized
 from lshsk.core.tiles import leaves
 from lshsk.formats.png import encode_png
 from lshsk.inputs.spec import draw_spec

@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from claims import Floats, Result, mean_result, rms
 from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 import lshsk
-from lshsk.core.polynomials import evaluate, monomials, pixel_centers
+from claims import Floats, Result, mean_result, rms
 from lshsk.core.picture import Picture
+from lshsk.core.polynomials import evaluate, monomials, pixel_centers
 from lshsk.core.simple.fit import sketch_simple
 
 Pixels = NDArray[np.uint8]

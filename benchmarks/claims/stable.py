@@ -1,10 +1,10 @@
 """The claims of Appendix D, that any patch gives the same sketch, and Remark E.1's, that any shifts do."""
 
 import numpy as np
-from claims import Floats, Result, mean_result, rms
-from claims.simple import SIDE, Pixels, cubic, resized
 
 import lshsk
+from claims import Floats, Result, mean_result, rms
+from claims.simple import SIDE, Pixels, cubic, resized
 from lshsk.core import stable
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.tile_map import tile_sketches
@@ -52,11 +52,15 @@ def boundary_patches(rng: np.random.Generator, trials: int) -> Result:
     return mean_result([[ratios(*pair, side) for side in ARC_PATCHES] for pair in pairs])
 
 
-def lowpass_leak(pixels: int = 65) -> Result:
+def lowpass_leak(rng: np.random.Generator, trials: int) -> Result:
     """Claim D.2: the largest gain above frequency l, as a share of the gain at 0. The control is a box as wide."""
-    kernel = stable.lowpass_kernel(np.arange(pixels) / pixels, LOWPASS_ORDER)[:, 0]
-    gains = abs(np.fft.rfft([kernel, kernel > 0.5]))
-    return mean_result([[gains[:, LOWPASS_ORDER + 1 :].max(axis=1) / gains[:, 0]]])
+
+    def leaks(pixels: int) -> Floats:
+        kernel = stable.lowpass_kernel(np.arange(pixels) / pixels, LOWPASS_ORDER)[:, 0]
+        gains = abs(np.fft.rfft([kernel, kernel > 0.5]))
+        return gains[:, LOWPASS_ORDER + 1 :].max(axis=1) / gains[:, 0]
+
+    return mean_result([[leaks(2 * half + 1)] for half in rng.integers(16, 128, trials)])
 
 
 def lowpass_patches(rng: np.random.Generator, trials: int) -> Result:
@@ -95,7 +99,9 @@ def shift_gap(rng: np.random.Generator, trials: int) -> Result:
 
     def triangle() -> Pixels:
         points = np.array([[20, 20], [110, 30], [60, 110]]) + rng.uniform(-15, 15, (3, 2))
-        return draw_spec({"size": [128, 128], "shapes": [{"type": "triangle", "points": points.tolist()}]}).pixels[..., 0]
+        return draw_spec({"size": [128, 128], "shapes": [{"type": "triangle", "points": points.tolist()}]}).pixels[
+            ..., 0
+        ]
 
     def ratios(first: Pixels, other: Pixels, count: int) -> list[float]:
         choices = [(image, rng.integers(0, 8, (count, 2)).tolist()) for image in (first, first, other)]
