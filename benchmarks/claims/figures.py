@@ -28,14 +28,13 @@ def _save(image: Image.Image, path: Path) -> None:
 
 
 def _projections(rng: np.random.Generator) -> str:
-    """The paper's Figure 1: a standard Gaussian projection of each representation along a walk, all to one scale."""
+    """The paper's Figure 1: a standard Gaussian projection of each representation along a walk."""
     panels = []
     for place, shape in enumerate(simple.SHAPES):
         walk = simple.walk(shape, rng, steps=65)
         lines = {name: walk[name] @ rng.normal(size=walk[name].shape[1]) for name in LINES}
-        panels.append(
-            f'<g transform="translate({MARGIN + place * (PANEL_WIDTH + MARGIN)} {MARGIN})">{_panel(shape, lines)}</g>'
-        )
+        left = MARGIN + place * (PANEL_WIDTH + MARGIN)
+        panels.append(f'<g transform="translate({left} {MARGIN})">{_panel(shape, lines)}</g>')
     width, height = len(panels) * (PANEL_WIDTH + MARGIN) + MARGIN, PANEL_HEIGHT + 3 * MARGIN
     legend = "".join(f'<tspan fill="{color}" dx="16">— {name}</tspan>' for name, color in LINES.items())
     return (
@@ -47,9 +46,8 @@ def _projections(rng: np.random.Generator) -> str:
 
 def _panel(title: str, lines: dict[str, Floats]) -> str:
     scale = 0.47 * PANEL_HEIGHT / max(abs(line - line.mean()).max() for line in lines.values())
-    markup = (
-        f'<text y="-7">{title}</text><rect width="{PANEL_WIDTH}" height="{PANEL_HEIGHT}" fill="none" stroke="#ccc"/>'
-    )
+    markup = f'<text y="-7">{title}</text>'
+    markup += f'<rect width="{PANEL_WIDTH}" height="{PANEL_HEIGHT}" fill="none" stroke="#ccc"/>'
     for name, line in lines.items():
         xs, ys = np.linspace(0, PANEL_WIDTH, len(line)), PANEL_HEIGHT / 2 - scale * (line - line.mean())
         points = " ".join(f"{x:.0f},{y:.1f}" for x, y in zip(xs, ys, strict=True))

@@ -86,7 +86,7 @@ def copies_bytes(rng: np.random.Generator, trials: int) -> Result:
 
 
 def cut_error(rng: np.random.Generator, trials: int) -> Result:
-    """Proposition 1.1: mean levels between a crop and a sub-sketch cut without pixels. The control sketches the crop."""
+    """Proposition 1.1: mean levels between a crop and its cut sketch. The control sketches the crop anew."""
 
     def errors(pixels: Pixels, x: int, y: int) -> list[float]:
         crop = pixels[y : y + 128, x : x + 128]
