@@ -1,12 +1,13 @@
 """Figure and ground: which paint is the background, and the separate parts that stand on it."""
 
-from dataclasses import dataclass, replace
+from bisect import bisect_left
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE, CurveArray
+from lshsk.core.curves import CURVE, CurveArray, Kind
 from lshsk.core.picture import premultiply
 from lshsk.core.regions import Points, Region, regions_of
 from lshsk.core.sketch import PLACEMENT, Sketch
@@ -23,48 +24,57 @@ RIVAL_SHARE = 0.3
 @dataclass(frozen=True, eq=False)
 class Figure:
     sketch: Sketch
+    outline: CurveArray
+    """The sketch's outline, in tidied paints."""
+    frame: CurveArray
+    """Lines clockwise around the whole frame, each with the paint inside it on its right."""
     ground: int
     """The background's paint."""
 
     @cached_property
     def edges(self) -> CurveArray:
-        """The visible curves, in the sketch's own paints."""
-        curves = self.sketch.outline()
-        return curves[self.contrast(curves["left"], curves["right"]) > FAINT]
+        """The outline, less its faint curves."""
+        return self.outline[self.contrast(self.outline["left"], self.outline["right"]) > FAINT]
 
     @cached_property
-    def borders(self) -> CurveArray:
-        """The curves between the figure (paint 1) and the ground (paint 0), closed along the frame."""
-        curves = self.sketch.outline()
-        curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
-        frame = frame_of(self.sketch)
-        frame = frame[self.is_ink[frame["right"]]]
-        frame["right"], frame["path"] = 1, len(self.sketch.placements) + np.arange(len(frame))
-        return np.concatenate([curves[curves["left"] != curves["right"]], frame])
+    def cropped(self) -> CurveArray:
+        """The lines along which the frame cuts the figure."""
+        return self.frame[self.is_ink[self.frame["right"]]]
 
     @cached_property
     def parts(self) -> list[Region]:
         """The connected pieces of the figure, whatever their colors, largest first."""
-        placements = np.zeros(self.borders["path"].max(initial=-1) + 1, PLACEMENT)
+        curves = self._borders.copy()
+        curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
+        placements = np.zeros(curves["path"].max(initial=-1) + 1, PLACEMENT)
         placements["path"] = np.arange(len(placements))
-        mask = Sketch(self.sketch.size, np.array([[0], [255]], np.uint8), self.borders, placements)
+        mask = Sketch(self.sketch.size, np.array([[0], [255]], np.uint8), curves, placements)
         return [region for region in regions_of(mask) if region.paint == 1]
+
+    def paint_of(self, part: Region) -> int:
+        """The ink along the longest stretch of a part's border."""
+        path = max(part.outer.sides, key=lambda side: len(side.points)).curves["path"][0]
+        curve = self._borders[bisect_left(self._borders["path"], path)]
+        return int(curve["left"] if self.is_ink[curve["left"]] else curve["right"])
+
+    @cached_property
+    def _borders(self) -> CurveArray:
+        """All that parts ink from ground, in paths numbered from 0."""
+        seen = self.outline[self.is_ink[self.outline["left"]] != self.is_ink[self.outline["right"]]]
+        curves = np.concatenate([seen, self.cropped])
+        curves["left"][len(seen) :] = self.ground
+        curves["path"][len(seen) :] = -1 - np.arange(len(self.cropped))
+        curves["path"] = np.cumsum(np.diff(curves["path"], prepend=curves["path"][:1]) != 0)
+        return curves
 
     @cached_property
     def is_ink(self) -> NDArray[np.bool]:
         """For each paint, whether it stands out from the ground."""
-        return self.contrast(np.arange(len(self._levels)), self.ground) > FAINT
+        return self.contrast(np.arange(len(self.sketch.paints)), self.ground) > FAINT
 
     def contrast(self, paints: NDArray[np.integer], others: NDArray[np.integer] | int) -> NDArray[np.float32]:
-        """From 0 to 1, as a share of the widest range of any channel. Any two labels of a mask differ by 1."""
-        steps = abs(self._levels[paints] - self._levels[others]).max(axis=-1)
-        return np.asarray(
-            steps > 0 if self.sketch.labels else steps / max(np.ptp(self._levels, axis=0).max(), 1), np.float32
-        )
-
-    @cached_property
-    def _levels(self) -> NDArray[np.float32]:
-        return premultiply(self.sketch.paints)
+        levels = _levels(self.sketch)
+        return np.asarray(abs(levels[paints] - levels[others]).max(axis=-1))
 
 
 def figure_of(sketch: Sketch) -> Figure:
@@ -72,65 +82,76 @@ def figure_of(sketch: Sketch) -> Figure:
 
     But a figure cropped tight may have most of the frame itself. It gives itself away by cutting the ground to pieces.
     """
-    sketch = _without_stray_paints(sketch)
-    frame = frame_of(sketch)
-    lengths = abs(ends(frame) - starts(frame))
+    curves = _tidied(sketch)
+    on_frame = is_on_frame(curves, sketch.size)
+    outline, frame = (
+        curves[~on_frame],
+        _whole_frame(curves[on_frame & (curves["left"] * curves["right"] == 0)], sketch.size),
+    )
+    lengths = abs(_ends(frame) - _starts(frame))
     shares = np.bincount(frame["right"], lengths, len(sketch.paints)) / lengths.sum()
     clear = np.flatnonzero((sketch.colors[:, 3] < 8) & (shares > 0))
     if len(clear):
-        return Figure(sketch, int(clear[0]))
+        return Figure(sketch, outline, frame, int(clear[0]))
     corners = frame["right"][(frame["x0"] % sketch.size[0] == 0) & (frame["y0"] % sketch.size[1] == 0)]
     rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (corners == paint).all()]
-    figures = [Figure(sketch, int(paint)) for paint in rivals or [0]]
+    figures = [Figure(sketch, outline, frame, int(paint)) for paint in rivals or [0]]
     return figures[0] if len(figures) == 1 else min(figures, key=lambda figure: len(figure.parts))
 
 
-def _without_stray_paints(sketch: Sketch) -> Sketch:
-    """Give each paint that colors only a crumb of the image to the nearest paint that colors more."""
+def _tidied(sketch: Sketch) -> CurveArray:
+    """The borders, with each paint that is a crumb, or all but equal to a commoner one, replaced by the nearest."""
     curves = sketch.borders()
-    lengths = abs(ends(curves) - starts(curves))
-    reach = sum(np.bincount(curves[side], lengths, len(sketch.paints)) for side in ("left", "right"))
-    is_kept = np.asarray(reach >= min(CRUMB_LENGTH, CRUMB_SHARE * lengths.sum()))
-    is_kept[0] = True
-    if is_kept.all():
-        return sketch
-    levels, nearest = premultiply(sketch.paints), np.arange(len(is_kept))
-    for paint in np.flatnonzero(~is_kept):
-        nearest[paint] = np.where(is_kept, abs(levels - levels[paint]).max(axis=1), np.inf).argmin()
-    paths = sketch.paths.copy()
-    paths["left"], paths["right"] = nearest[paths["left"]], nearest[paths["right"]]
-    return replace(sketch, paths=paths)
+    if len(sketch.paints) <= 2:
+        return curves
+    lengths = abs(_ends(curves) - _starts(curves))
+    reach = np.bincount(np.append(curves["left"], curves["right"]), np.tile(lengths, 2), len(sketch.paints))
+    crumb = min(CRUMB_LENGTH, CRUMB_SHARE * lengths.sum())
+    kept, replacements = [0], np.arange(len(sketch.paints))
+    levels = _levels(sketch)
+    for paint in 1 + np.argsort(-reach[1:], kind="stable"):
+        contrasts = abs(levels[kept] - levels[paint]).max(axis=1)
+        if reach[paint] < crumb or contrasts.min() <= FAINT:
+            replacements[paint] = kept[contrasts.argmin()]
+        else:
+            kept.append(paint)
+    curves["left"], curves["right"] = replacements[curves["left"]], replacements[curves["right"]]
+    return curves
 
 
-def frame_of(sketch: Sketch) -> CurveArray:
-    """Lines clockwise around the whole frame, each with the paint inside it on its right."""
-    width, height = sketch.size
-    curves = sketch.borders()
-    drawn = curves[is_on_frame(curves, sketch.size)]
+def _levels(sketch: Sketch) -> NDArray[np.float32]:
+    """The paints in units of the widest range of any channel. A mask's labels are never less than 1 apart."""
+    levels = premultiply(sketch.paints)
+    return levels if sketch.labels else levels / max(np.ptp(levels, axis=0).max(), 1)
+
+
+def _whole_frame(drawn: CurveArray, size: tuple[int, int]) -> CurveArray:
+    """A sketch draws its frame only where the paint inside is not paint 0. This adds the rest."""
+    width, height = size
     corners = np.array([0, width, complex(width, height), 1j * height])
-    stops = np.unique(np.concatenate([corners, starts(drawn), ends(drawn)]))
-    stops = stops[np.argsort(_way_round(stops, sketch.size))]
+    stops = np.unique(np.concatenate([corners, _starts(drawn), _ends(drawn)]))
+    stops = stops[np.argsort(_way_round(stops, size))]
     lines = np.zeros(len(stops), CURVE)
     lines["x0"], lines["y0"] = stops.real, stops.imag
     lines["x1"], lines["y1"] = np.roll(stops.real, -1), np.roll(stops.imag, -1)
-    first = np.where(drawn["right"] != 0, starts(drawn), ends(drawn))
-    places = np.searchsorted(_way_round(stops, sketch.size), _way_round(first, sketch.size))
-    lines["right"][places] = drawn["left"] + drawn["right"]
+    first = np.where(drawn["left"] == 0, _starts(drawn), _ends(drawn))
+    places = np.searchsorted(_way_round(stops, size), _way_round(first, size))
+    lines["right"][places % len(lines)] = drawn["left"] + drawn["right"]
     return lines
 
 
-def starts(curves: CurveArray) -> Points:
+def _starts(curves: CurveArray) -> Points:
     return np.asarray(curves["x0"] + 1j * curves["y0"])
 
 
-def ends(curves: CurveArray) -> Points:
+def _ends(curves: CurveArray) -> Points:
     return np.asarray(curves["x1"] + 1j * curves["y1"])
 
 
 def is_on_frame(curves: CurveArray, size: tuple[int, int]) -> NDArray[np.bool]:
     upright = (curves["x0"] == curves["x1"]) & (curves["x0"] % size[0] == 0)
     level = (curves["y0"] == curves["y1"]) & (curves["y0"] % size[1] == 0)
-    return np.asarray((upright | level) & (curves["kind"] == 0))
+    return np.asarray((upright | level) & (curves["kind"] == Kind.LINE))
 
 
 def _way_round(points: Points, size: tuple[int, int]) -> NDArray[np.float64]:

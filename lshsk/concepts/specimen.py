@@ -53,14 +53,13 @@ class Specimen:
     def ink(self) -> Ink:
         """The background is the color of the corners, or if they differ, the median along the frame."""
         levels = premultiply(self.pixels)
-        rim = np.concatenate([levels[0], levels[-1], levels[:, 0], levels[:, -1]])
-        corners = rim[[0, levels.shape[1] - 1, levels.shape[1], 2 * levels.shape[1] - 1]]
-        ground = corners[0] if (corners == corners[0]).all() else np.median(rim, axis=0)
-        ones = np.ones(len(ground), np.float32)
-        amounts = abs(levels - ground) @ ones
-        most = max(float(amounts.max()), 1.0)
-        noise = float(np.sort(abs(rim - ground) @ ones)[len(rim) // 2])
-        return Ink(amounts / most, min(0.04 + 8 * noise / most, 0.5))
+        rim = _rim(levels)
+        corners = rim[:4].tolist()
+        ground = rim[0] if corners.count(corners[0]) == 4 else np.sort(rim, axis=0)[len(rim) // 2]
+        amounts = np.einsum("yxc->yx", abs(levels - ground))
+        amounts /= max(amounts.max(), 1)
+        noise = float(np.sort(_rim(amounts))[len(rim) // 2])
+        return Ink(amounts, min(0.04 + 8 * noise, 0.5))
 
     def thumbnail(self, side: int) -> NDArray[np.float32]:
         """The ink, cropped to the square around it. Ink that all but fits already is spared the blur of resampling."""
@@ -80,3 +79,9 @@ class Specimen:
     def portrait(self) -> NDArray[np.uint8]:
         """Dark on white, to stand for a label in a plot."""
         return (255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1)).astype(np.uint8)
+
+
+def _rim(image: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The four corners, then all pixels along the frame."""
+    top, bottom = image[0], image[-1]
+    return np.concatenate([top[:1], top[-1:], bottom[:1], bottom[-1:], top, bottom, image[:, 0], image[:, -1]])

@@ -1,9 +1,10 @@
 """The tile-sketch map (Remark E.1): an image as a small, smooth array of its tiles' polynomials."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from lshsk.core.polynomials import orthonormal_basis, pixel_centers
@@ -14,23 +15,32 @@ SPREAD = 0.45
 """The standard deviation of the smoothing, in cells."""
 
 
+def tiles_of(images: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
+    """(..., height, width) -> (..., tile², places): the pixels of every tile that fits, in reading order."""
+    *batch, height, width = images.shape
+    shape = (*batch, tile, tile, height - tile + 1, width - tile + 1)
+    return as_strided(images, shape, images.strides + images.strides[-2:]).reshape(*batch, tile * tile, -1)
+
+
+def soften(sketches: NDArray[np.float32], faint: float) -> NDArray[np.float32]:
+    """Divide each column of (..., terms, places) by its norm plus `faint`, in place."""
+    sketches /= np.sqrt(np.einsum("...ij,...ij->...j", sketches, sketches))[..., None, :] + np.float32(faint)
+    return sketches
+
+
 def tile_sketches(images: NDArray[np.floating], tile: int = 3, degree: int = 2) -> NDArray[np.float32]:
     """(..., height, width) -> (..., height, width, terms): the tile around every pixel as a polynomial.
 
     Values run from 0 to 1. The constant term is left out, and each sketch is divided by its norm plus FAINT.
     """
-    margin = [(0, 0)] * (images.ndim - 2) + [(tile // 2, (tile - 1) // 2)] * 2
-    tiles = sliding_window_view(np.pad(images.astype(np.float32), margin, "edge"), (tile, tile), (-2, -1))
-    sketches = np.tensordot(tiles, orthonormal_basis(tile, degree)[1:].astype(np.float32), ((-2, -1), (1, 2)))
-    sketches /= np.sqrt(np.einsum("...i,...i", sketches, sketches))[..., None] + np.float32(FAINT)
-    return sketches
+    return np.moveaxis(_planes(images, tile, degree), -3, -1)
 
 
-def pool(values: NDArray[np.float32], cells: int) -> NDArray[np.float32]:
-    """(..., height, width, depth) -> (..., cells, cells, depth): Gaussian means around a grid of centers."""
-    *batch, height, width, depth = values.shape
-    rows = _gaussian_weights(height, cells) @ values.reshape(*batch, height, width * depth)
-    return _gaussian_weights(width, cells) @ rows.reshape(*batch, cells, width, depth)
+def pool(planes: NDArray[np.float32], cells: int) -> NDArray[np.float32]:
+    """(..., height, width) -> (..., cells, cells): Gaussian means around a grid of centers."""
+    *batch, height, width = planes.shape
+    across = planes.reshape(-1, width) @ _gaussian_weights(width, cells).T
+    return _gaussian_weights(height, cells) @ across.reshape(*batch, height, cells)
 
 
 def tile_map(
@@ -44,17 +54,33 @@ def tile_map(
 
     `shifts` are the (x, y) shifts of the tilings to use. The default is all of them, which a few approximate.
     """
-    sketches = tile_sketches(images, tile, degree)
+    planes = _planes(images, tile, degree)
     if shifts is not None:
-        weights = np.zeros((*images.shape[-2:], 1), np.float32)
+        weights = np.zeros(images.shape[-2:], np.float32)
         for x, y in shifts:
             weights[y % tile :: tile, x % tile :: tile] += tile * tile / len(shifts)
-        sketches *= weights
-    positive, negative = pool(np.maximum(sketches, 0), cells), pool(np.maximum(-sketches, 0), cells)
-    return np.asarray(np.sqrt(np.concatenate([positive, negative], axis=-1)), np.float32)
+        planes *= weights
+    by_sign = np.maximum(np.concatenate([planes, -planes], axis=-3), 0)
+    return np.moveaxis(np.sqrt(pool(by_sign, cells)), -3, -1)
 
 
+def _planes(images: NDArray[np.floating], tile: int, degree: int) -> NDArray[np.float32]:
+    """The tiles' sketches as (..., terms, height, width). Beyond the frame, its pixels repeat."""
+    padded = np.asarray(images, np.float32)
+    for axis in (-2, -1):
+        padded = padded.take(np.arange(-(tile // 2), images.shape[axis] + (tile - 1) // 2), axis, mode="clip")
+    sketches = soften(_basis(tile, degree) @ tiles_of(padded, tile), FAINT)
+    return sketches.reshape(*sketches.shape[:-1], *images.shape[-2:])
+
+
+@lru_cache(8)
+def _basis(tile: int, degree: int) -> NDArray[np.float32]:
+    return orthonormal_basis(tile, degree)[1:].reshape(-1, tile * tile).astype(np.float32)
+
+
+@lru_cache(8)
 def _gaussian_weights(length: int, cells: int) -> NDArray[np.float32]:
     gaps = pixel_centers(cells, 0, cells)[:, None] - pixel_centers(length, 0, cells)
     weights = np.exp(-0.5 * (gaps / max(SPREAD, SPREAD * cells / length)) ** 2)
+    weights[weights < 1e-6] = 0  # Denormal numbers would slow the products tenfold.
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

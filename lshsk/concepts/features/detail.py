@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.concepts.figure import Figure, is_on_frame
+from lshsk.concepts.figure import Figure
 from lshsk.core.conics import ellipse_within
 from lshsk.core.curves import sample
 
@@ -45,9 +45,8 @@ def edge_spectrum(figure: Figure, unstretch: bool = False) -> NDArray[np.float32
 
 def _edge_samples(figure: Figure) -> tuple[NDArray[np.complex128], NDArray[np.complex128], NDArray[np.float64]]:
     """Each sample's place, its piece of curve as a vector, and its weight, which is less on a faint edge."""
-    frame = figure.borders[is_on_frame(figure.borders, figure.sketch.size)]
-    curves = np.concatenate([figure.edges, frame])
-    contrasts = np.append(figure.contrast(figure.edges["left"], figure.edges["right"]), np.ones(len(frame)))
+    curves = np.concatenate([figure.edges, figure.cropped])
+    contrasts = np.append(figure.contrast(figure.edges["left"], figure.edges["right"]), np.ones(len(figure.cropped)))
     samples = sample(curves, sample(curves, 1e9)["length"].sum() / SAMPLES + 0.05)
     samples = samples[samples["length"] > 1e-6]
     steps = (samples["ny"] - 1j * samples["nx"].astype(float)) * samples["length"]

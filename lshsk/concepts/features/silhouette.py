@@ -24,7 +24,7 @@ TOP = 5
 CRACK, BAY = 0.12, 0.3
 """The radii of the disks that close the figure, in units of its own RMS radius."""
 MOST_PARTS = 64
-MOST_SAMPLES = 1200
+MOST_SAMPLES = 700
 
 
 def contours_of(figure: Figure) -> Contours:
@@ -48,10 +48,9 @@ def encode_arcs(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
     """Square roots of the entries' shares: one histogram for each length of arc, open and closed."""
     histograms = []
     for half in HALF_LENGTHS:
-        weights = nearest_entries(_arcs(contours, half), learned[f"arcs{half}"], TOP)
-        weights = weights.reshape(2, -1, weights.shape[1])
-        shares = 1 / (weights @ np.ones(weights.shape[2], np.float32) + 1e-9) / weights.shape[1]
-        histograms.append((shares[:, None] @ weights).ravel())
+        for arcs in np.split(_arcs(contours, half), 2):
+            weights = nearest_entries(learned[f"arcs{half}"], arcs, TOP)
+            histograms.append(weights @ (1 / (weights.sum(axis=0) + 1e-9)) / len(arcs))
     return np.sqrt(np.concatenate(histograms) / (2 * len(HALF_LENGTHS)))
 
 

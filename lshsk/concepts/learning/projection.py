@@ -7,8 +7,8 @@ import numpy as np
 
 from lshsk.concepts.features.dictionary import Matrix
 
-RANK = 1024
-LOUD = 4e-4
+RANK = 768
+LOUD = 1.5e-3
 """Along an axis with more variance than this, features are scaled down toward it."""
 
 

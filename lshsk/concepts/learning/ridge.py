@@ -9,7 +9,7 @@ from lshsk.concepts.features.dictionary import Matrix
 
 Classes = NDArray[np.intp]
 
-RIDGE = 0.06
+RIDGE = 0.03
 MOST_EXACT = 12_000
 LANDMARKS = 8_000
 """Past MOST_EXACT examples, the kernel is spanned by this many of them (Nyström's low-rank form)."""

@@ -15,6 +15,7 @@ from lshsk.concepts.features.dictionary import Matrix
 from lshsk.concepts.features.families import FAMILIES
 from lshsk.concepts.learning.ridge import Classes, solve_exactly
 from lshsk.concepts.specimen import Specimen
+from lshsk.core.picture import premultiply
 
 Choice = tuple[str, ...]
 
@@ -25,7 +26,9 @@ CHALLENGERS = (SILHOUETTES, ICONS, ("detail",), PICTURES, (*ICONS, *PICTURES))
 EXTRAS = ("color", "layout")
 LEAST_GAIN = 0.02
 STANDARD_ERRORS = 1.6
-MOST_FLAT_PAINTS = 24
+MOST_FLAT_PAINTS = 48
+MOST_UNEXPLAINED = 0.08
+"""In a photograph, more than this share of the variance is shading and texture, which outlines do not explain."""
 
 
 class _Trial(NamedTuple):
@@ -46,15 +49,23 @@ class _Trial(NamedTuple):
 def first_guess(specimen: Specimen) -> Choice:
     """By the look of one example: a photograph, a bare outline, or something with more inside."""
     figure = specimen.figure
+    levels, redrawn = premultiply(specimen.pixels), premultiply(Specimen(figure.sketch).pixels)
     if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MOST_FLAT_PAINTS:
+        return PICTURES
+    if ((levels - redrawn) ** 2).mean() > MOST_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
     points = figure.parts[0].outer.polygon
     chords = np.hypot(figure.edges["x1"] - figure.edges["x0"], figure.edges["y1"] - figure.edges["y0"])
     return SILHOUETTES if abs(np.diff(points)).sum() > 0.8 * chords.sum() else ICONS
 
 
+def worth_trying(start: Choice) -> Choice:
+    """Photographs have no outlines to go by."""
+    return (*PICTURES, *EXTRAS) if start == PICTURES else tuple(FAMILIES)
+
+
 def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Choice:
-    """`vectors` has every family's encoding of the same examples."""
+    """`vectors` has each family's encoding of the same examples."""
     products = {name: (centered := rows - rows.mean(axis=0)) @ centered.T for name, rows in vectors.items()}
     best = _try(start, products, classes)
 
@@ -63,7 +74,8 @@ def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Ch
         return trial if trial.beats(best) else best
 
     for choice in CHALLENGERS:
-        best = challenge(choice)
+        if set(choice) <= set(vectors):
+            best = challenge(choice)
     for extra in EXTRAS:
         best = challenge((*best.choice, extra))
         best = challenge((extra,))

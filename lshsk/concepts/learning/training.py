@@ -4,22 +4,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.concepts.features.dictionary import Matrix
-from lshsk.concepts.features.families import FAMILIES, Encoder, Observation, observe
+from lshsk.concepts.features.families import FAMILIES, Encoder, observe
 from lshsk.concepts.learning.calibration import fit_sharpness
 from lshsk.concepts.learning.classifier import Classifier, Confusion
 from lshsk.concepts.learning.projection import Projection
 from lshsk.concepts.learning.ridge import Classes, solve
-from lshsk.concepts.learning.selection import Choice, choose, first_guess
+from lshsk.concepts.learning.selection import ICONS, Choice, choose, first_guess, worth_trying
 from lshsk.concepts.runner import Runner, batches, portraits_of, typical
-from lshsk.concepts.specimen import Specimen
 from lshsk.errors import InputError, LimitError
 
 MOST_LABELS = 4_000
+GLANCE = 40
 PILOT_EACH = 10
 PILOT_RANGE = 250, 1_500
 PROJECTION_SAMPLE = 6_000
@@ -93,23 +94,25 @@ def _pilot(order: NDArray[np.intp], classes: Classes) -> list[int]:
 
 def _study(pilot: list[int], classes: Classes, run: Runner, features: Choice) -> tuple[Encoder, Encoded]:
     """The encoder that suits the pilot, and the pilot in that encoding."""
-    looks = dict(run(pilot, partial(_look, features)))
-    if not looks:
+    start, readable = (features, pilot) if features else _glance(pilot, run)
+    names = features or worth_trying(start)
+    seen = dict(run(readable, partial(observe, names=names)))
+    if not seen:
         raise InputError("none of the examples can be read")
     learned, vectors = {}, {}
-    for name in features or FAMILIES:
-        observations = [seen[name] for seen, _ in looks.values()]
+    for name in names:
+        observations = [each[name] for each in seen.values()]
         learned[name] = FAMILIES[name].learn(observations)
         vectors[name] = np.array([FAMILIES[name].encode(each, learned[name]) for each in observations])
-    if not features:
-        [(start, _)] = Counter(guess for _, guess in looks.values()).most_common(1)
-        features = choose(vectors, classes[list(looks)], start)
-    rows = np.hstack([vectors[name] for name in features])
-    return Encoder({name: learned[name] for name in features}), zip(looks, rows, strict=True)
+    chosen = features or choose(vectors, classes[list(seen)], start)
+    rows = np.hstack([vectors[name] for name in chosen])
+    return Encoder({name: learned[name] for name in chosen}), zip(seen, rows, strict=True)
 
 
-def _look(features: Choice, specimen: Specimen) -> tuple[dict[str, Observation], Choice]:
-    return observe(specimen, features or FAMILIES), features or first_guess(specimen)
+def _glance(pilot: list[int], run: Runner) -> tuple[Choice, list[int]]:
+    """The commonest first guess among the first few examples, and the pilot less any of them that failed."""
+    guesses = dict(run(pilot[:GLANCE], first_guess))
+    return mode(guesses.values()) if guesses else ICONS, [*guesses, *pilot[GLANCE:]]
 
 
 def _project(encoded: Encoded) -> tuple[Projection, NDArray[np.intp], Matrix]:

@@ -98,7 +98,7 @@ def fit_conic(outline: Outline, is_closed: bool) -> ConicFit | None:
     simpler = [(_halfplane, moments.best(LINES)), (_circle, moments.best(CIRCLES))]
     for measure, conic in simpler[1:] if is_closed else [*simpler, (_parabola, moments.best_parabola())]:
         excess = math.sqrt(max(0, outline.rms(conic.distances(outline.points)) ** 2 - error**2))
-        suffices = within(excess, 0.5 * outline.tolerance)
+        suffices = within(excess, 0.6 * outline.tolerance)
         if suffices >= 0.5:
             return _finish(measure(conic), min(confidence, suffices), error)
         confidence = min(confidence, 1 - suffices)

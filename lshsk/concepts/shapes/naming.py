@@ -1,6 +1,6 @@
 """A sketch's shapes by name, each with the parameters that redraw it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,7 @@ def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
     sketch, edges = figure.sketch, figure.edges
     if not len(edges) or len(paints := np.union1d(edges["left"], edges["right"])) != 2:
         return None
-    if not is_on_frame(figure.borders, sketch.size).any():
+    if len(np.unique(figure.frame["right"])) == 1:
         return None
     outline, _ = _outline(edges, sketch)
     found = fit_conic(outline, is_closed=False)
@@ -77,7 +77,7 @@ def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
     ground = int(paints.sum()) - fill
     if found.fit.label == "halfplane" and _inkiness(sketch, fill) < _inkiness(sketch, ground):
         found, fill, ground = facing_back(found), ground, fill
-    parts = Figure(sketch, ground).parts
+    parts = replace(figure, ground=ground).parts
     return ground, [_shape(found.fit, np.concatenate([part.outer.polygon for part in parts]), _css(sketch, fill))]
 
 
@@ -87,16 +87,13 @@ def _separate_shapes(figure: Figure) -> list[Shape]:
     dust = min(SPECK_AREA, SPECK_SHARE * figure.parts[0].outer.area)
     inner = figure.edges[figure.is_ink[figure.edges["left"]] & figure.is_ink[figure.edges["right"]]]
     details = np.sort(points_at(inner, np.zeros(1)).view(complex).ravel())
-    edges = figure.edges[figure.is_ink[figure.edges["left"]] != figure.is_ink[figure.edges["right"]]]
-    fills = np.zeros(figure.borders["path"].max() + 1, int)
-    fills[edges["path"]] = np.where(figure.is_ink[edges["left"]], edges["left"], edges["right"])
     shapes = []
     for part in figure.parts:
         if part.outer.area < dust:
             break
         if _is_plain(part, dust, details):
             curves = np.concatenate([side.curves for side in part.outer.sides])
-            fill = _css(figure.sketch, fills[curves["path"]].max())
+            fill = _css(figure.sketch, figure.paint_of(part))
             shapes.append(_shape(_best_fit(curves, figure.sketch), part.outer.polygon, fill))
         else:
             shapes.append(_shape(None, part.outer.polygon, None))

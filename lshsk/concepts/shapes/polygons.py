@@ -129,7 +129,7 @@ def _judge(outline: Outline, corners: Points, rounding: float) -> tuple[float, f
     bend = outline.rms(distances * (to_corners.min(axis=1) > rounding))
     confidence = min(
         within(bend, 0.6 * outline.tolerance),
-        within(distances.max(), 0.3 + 3.5 * outline.tolerance),
+        within(distances.max(), 0.6 + 3 * outline.tolerance),
         within(to_corners.min(axis=0).max(), 1 + 4 * rounding),
     )
     return confidence, outline.rms(distances)
