@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lshsk.core.curves import CURVE, CurveArray, Kind
 from lshsk.core.picture import premultiply
 from lshsk.core.regions import Points, Region, regions_of
-from lshsk.core.sketch import PLACEMENT, Sketch
+from lshsk.core.sketch import Sketch
 
 FAINT = 0.04
 """Paints that differ by less than this share of the image's contrast count as one."""
@@ -46,10 +46,7 @@ class Figure:
         """The connected pieces of the figure, whatever their colors, largest first."""
         curves = self._borders.copy()
         curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
-        placements = np.zeros(curves["path"].max(initial=-1) + 1, PLACEMENT)
-        placements["path"] = np.arange(len(placements))
-        mask = Sketch(self.sketch.size, np.array([[0], [255]], np.uint8), curves, placements)
-        return [region for region in regions_of(mask) if region.paint == 1]
+        return [region for region in regions_of(curves, self.sketch.size) if region.paint == 1]
 
     def paint_of(self, part: Region) -> int:
         """The ink along the longest stretch of a part's border."""
