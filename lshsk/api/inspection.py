@@ -1,31 +1,34 @@
 """Looking inside sketches, indexes and models."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from lshsk.api import sketching
+from lshsk.api.indexing import Index
 from lshsk.api.sources import AnySketch, Input, read
+from lshsk.concepts import model_file
+from lshsk.concepts.model_file import Model
 from lshsk.core.picture import Picture
 from lshsk.core.polynomials import exponents
 from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch import Sketch
 from lshsk.core.tiles import LeafKind, leaves
 from lshsk.core.wording import describe_curves, hex_colors
+from lshsk.formats.npz import member_names
 from lshsk.inputs.finding import is_index
-from lshsk.inputs.source import Source
+from lshsk.inputs.source import STANDARD_STREAM, Source
 
-if TYPE_CHECKING:
-    from lshsk.api.indexing import Index
-
+Subject = Input | Index | Model
 Record = dict[str, Any]
 CHANNELS = {1: "gray", 2: "gray and alpha", 3: "RGB", 4: "RGBA"}
 SHAPES_CONSIDERED = 500
 
 
-def describe(subject: "Input | Index", *, degree: int = 3) -> Record:
+def describe(subject: Subject, *, degree: int = 3) -> Record:
     """What a sketch, an index or a model holds, as plain data. Its "kind" says which it is. An image is sketched first.
 
     A recursive sketch lists its curves. A simple one gives its "polynomial" of this `degree`, as `coefficients` does.
@@ -35,10 +38,13 @@ def describe(subject: "Input | Index", *, degree: int = 3) -> Record:
         return _describe_sketch(found)
     if isinstance(found, SimpleSketch):
         return _describe_simple(found, degree)
-    return {"kind": "index", **found.summary()}
+    if isinstance(found, Index):
+        return {"kind": "index", **found.summary()}
+    summary = found.summary()
+    return {"kind": "model", "method": summary.pop("kind"), **summary}
 
 
-def plot(subject: "Input | Index") -> Image.Image:
+def plot(subject: Subject) -> Image.Image:
     """A sketch's tiles and curves over its image, an index's commonest shapes, or a model's typical members."""
     from lshsk.formats import plots
 
@@ -47,19 +53,38 @@ def plot(subject: "Input | Index") -> Image.Image:
         return plots.plot_sketch(found)
     if isinstance(found, SimpleSketch):
         return plots.plot_simple(found)
-    return plots.plot_shapes(found.common_shapes(SHAPES_CONSIDERED))
+    if isinstance(found, Index):
+        return plots.plot_shapes(found.common_shapes(SHAPES_CONSIDERED))
+    return plots.plot_labels(found.labels, found.counts, found.portraits)
 
 
-def open_subject(subject: "Input | Index") -> "AnySketch | Index":
-    from lshsk.api.indexing import Index
-
-    if isinstance(subject, Index):
+def open_subject(subject: Subject) -> AnySketch | Index | Model:
+    if isinstance(subject, Index | Model):
         return subject
-    path = subject.name if isinstance(subject, Source) else subject
-    if isinstance(path, str | os.PathLike) and is_index(path):
-        return Index.open(path)
+    if source := _source_of(subject):
+        if source.data is None and is_index(source.name):
+            return Index.open(source.name)
+        if (data := _model_bytes(source)) is not None:
+            return model_file.loads(data)
     found = read(subject)
     return sketching.sketch(found) if isinstance(found, Picture) else found
+
+
+def _source_of(subject: Input) -> Source | None:
+    if isinstance(subject, bytes):
+        return Source(STANDARD_STREAM, data=subject)
+    if isinstance(subject, str | os.PathLike):
+        return Source(os.fspath(subject))
+    return subject if isinstance(subject, Source) else None
+
+
+def _model_bytes(source: Source) -> bytes | None:
+    """None for anything else, even a file that cannot be opened: reading it as a sketch reports that."""
+    with suppress(OSError), source.open() as file:
+        if any(name.startswith("model") for name in member_names(file)):
+            file.seek(0)
+            return file.read()
+    return None
 
 
 def _describe_sketch(sketch: Sketch) -> Record:

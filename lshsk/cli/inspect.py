@@ -32,7 +32,9 @@ def inspect(
     ] = None,
     plot: Annotated[
         str | None,
-        typer.Option(metavar="OUT.png", help="Draw a sketch's tiles and curves, an index's shapes or a model's labels."),
+        typer.Option(
+            metavar="OUT.png", help="Draw a sketch's tiles and curves, an index's shapes or a model's labels."
+        ),
     ] = None,
     degree: Annotated[
         int, typer.Option(min=0, max=8, metavar="N", help="Of the polynomial recovered from a simple sketch.")
@@ -80,6 +82,8 @@ def _rows(record: inspection.Record) -> Iterator[tuple[str, str]]:
         name = key.replace("_", " ")
         if key == "curves":
             yield from ((curve["type"], sentence(curve)) for curve in value)
+        elif key == "confusions":
+            yield from (("confusion", "{label} taken for {taken_for}: {times}".format_map(pair)) for pair in value)
         elif key == "size":
             yield name, "x".join(map(str, value))
         elif isinstance(value, dict):

@@ -26,7 +26,7 @@ SIDES = 1024, 4096
 """A sketch is plotted at its own size, but with its longer side within these."""
 CELL, GAP, CAPTION = 160, 16, 40
 COLUMNS = 6
-TABLES_SHOWN, SHAPES_SHOWN = 5, 24
+TABLES_SHOWN, SHAPES_SHOWN, LABELS_SHOWN = 5, 24, 400
 SPECK = 4
 INK, FAINT_INK = "#222222", "#8a93a0"
 CURVE_STYLES = {
@@ -78,7 +78,7 @@ def plot_simple(sketch: SimpleSketch) -> Image.Image:
     for table in range(min(TABLES_SHOWN, layout.tables)):
         alone = replace(sketch, values=shades * layout.tables * (owners == table)[:, None], palette=None)
         cells.append(Cell(render_simple(alone, size), f"table {table + 1}", f"{counts[table]} buckets"))
-    return gallery(cells)
+    return _gallery(cells)
 
 
 def plot_shapes(shapes: Sequence[tuple[CurveArray, int, int]]) -> Image.Image:
@@ -88,12 +88,19 @@ def plot_shapes(shapes: Sequence[tuple[CurveArray, int, int]]) -> Image.Image:
         Cell(curves, f"{_count(times, 'time')} in {_count(images, 'image')}", f"{_square_around(curves).width:.0f} px")
         for curves, times, images in (telling or shapes)[:SHAPES_SHOWN]
     ]
-    return gallery(cells or [Cell(np.zeros(0, CURVE), "no shapes")])
+    return _gallery(cells)
 
 
-def gallery(cells: Sequence[Cell]) -> Image.Image:
-    columns = max(1, min(len(cells), max(COLUMNS, math.isqrt(len(cells)))))
-    rows = max(1, math.ceil(len(cells) / columns))
+def plot_labels(labels: Sequence[str], counts: Sequence[int], portraits: NDArray[np.uint8]) -> Image.Image:
+    """The labels with the most examples, if there are too many for one page."""
+    shown = sorted(sorted(range(len(labels)), key=lambda number: -counts[number])[:LABELS_SHOWN])
+    return _gallery([Cell(Picture(portraits[n, ..., None]), labels[n], _count(counts[n], "example")) for n in shown])
+
+
+def _gallery(cells: Sequence[Cell]) -> Image.Image:
+    cells = cells or [Cell(np.zeros(0, CURVE), "empty")]
+    columns = min(len(cells), max(COLUMNS, math.isqrt(len(cells))))
+    rows = math.ceil(len(cells) / columns)
     page = Image.new("RGB", (GAP + columns * (CELL + GAP), GAP + rows * (CELL + CAPTION + GAP)), "white")
     pen, font = ImageDraw.Draw(page), ImageFont.load_default(13)
     for place, cell in enumerate(cells):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.curves import CURVE
 from lshsk.core.picture import Box
 from lshsk.core.regions import Loop, Region, Side, regions_of, split_paths
 from lshsk.core.sketch import Shading, Sketch
@@ -14,8 +15,8 @@ from lshsk.formats.svg_fills import attributes, color_attributes, image_element,
 from lshsk.formats.svg_paths import DECIMALS, number, path_data
 from lshsk.formats.svg_traps import traps
 
-TRAP_DEPTH = 2.0
-"""In pixels of the sketch or of the output, whichever are larger."""
+TRAP_DEPTH, DEEPEST_TRAP = 2.0, 16.0
+"""In pixels of the sketch or of the output, whichever are larger; and at most so many of the sketch's."""
 
 
 def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
@@ -27,7 +28,7 @@ def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | Non
         f'<svg xmlns="http://www.w3.org/2000/svg"{attributes({"width": width, "height": height})}'
         f' viewBox="{" ".join(map(number, view))}"{stretch}>'
     )
-    depth = TRAP_DEPTH * max(1, view.width / width, view.height / height)
+    depth = min(TRAP_DEPTH * max(1, view.width / width, view.height / height), DEEPEST_TRAP)
     return "\n".join([root, *_under_insets(sketch, _elements(sketch, depth)), "</svg>\n"]).encode()
 
 
@@ -82,7 +83,8 @@ def _fills(sketch: Sketch, stack: "Stack", trap_depth: float) -> Iterator[str]:
         if region is stack.backdrop:
             yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fills[0]}/>"
         else:
-            data = path_data(np.concatenate([detours.get(side, side.curves) for side in loop.sides]) for loop in loops)
+            courses = ([detours.get(side, side.curves) for side in loop.sides] for loop in loops)
+            data = path_data(np.concatenate(course, dtype=CURVE) for course in courses)
             yield f'<path{fills[region.paint]} d="{data}"/>'
 
 
