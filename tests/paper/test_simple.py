@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lshsk.core.picture import Box, Labels, Picture
-from lshsk.core.polynomials import pixel_centers
+from lshsk.core.polynomials import evaluate, pixel_centers
 from lshsk.core.simple import solve
+from lshsk.core.simple.coefficients import coefficients
 from lshsk.core.simple.fit import sketch_simple
 from lshsk.core.simple.render import errors, render_simple
 from lshsk.core.simple.sketch import FAMILIES, Layout, SimpleSketch
@@ -102,6 +103,14 @@ def test_a_region_is_that_part_of_the_whole():
 def test_an_image_of_many_bands_is_fitted_as_a_small_one_is():
     large = sketch_simple(Picture(ramp(1600, 1500)))
     assert np.abs(render_simple(large, (40, 30)).pixels.astype(int) - ramp()).mean() < 1.5
+
+
+@pytest.mark.parametrize("layout", [Layout(), Layout("hyperplane", 16), Layout(tables=8, width=0.05)])
+def test_any_layout_gives_a_large_polynomials_coefficients(layout):
+    theta = np.array([0.5, 0.1, -0.2, 0.1, 0.05, -0.1])
+    pixels = (255 * evaluate(theta, pixel_centers(900), pixel_centers(600)[:, None])).round().astype(np.uint8)
+    found = coefficients(sketch_simple(Picture(pixels[..., None]), layout), 2)
+    assert found[:, 0] == pytest.approx(theta, abs=0.001)
 
 
 @pytest.mark.parametrize("options", [{"family": "cubic"}, {"tables": 0}, {"width": 8}, {"width": np.nan}, {"seed": -1}])

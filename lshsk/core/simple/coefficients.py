@@ -13,8 +13,8 @@ from lshsk.core.simple.sketch import Layout, SimpleSketch
 from lshsk.errors import InputError
 
 MAX_DEGREE = 8
-FINE_ENOUGH = 512
-"""A larger image takes the map of a grid with this side."""
+FINE_SIDE, COARSE_SIDE, MANY_BUCKETS = 512, 128, 2048
+"""A larger image takes the map of a smaller grid. Many buckets fit a polynomial almost exactly on any grid."""
 
 
 @lru_cache(maxsize=4)
@@ -26,7 +26,7 @@ def coefficient_map(layout: Layout, size: tuple[int, int], degree: int = 3) -> N
     """
     if not 0 <= degree <= MAX_DEGREE:
         raise InputError(f"the degree must be from 0 to {MAX_DEGREE}, not {degree}")
-    width, height = (min(side, FINE_ENOUGH) for side in size)
+    width, height = (min(side, COARSE_SIDE if layout.buckets > MANY_BUCKETS else FINE_SIDE) for side in size)
     pieces = partition(layout, (width, height))
     us, vs = pixel_centers(width), pixel_centers(height)[:, None]
     counts, sums = piece_totals(pieces, lambda rows: monomials(us, vs[rows], degree))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lshsk.core.picture import Box, Picture, check_size
+from lshsk.core.picture import Box, Picture, check_size, premultiply
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.simple.levels import to_pixels
 from lshsk.core.simple.pieces import BAND_ENTRIES, cut_grid
@@ -26,11 +26,11 @@ def render_simple(sketch: SimpleSketch, size: tuple[int, int] | None = None, reg
 
 
 def errors(sketch: SimpleSketch, picture: Picture) -> tuple[float, int]:
-    """The mean and the largest error, in levels, of the sketch rebuilt at the picture's size."""
-    rebuilt, original = render_simple(sketch).pixels.ravel(), picture.pixels.ravel()
-    total = largest = 0
+    """The mean and the largest error, in premultiplied levels, of the sketch rebuilt at the picture's size."""
+    rebuilt, original = (each.pixels.reshape(-1, sketch.channels) for each in (render_simple(sketch), picture))
+    total = largest = 0.0
     for start in range(0, len(original), BAND_ENTRIES):
         part = slice(start, start + BAND_ENTRIES)
-        gaps = np.abs(rebuilt[part].astype(np.int16) - original[part])
-        total, largest = total + int(gaps.sum()), max(largest, int(gaps.max()))
-    return total / len(original), largest
+        gaps = np.abs(premultiply(rebuilt[part]) - premultiply(original[part]))
+        total, largest = total + float(gaps.sum()), max(largest, float(gaps.max()))
+    return round(total / original.size, 4), round(largest)
