@@ -28,11 +28,11 @@ class Family:
 
 FAMILIES = {
     "silhouette": Family(
-        lambda specimen: silhouette.contours_of(specimen.figure), 0.4, silhouette.learn_arcs, silhouette.encode_arcs
+        lambda specimen: silhouette.contours_of(specimen.figure), 0.5, silhouette.learn_arcs, silhouette.encode_arcs
     ),
-    "detail": Family(lambda specimen: 2 * detail.edge_spectrum(specimen.figure), 0.15),
+    "detail": Family(lambda specimen: detail.edge_spectrum(specimen.figure), 0.12),
     "picture": Family(
-        lambda specimen: specimen.thumbnail(picture.SIDE), 0.2, picture.learn_tiles, picture.encode_tiles
+        lambda specimen: specimen.thumbnail(picture.SIDE), 0.3, picture.learn_tiles, picture.encode_tiles
     ),
     "color": Family(coarse.color_shares, 0.1),
     "layout": Family(coarse.layout, 0.05),

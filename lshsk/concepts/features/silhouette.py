@@ -16,7 +16,6 @@ Contours = NDArray[np.complex64]
 
 POINTS = 256
 HALF_LENGTHS = (4, 8, 16, 32, 64, 96)
-STRIDE = 4
 DEGREE = 7
 ENTRIES = 1024
 SPACING = 0.08
@@ -56,7 +55,7 @@ def encode_arcs(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
 
 def _arcs(contours: Contours, half: int) -> Matrix:
     """(arcs, 2 DEGREE + 1), mirror images included: each arc's coefficients, turned so that it runs to the right."""
-    spans = (np.arange(0, POINTS, STRIDE)[:, None] + np.arange(-half, half + 1)) % POINTS
+    spans = (np.arange(0, POINTS, 4 if half < 32 else 8)[:, None] + np.arange(-half, half + 1)) % POINTS
     c = contours[:, spans] @ _basis(half)
     c *= c[..., 1:2].conj() / (abs(c[..., 1:2]) + 1e-9)
     form = c[..., 1:] * np.arange(1, DEGREE + 1, dtype=np.float32) ** 1.5

@@ -7,13 +7,15 @@ import numpy as np
 from lshsk.concepts.features.dictionary import Matrix
 from lshsk.concepts.learning.ridge import Classes
 
-UNFITTED_SHARPNESS = 15.0
-"""For a model with no example to leave out."""
-
 
 def probabilities(scores: Matrix, sharpness: float) -> Matrix:
     odds = np.exp(sharpness * (scores - scores.max(axis=1, keepdims=True)))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def guess_sharpness(labels: int, by_outline: bool) -> float:
+    """For a model with no example to leave out. One example says more about a shape than about a picture."""
+    return (5 if by_outline else 2) * math.sqrt(labels)
 
 
 def fit_sharpness(scores: Matrix, classes: Classes) -> float:
@@ -21,8 +23,6 @@ def fit_sharpness(scores: Matrix, classes: Classes) -> float:
 
     By Laplace's rule, n examples never prove more than (n + 1) / (n + 2), so that much doubt goes to the runner-up.
     """
-    if not len(classes):
-        return UNFITTED_SHARPNESS
     is_true = classes[:, None] == np.arange(scores.shape[1])
     doubt = 1 / (len(classes) + 2)
     wanted = (1 - doubt) * scores[is_true].mean() + doubt * np.where(is_true, -np.inf, scores).max(axis=1).mean()

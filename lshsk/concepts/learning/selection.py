@@ -35,12 +35,13 @@ class _Trial(NamedTuple):
     choice: Choice
     is_wrong: NDArray[np.bool]
     """For each example, when it is left out."""
-    blind_spots: int
-    """Labels whose every example has a twin under another label."""
+    blind: float
+    """The share of the labels whose every example has a twin under another label."""
 
     def beats(self, other: "_Trial") -> bool:
         gain = int(other.is_wrong.sum() - self.is_wrong.sum())
-        if self.blind_spots < other.blind_spots:
+        # Twins need no statistics, so they decide even with one example a label. A few twins call only for an addition.
+        if self.blind < other.blind and (other.blind > 0.5 or set(self.choice) > set(other.choice)):
             return gain >= 0
         chance = math.sqrt((self.is_wrong != other.is_wrong).sum())
         return gain > max(LEAST_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
@@ -77,19 +78,25 @@ def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Ch
         if set(choice) <= set(vectors):
             best = challenge(choice)
     for extra in EXTRAS:
-        best = challenge((*best.choice, extra))
         best = challenge((extra,))
-    return best.choice
+        if extra not in best.choice:
+            best = challenge((*best.choice, extra))
+    # A family in which all labels look alike could add only noise.
+    return tuple(name for name in best.choice if _blind((name,), products, classes) < 1) or best.choice
 
 
 def _try(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> _Trial:
+    joined = np.sum([products[name] for name in choice], axis=0)
+    lengths = np.sqrt(joined.diagonal() + 1e-6)
+    _, scores = solve_exactly(joined / lengths / lengths[:, None], classes)
+    is_wrong = scores.argmax(axis=1) != classes
+    return _Trial(choice, is_wrong[np.bincount(classes)[classes] > 1], _blind(choice, products, classes))
+
+
+def _blind(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> float:
     are_twins = classes[:, None] != classes
     for name in choice:
         squares = products[name].diagonal()
         are_twins &= squares[:, None] + squares - 2 * products[name] < FAMILIES[name].twins ** 2
     counts = np.bincount(classes)
-    blind_spots = (np.bincount(classes, are_twins.any(axis=1)) == counts)[counts > 0].sum()
-    joined = np.sum([products[name] for name in choice], axis=0)
-    lengths = np.sqrt(joined.diagonal() + 1e-6)
-    _, scores = solve_exactly(joined / lengths / lengths[:, None], classes)
-    return _Trial(choice, (scores.argmax(axis=1) != classes)[counts[classes] > 1], int(blind_spots))
+    return float((np.bincount(classes, are_twins.any(axis=1)) == counts)[counts > 0].mean())

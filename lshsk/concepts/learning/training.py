@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lshsk.concepts.features.dictionary import Matrix
 from lshsk.concepts.features.families import FAMILIES, Encoder, observe
-from lshsk.concepts.learning.calibration import fit_sharpness
+from lshsk.concepts.learning.calibration import fit_sharpness, guess_sharpness
 from lshsk.concepts.learning.classifier import Classifier, Confusion
 from lshsk.concepts.learning.projection import Projection
 from lshsk.concepts.learning.ridge import Classes, solve
@@ -40,21 +40,22 @@ def train_classifier(labels: list[str], classes: Classes, run: Runner, features:
     classes = classes[numbers]
     counts = _counts(labels, classes, "has no example that can be read")
     solution = solve(vectors, classes)
-    truths = classes[solution.held_out]
-    is_fair = counts[truths] > 1  # Left out, a label's only example cannot be right.
-    guesses = solution.scores.argmax(axis=1)
-    mistakes = Counter(zip(*(each[is_fair & (guesses != truths)].tolist() for each in (truths, guesses)), strict=True))
+    is_fair = counts[classes[solution.held_out]] > 1  # Left out, a label's only example cannot be right.
+    truths, scores = classes[solution.held_out][is_fair], solution.scores[is_fair]
+    pairs = zip(truths.tolist(), scores.argmax(axis=1).tolist(), strict=True)
+    mistakes = Counter((truth, guess) for truth, guess in pairs if truth != guess)
+    guessed = guess_sharpness(len(labels), by_outline=not encoder.learned.keys().isdisjoint(ICONS))
     return Classifier(
         labels=labels,
         counts=counts.tolist(),
         portraits=portraits_of(numbers[typical(vectors, classes)].tolist(), run),
-        accuracy=round(1 - mistakes.total() / int(is_fair.sum()), 4) if is_fair.any() else None,
+        accuracy=round(1 - mistakes.total() / len(truths), 4) if len(truths) else None,
         confusions=[Confusion(labels[a], labels[b], times) for (a, b), times in mistakes.most_common(CONFUSIONS)],
         encoder=encoder,
         projection=projection,
         supports=solution.supports,
         weights=solution.weights,
-        sharpness=fit_sharpness(solution.scores[is_fair], truths[is_fair]),
+        sharpness=fit_sharpness(scores, truths) if len(truths) else guessed,
     )
 
 

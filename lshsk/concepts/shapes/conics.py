@@ -90,13 +90,17 @@ def _parabolas(angles: Array) -> Array:
 def fit_conic(outline: Outline, is_closed: bool) -> ConicFit | None:
     """A half-plane comes back facing either way."""
     moments = _Moments(outline)
+    line = moments.best(LINES)
+    error = outline.rms(line.distances(outline.points))
+    if not is_closed and error < outline.tolerance:  # Many conics contain a line, so the free fit would mean nothing.
+        return _finish(_halfplane(line), within(error, outline.tolerance), error)
     free = moments.best(ANY)
     error = outline.rms(free.distances(outline.points))
     if error > 2 * outline.tolerance:
         return None
     confidence = within(error, outline.tolerance)
-    simpler = [(_halfplane, moments.best(LINES)), (_circle, moments.best(CIRCLES))]
-    for measure, conic in simpler[1:] if is_closed else [*simpler, (_parabola, moments.best_parabola())]:
+    circle = _circle, moments.best(CIRCLES)
+    for measure, conic in [circle] if is_closed else [circle, (_parabola, moments.best_parabola())]:
         excess = math.sqrt(max(0, outline.rms(conic.distances(outline.points)) ** 2 - error**2))
         suffices = within(excess, 0.6 * outline.tolerance)
         if suffices >= 0.5:
