@@ -26,7 +26,6 @@ cdef class Canvas:
     cdef readonly object labels
     cdef readonly Index width, height, channels, paint_count
     cdef readonly Real noise
-    cdef public double k[16]
     cdef Color paint[MAX_PAINTS]
     cdef uint8_t shaded[MAX_PAINTS]
 

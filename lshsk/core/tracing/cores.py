@@ -22,7 +22,8 @@ CHUNK = declare(Index, 32)
 
 def paint_cores(canvas: Canvas) -> bool:
     """Label the cores and fill the palette, largest core first. False if the image is no flat graphic."""
-    runs: Runs = np.empty(canvas.width * canvas.height // 24 + 4 * (canvas.width + canvas.height) + 4096, RUN)
+    area = canvas.width * canvas.height
+    runs: Runs = np.empty(min(area // 2 + 1, 2**21 + area // 24), RUN)
     grades: Bytes = np.empty(canvas.width * canvas.channels, np.uint8)
     with nogil:
         run_count = find_runs(canvas, address(grades[0]), address(runs[0]), runs.shape[0])
@@ -84,8 +85,8 @@ def size_of(step: Small) -> Small:
 @nogil
 def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
     """Grade each pixel by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
-    allowance: Small = cast(Small, 1 + canvas.k[0] * noise)
-    steepest: Small = 24 if noise == 0 else cast(Small, 3 + canvas.k[1] * noise)
+    allowance: Small = cast(Small, 1 + 0.4 * noise)
+    steepest: Small = 24 if noise == 0 else cast(Small, 3 + 0.42 * noise)
     # A gradient may curve by some eighths of its slope.
     curving: Small = 3 if noise == 0 else 0
     side = canvas.channels
@@ -208,7 +209,7 @@ def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
 @nogil
 def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
     """A flat core takes the paint of its color; a shaded one has its own. -1 for noise, or a soft edge's ramp."""
-    if core.area < canvas.k[2] * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
+    if core.area < 3 * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
         return -1
     mean = declare(Color)
     variance: Real = 0
@@ -218,7 +219,7 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
         variance = max(variance, core.squares[i] / core.samples - (core.sums[i] / core.samples) ** 2)
     if core.area >= 16 + 40 * canvas.noise and variance > (0.6 + 0.25 * canvas.noise) ** 2:
         return canvas.add_paint(mean, True)
-    nearest = canvas.nearest_paint(mean, 1.2 + canvas.noise * (canvas.k[3] + 3 / sqrt(core.area)))
+    nearest = canvas.nearest_paint(mean, 1.2 + canvas.noise * (0.4 + 3 / sqrt(core.area)))
     return nearest if nearest >= 0 else canvas.add_paint(mean, False)
 
 
@@ -241,13 +242,13 @@ def paint_by_color(canvas: Canvas, grades: BytePtr) -> Void:
     """Noise breaks narrow regions up. Their fairly calm pixels are gathered by color instead of by touch."""
     clusters = declare(Clusters)
     clusters.count = 0
-    near: Real = 1 + canvas.k[5] * canvas.noise
+    near: Real = 1 + 1.2 * canvas.noise
     x: Index
     y: Index
     i: Index
     for sweep in range(2):
         for y in range(1, canvas.height - 1):
-            grade_row(canvas, y, canvas.k[4] * canvas.noise, grades)
+            grade_row(canvas, y, 2.5 * canvas.noise, grades)
             for x in range(1, canvas.width - 1):
                 if grades[x] < ROUGH and not canvas.label[y * canvas.width + x] & CORE:
                     paint = canvas.nearest_paint(canvas.color_at(x, y), near)
@@ -260,7 +261,7 @@ def paint_by_color(canvas: Canvas, grades: BytePtr) -> Void:
             largest: Index = 0
             for i in range(clusters.count):
                 largest = i if clusters.size[i] > clusters.size[largest] else largest
-            if clusters.size[largest] < canvas.k[6] * canvas.noise:
+            if clusters.size[largest] < 2.6 * canvas.noise:
                 break
             if is_new_paint(canvas, clusters.mean[largest], near):
                 canvas.add_paint(clusters.mean[largest], False)
@@ -278,9 +279,9 @@ def is_new_paint(canvas: Canvas, color: Color, near: Real) -> Flag:
     for i in range(min(canvas.paint_count, MOST_CLUSTERS)):
         for j in range(i):
             mix = mix_of(color, canvas.paint[i], canvas.paint[j])
-            if mix.contrast < canvas.k[15] * near and mix.miss < 0.5 * near:
+            if mix.contrast < 6 * near and mix.miss < 0.5 * near:
                 return False
-    return canvas.nearest_paint(color, canvas.k[7] * near) < 0
+    return canvas.nearest_paint(color, 1.5 * near) < 0
 
 
 @cfunc

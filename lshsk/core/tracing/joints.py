@@ -179,13 +179,16 @@ class Joiner:
         # The tip of a wedge lies beyond its last marks, but only long sides can say how far.
         shorter = min(first.stop - first.start, second.stop - second.start)
         reach: Real = (min(0.3 * shorter, 2.5) if turns_back else 0.3) + 0.4 + 3 * leeway.rounding
+        reach += 0.25 * min(second.start - first.stop, shorter)
         if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
             return -1
         if max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y)) > leeway.worst + 0.3 * leeway.hard:
             return -1
+        # The longer the sides, the surer the corner.
+        rounding = leeway.rounding + 0.005 * min(shorter, 30)
         for i in range(first.stop, second.start):
             mark = mark_at(tiling, i)
-            if min(gap_to(one, mark.x, mark.y), gap_to(other, mark.x, mark.y)) > leeway.rounding:
+            if min(gap_to(one, mark.x, mark.y), gap_to(other, mark.x, mark.y)) > rounding:
                 return -1
         return 1 if turns_back else sine
 
@@ -195,16 +198,21 @@ class Joiner:
         """Drop the short pieces that are only a corner as pixels and blur have rounded it."""
         tiling = address(self.tiling)
         vertex = declare(Vertex)
-        length: Index
-        for length in range(2, min(cast(Index, 2.5 + 10 * tiling.leeway.rounding), 24)):
+        longest: Index = min(cast(Index, 2.5 + 10 * tiling.leeway.rounding), 24)
+        run: Index
+        for run in range(2, 0, -1):
             i: Index = 0 if tiling.closed else 1
-            while tiling.piece_count > 2 + tiling.closed and i < tiling.piece_count - (not tiling.closed):
-                piece = tiling.pieces + i
-                if piece.stop - piece.start == length and not mark_at(tiling, piece.start).corner:
-                    before, after = self.piece_at(i - 1), self.piece_at(i + 1)
-                    if self.meet(address(before), address(after), address(vertex)) > 0.3:
-                        tiling.piece_count -= 1
-                        memmove(piece, piece + 1, (tiling.piece_count - i) * sizeof(Piece))
+            while tiling.piece_count > 1 + run + tiling.closed and i + run + (not tiling.closed) <= tiling.piece_count:
+                first, last = tiling.pieces + i, tiling.pieces + i + run - 1
+                if last.stop - first.start < longest + run - 1 and not mark_at(tiling, first.start).corner:
+                    before, after = self.piece_at(i - 1), self.piece_at(i + run)
+                    shorter = min(before.stop - before.start, after.stop - after.start)
+                    if (
+                        shorter >= last.stop - first.start
+                        and self.meet(address(before), address(after), address(vertex)) > 0.3
+                    ):
+                        tiling.piece_count -= run
+                        memmove(first, last + 1, (tiling.piece_count - i) * sizeof(Piece))
                         continue
                 i += 1
 

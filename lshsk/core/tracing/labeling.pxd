@@ -1,11 +1,14 @@
 from lshsk.core.tracing.canvas cimport Color
 
+cdef enum:
+    MOST_NEARBY = 12
+
 cdef struct Nearby:
     # The paints that a pixel may be a blend of.
     int count
-    int paint[11]
-    int distance[11]
-    Color color[11]
+    int paint[MOST_NEARBY]
+    int distance[MOST_NEARBY]
+    Color color[MOST_NEARBY]
 
 cdef struct Verdict:
     int major

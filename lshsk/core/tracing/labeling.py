@@ -6,9 +6,9 @@ core: its strongest pixel names its paint.
 """
 
 import numpy as np
-from cython import address, cast, cfunc, declare, nogil
+from cython import address, cfunc, declare, nogil
 from cython.cimports.lshsk.core.tracing.canvas import CORE, PAINT, UNSET, Canvas, Color, gap_between, mix_of
-from cython.cimports.lshsk.core.tracing.labeling import Nearby, NearbyPtr, Verdict
+from cython.cimports.lshsk.core.tracing.labeling import MOST_NEARBY, Nearby, NearbyPtr, Verdict
 from cython.cimports.lshsk.core.types import Flag, Floats, Index, LongPtr, Longs, Single, Void
 
 # While labeling, the flag that marks a pixel which no blend explains yet.
@@ -49,7 +49,7 @@ def label_edges(canvas: Canvas) -> bool:
             for x in range(count):
                 if canvas.label[worst_first[x]] & PUZZLING:
                     label_feature(canvas, worst_first[x], address(places[0]))
-    for _ in range(cast(Index, canvas.k[14]) if canvas.noise else 0):
+    for _ in range(2 if canvas.noise else 0):
         outvote_specks(canvas)
     return True
 
@@ -103,7 +103,7 @@ def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
 @nogil
 def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
     """The first core along each of eight rays; paint 0 if there is none."""
-    reach: Index = 4 if canvas.noise == 0 else cast(Index, canvas.k[9])
+    reach: Index = 4 if canvas.noise == 0 else 10
     near.count = 0
     dx: Index
     dy: Index
@@ -154,7 +154,7 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
 @nogil
 def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
     """The best blend of two nearby paints, nearer ones first, or of three at a junction."""
-    floor: Single = 2.5 + canvas.k[8] * canvas.noise
+    floor: Single = 2.5 + 2.4 * canvas.noise
     if near.count == 1:
         return Verdict(0, 0, 0, gap_between(color, near.color[0]) - floor)
     best = declare(Verdict)
@@ -166,7 +166,7 @@ def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
         for j in range(i):
             mix = mix_of(color, near.color[i], near.color[j])
             widest = max(widest, mix.contrast)
-            cost = mix.miss + (1 + canvas.k[10] * canvas.noise) * (near.distance[i] + near.distance[j])
+            cost = mix.miss + (1 + 0.1 * canvas.noise) * (near.distance[i] + near.distance[j])
             if cost < least:
                 least = cost
                 best = Verdict(i, j, mix.share, mix.miss) if mix.share < 0.5 else Verdict(j, i, 1 - mix.share, mix.miss)
@@ -232,6 +232,8 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
     """Name the paint of the seed's feature, then spread over all the puzzling pixels that it explains."""
     near = declare(Nearby)
     look_around(canvas, seed % canvas.width, seed // canvas.width, address(near))
+    if is_blend_of_neighbors(canvas, seed % canvas.width, seed // canvas.width, near):
+        return
     ground: Index = canvas.label[seed] & PAINT
     ink = choose_ink(canvas, seed % canvas.width, seed // canvas.width, address(near))
     stack[0] = seed
@@ -248,6 +250,34 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
                 if canvas.label[y * canvas.width + x] & PUZZLING and try_ink(canvas, x, y, ground, ink):
                     stack[pending] = y * canvas.width + x
                     pending += 1
+
+
+@cfunc
+@nogil
+def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
+    """Try the paints of the pixels already labeled around it: the fading tip of a wedge needs no paint of its own."""
+    known = near.count
+    i: Index
+    for i in range(25):
+        paint = canvas.paint_at(x - 2 + i % 5, y - 2 + i // 5)
+        if paint >= 0 and near.count < MOST_NEARBY and not canvas.shaded[paint]:
+            consider(address(near), paint, canvas.paint[paint], 3)
+    if near.count == known or is_plateau(canvas, x, y, near.color[0]):
+        return False
+    verdict = explain(canvas, canvas.color_at(x, y), address(near))
+    if verdict.excess <= 0:
+        label_pixel(canvas, x, y, address(near))
+    return verdict.excess <= 0
+
+
+@cfunc
+@nogil
+def is_lone(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
+    """Whether the pixel stands alone on its ground. It is then best drawn as a square of its own color."""
+    i: Index = 0
+    while i < 9 and (i == 4 or gap_between(canvas.color_at(x - 1 + i % 3, y - 1 + i // 3), ground) < 2):
+        i += 1
+    return i == 9
 
 
 @cfunc
@@ -275,7 +305,7 @@ def is_plateau(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
     down = (
         mix_of(canvas.color_at(x, y - 1), ground, color).share + mix_of(canvas.color_at(x, y + 1), ground, color).share
     )
-    return min(across, down) > (1.1 if canvas.noise == 0 else canvas.k[13])
+    return min(across, down) > (1.1 if canvas.noise == 0 else 1.85)
 
 
 @cfunc
@@ -284,10 +314,10 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
     ink: Index = -1
     color = canvas.color_at(x, y)
-    most: Single = 0.3 if canvas.noise == 0 else canvas.k[12]
+    most: Single = 0.3 if canvas.noise == 0 else 0.15
     paint: Index
     i: Index
-    if is_plateau(canvas, x, y, near.color[0]):
+    if is_plateau(canvas, x, y, near.color[0]) or is_lone(canvas, x, y, near.color[0]):
         if canvas.noise == 0:
             ink = canvas.nearest_paint(color, 2.5)
             if ink >= 0 or gap_between(color, near.color[0]) > 12:
@@ -297,11 +327,6 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
         share = share_of(canvas, paint, color, near)
         if share > most:
             ink, most = paint, share
-    for i in range(49 if ink < 0 else 0):
-        # The fading tip of a shape that is already labeled.
-        paint = canvas.paint_at(x - 3 + i % 7, y - 3 + i // 7)
-        if 0 <= paint < UNSET and not is_among(near, paint) and 0 < share_of(canvas, paint, color, near) < 0.31:
-            return paint
     return ink if ink >= 0 else canvas.add_paint(color, False)
 
 
@@ -313,15 +338,6 @@ def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Singl
     i: Index
     for i in range(near.count):
         mix = mix_of(color, near.color[i], canvas.paint[ink])
-        if mix.miss < 2 + canvas.k[11] * canvas.noise + 0.04 * mix.share * mix.contrast:
+        if mix.miss < 2 + 3 * canvas.noise + 0.04 * mix.share * mix.contrast:
             most = max(most, mix.share)
     return most
-
-
-@cfunc
-@nogil
-def is_among(near: NearbyPtr, paint: Index) -> Flag:
-    i: Index = 0
-    while i < near.count and near.paint[i] != paint:
-        i += 1
-    return i < near.count

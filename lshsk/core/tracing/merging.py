@@ -138,7 +138,7 @@ class Draft:
         count = following.stop - span.start
         # A long line stays a line unless the merged curve is just as good.
         slack = 0.6 * leeway.rms
-        if self.is_long_line(span) or self.is_long_line(following):
+        if span.kind != following.kind and (self.is_long_line(span) or self.is_long_line(following)):
             slack = 0.4 * leeway.jitter
         allowed = min(1.1 * apart + count * slack * slack, count * leeway.rms**2)
         if span.stop == span.start or following.stop == following.start:
@@ -148,6 +148,8 @@ class Draft:
             merged.kind = ARC
         while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
             misfit = self.misfit(address(merged))
+            if merged.kind == ARC and self.is_long_line(span) and self.is_long_line(following):
+                allowed = min(allowed, 1.1 * apart + count * (0.4 * leeway.jitter) ** 2)
             if misfit.squares <= allowed and misfit.worst <= leeway.worst + 0.1 * leeway.hard:
                 if merged.kind != LINE:
                     self.choose_kind(address(merged))

@@ -1,6 +1,5 @@
 """Give every pixel a paint: exactly where there is no blending, and through a cleaned copy where there is noise."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,6 @@ from lshsk.core.tracing.cores import paint_cores, paint_exactly
 from lshsk.core.tracing.labeling import label_edges
 from lshsk.core.tracing.lighting import divide_by_light, find_light
 from lshsk.core.tracing.noise import from_luma_chroma, smooth, survey, to_luma_chroma
-
-P = lambda k, v: float(os.environ.get(k, v))
 
 
 class Regions(NamedTuple):
@@ -42,15 +39,8 @@ def find_regions(picture: Picture) -> Regions | None:
         smooth(field)
         if picture.channels % 2 and (light := find_light(field[..., 0], noise.level)):
             divide_by_light(field, light)
-    canvas.look_at(field, noise.level * (P("NG", 0.5) if noise.grainy else P("NJ", 0.7)))
-    canvas.k = [
-        P(("G" if noise.grainy else "K") + str(i), v)
-        for i, v in enumerate(
-            [0.4, 0.3, 3, 0.4, 2.5, 1.2, 3, 1.5, 2, 9, 0.1, 1.5, 0.15, 1.85, 1, 6]
-            if noise.grainy
-            else [0.4, 0.54, 3, 0.4, 2.5, 1.2, 2.3, 1.5, 2.7, 11, 0.1, 4.5, 0.15, 1.85, 2, 6]
-        )
-    ]
+    # Damping the chroma, and smoothing, take some of the noise away.
+    canvas.look_at(field, noise.level * (0.5 if noise.grainy else 0.7))
     if not (paint_cores(canvas) and label_edges(canvas)):
         return None
     paints = from_luma_chroma(canvas.paints()) if has_chroma else canvas.paints()

@@ -269,6 +269,19 @@ def sort_pieces(tiling: TilingPtr) -> Void:
 @cfunc
 @nogil
 def refit(tiling: TilingPtr, piece: PiecePtr) -> Void:
+    count = piece.stop - piece.start
+    if count >= 10 and not tiling.leeway.hard:
+        # A mark at the very end may belong to a corner.
+        inner = Piece(piece.start + 1, piece.stop - 1, piece.circle)
+        choose_circle(tiling, address(inner))
+        piece.circle = inner.circle
+    else:
+        choose_circle(tiling, piece)
+
+
+@cfunc
+@nogil
+def choose_circle(tiling: TilingPtr, piece: PiecePtr) -> Void:
     """A line, unless a circle is better by more than the marks' noise can account for."""
     count = piece.stop - piece.start
     piece.circle = fit_circle(tiling, piece.start, piece.stop, False)
@@ -292,7 +305,7 @@ def settle_boundaries(tiling: TilingPtr) -> Void:
         # Fitted without the ends, where the overshoot is.
         trim: Index = min((pieces[i].stop - pieces[i].start) // 8, 3 + cast(Index, 20 * tiling.leeway.jitter))
         inner = Piece(pieces[i].start + trim, pieces[i].stop - trim, pieces[i].circle)
-        refit(tiling, address(inner))
+        choose_circle(tiling, address(inner))
         pieces[i].circle = inner.circle
     for i in range(tiling.piece_count - 1):
         settle(tiling, pieces + i, pieces + i + 1, 0)

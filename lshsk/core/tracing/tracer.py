@@ -14,7 +14,7 @@ from lshsk.core.tracing.chains import count_cracks, follow_cracks
 from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
-from lshsk.core.tracing.regions import P, Regions
+from lshsk.core.tracing.regions import Regions
 from lshsk.core.tracing.strokes import find_strokes
 
 HINGE_ROUNDS = 8
@@ -50,12 +50,12 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
     spans, vertices = join_chains(chains, marks, leeways, junctions, ends, degree)
     draft = Draft(spans, vertices, marks, leeways, degree)
     if not hard:
-        draft.undo_shrinking(P("US", 1) * (blur**2 + 1 / 12))
+        draft.undo_shrinking(blur**2 + 1 / 12)
     for _ in range(2 if hard else 0):
         draft.polish(1)
         draft.merge()
     draft.merge()
-    draft.polish(HINGE_ROUNDS if hard else int(P("PR", 1)))
+    draft.polish(HINGE_ROUNDS if hard else 1)
     curves = draft.curves()
     curves["left"], curves["right"] = chains["left"][curves["path"]], chains["right"][curves["path"]]
     curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
@@ -91,14 +91,14 @@ def _leeways(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDA
     """An edge's place is as uncertain as the noise over the edge's slope."""
     leeways = np.zeros(len(chains), LEEWAY)
     if hard:
-        leeways[:] = (0.36, P("HW", 0.2), 0.5, 0.25, True)
+        leeways[:] = (0.36, 0.2, 0.5, 0.25, True)
         return leeways
     contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
-    jitter = np.hypot(P("J", 0.015) + P("JB", 0.04) * blur, (0.5 + P("JN", 2) * noise * (1 + blur)) / contrast)
-    leeways["jitter"] = jitter = np.minimum(jitter, P("JC", 0.45))
-    leeways["rms"] = rms = np.hypot(P("R", 0.04), 1.3 * jitter)
-    leeways["worst"] = P("W", 3) * rms
-    leeways["rounding"] = P("RD", 0.22) + P("RB", 0.55) * blur + jitter
+    jitter = np.hypot(0.015 + 0.04 * blur, (0.5 + 1.2 * noise * (1 + blur)) / contrast)
+    leeways["jitter"] = jitter = np.minimum(jitter, 0.45)
+    leeways["rms"] = rms = np.hypot(0.04, 1.3 * jitter)
+    leeways["worst"] = 3 * rms
+    leeways["rounding"] = 0.22 + 0.55 * blur + jitter
     return leeways
 
 
