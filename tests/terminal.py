@@ -10,7 +10,7 @@ def on_terminal(command, folder=None, columns=200):
     shown = b""
     with subprocess.Popen(command, cwd=folder, stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
-        with suppress(OSError), open(ours, "rb", buffering=0) as screen:
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as screen:
             while block := screen.read(4096):
                 shown += block
     return shown.decode()

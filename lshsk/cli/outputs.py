@@ -1,8 +1,5 @@
 """Where each input's output goes, and what it may replace."""
 
-# Names stay strings: a Path would respell them, and is slow to make.
-# ruff: noqa: PTH
-
 import os
 import pickle
 import re

@@ -1,8 +1,5 @@
 """Writing a file so that it appears whole or not at all."""
 
-# Names stay strings: making Paths would double the time that a small file takes.
-# ruff: noqa: PTH
-
 import os
 from contextlib import suppress
 

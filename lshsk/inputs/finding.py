@@ -1,8 +1,5 @@
 """From what the user names (files, folders, lists, standard input) to the inputs themselves, lazily and in order."""
 
-# Names stay strings: a Path would respell them, and takes longer to make than a file takes to find.
-# ruff: noqa: PTH116, PTH118
-
 import codecs
 import io
 import json

@@ -29,4 +29,4 @@ class Source(NamedTuple):
         return {"input": self.name, "page": self.page} if self.page else {"input": self.name}
 
     def open(self) -> IO[bytes]:
-        return open(self.name, "rb") if self.data is None else io.BytesIO(self.data)  # noqa: PTH123 (a Path is slower)
+        return open(self.name, "rb") if self.data is None else io.BytesIO(self.data)

@@ -57,7 +57,8 @@ def test_a_terminal_is_spared_binary_output(tmp_path, samples):
 
 def test_sketching_an_icon_imports_nothing_heavy(tmp_path, samples):
     command = [sys.executable, "-X", "importtime", "-m", "lshsk", "sketch", samples / "crop.png", "-o", tmp_path]
-    imported = set(re.findall(r"\| +([a-z][\w.]*)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = set(re.findall(r"\| +([a-z][\w.]*)", log))
     assert "numpy" in imported
     assert not imported & {"scipy", "rich.console", "resvg_py", "multiprocessing", "distributed"}
 
