@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -161,7 +162,7 @@ def measure(commands: list[str]) -> list[str]:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             draw_inputs(load)
             for command in commands:
-                by_cli[command].append(milliseconds(lambda words=command.split(): run([*LSHSK, *words, "--jobs=1"])))
+                by_cli[command].append(milliseconds(partial(run, [*LSHSK, *command.split(), "--jobs=1"])))
                 work = CASES[command]
                 if work and name == "tiny":
                     milliseconds(work)  # Its imports are not counted.
@@ -174,11 +175,11 @@ def start_up() -> str:
         Path("db").mkdir()
         marks.draw(marks.placed(marks.mark(random.Random(1)), 128, 128, 256), 256, 256).save("icon.png")
         commands = EMPTY_PROGRAM, [*LSHSK, "sketch", "icon.png", "-o", "out/"]
-        rounds = [[int(milliseconds(lambda command=command: run(command))) for command in commands] for _ in range(9)]
+        rounds = [[int(milliseconds(partial(run, command))) for command in commands] for _ in range(9)]
     empty, ours = map(min, zip(*rounds, strict=True))
     return (
-        f"One `lshsk sketch` of an icon takes {ours} ms as a whole process, at best of nine. That is {ours / empty:.2f}\n"
-        f"times the {empty} ms of an empty Typer program that imports numpy and Pillow."
+        f"One `lshsk sketch` of an icon takes {ours} ms as a whole process, at best of nine. That is\n"
+        f"{ours / empty:.2f} times the {empty} ms of an empty Typer program that imports numpy and Pillow."
     )
 
 

@@ -38,7 +38,8 @@ class Layer(NamedTuple):
     def solid_color(self, x: Reals, y: Reals) -> Reals:
         """The fill as opaque RGBA."""
         if isinstance(self.fill, Polynomial):
-            return np.outer(self.fill.value(x, y).clip(0, 255), (1.0, 1, 1, 0)) + np.array((0.0, 0, 0, 255))
+            level = self.fill.value(x, y).clip(0, 255)
+            return np.stack([level, level, level, np.full(len(level), 255.0)], axis=1)
         return np.array((*self.fill[:3], 255), float)
 
 

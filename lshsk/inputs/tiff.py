@@ -57,7 +57,7 @@ def heeding_libtiff() -> Iterator[None]:
     """libtiff reports a damaged fax only by writing to standard error, and then returns wrong pixels."""
     import tempfile
 
-    with _standard_error, tempfile.TemporaryFile() as log, open(os.dup(2), "wb") as original:
+    with _standard_error, tempfile.TemporaryFile() as log, os.fdopen(os.dup(2), "wb") as original:
         os.dup2(log.fileno(), 2)
         try:
             yield
