@@ -11,44 +11,34 @@ def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound,
     """Flag the pixels of `drawn`, which starts at row `top`, that are out of bounds. Errors count the others."""
     errors = Errors(0, 0, 0)
     width, channels = drawn.shape[1], drawn.shape[2]
-    x: Index
     y: Index
-    block: Index
-    i: Index
     with nogil:
         for y in range(drawn.shape[0]):
-            for block in range(width // 8 + (width % 8 != 0)):
-                if 8 * block + 8 <= width and is_same(
-                    address(source[top + y, 8 * block, 0]), address(drawn[y, 8 * block, 0]), channels
+            wanted, got = address(source[top + y, 0, 0]), address(drawn[y, 0, 0])
+            x = count_same(wanted, got, 0, width * channels) // channels
+            while x < width:
+                error = error_of(wanted + x * channels, got + x * channels, channels, bound.strict)
+                if error.worst > bound.floor and error.worst > bound.floor + bound.slope * contrast_at(
+                    source, x, top + y, bound
                 ):
-                    continue
-                for x in range(8 * block, min(8 * block + 8, width)):
-                    wanted, got = address(source[top + y, x, 0]), address(drawn[y, x, 0])
-                    worst: Real = 0
-                    total: Real = 0
-                    for i in range(channels):
-                        error = abs(level_of(wanted, i, channels) - level_of(got, i, channels))
-                        worst, total = max(worst, error), total + error
-                    off = max(worst, straight_error(wanted, got, channels)) if bound.strict else worst
-                    if off > bound.floor and off > bound.floor + bound.slope * contrast_at(source, x, top + y, bound):
-                        failures[y, x] = True
-                        errors.failed += 1
-                    else:
-                        errors.total += total / channels
-                        errors.worst = max(errors.worst, off)
+                    failures[y, x] = True
+                    errors.failed += 1
+                else:
+                    errors.total, errors.worst = errors.total + error.total, max(errors.worst, error.worst)
+                x = count_same(wanted, got, (x + 1) * channels, width * channels) // channels
     return errors
 
 
 @cfunc
 @inline
 @nogil
-def is_same(first: ConstBytePtr, second: ConstBytePtr, channels: Index) -> Flag:
-    """Eight pixels, a word at a time."""
-    i: Index
-    for i in range(channels):  # noqa: SIM110
-        if memcmp(first + 8 * i, second + 8 * i, 8):
-            return False
-    return True
+def count_same(first: ConstBytePtr, second: ConstBytePtr, start: Index, stop: Index) -> Index:
+    """The place of the next byte that differs, looking at eight at a time."""
+    while start + 8 <= stop and not memcmp(first + start, second + start, 8):
+        start += 8
+    while start < stop and first[start] == second[start]:
+        start += 1
+    return start
 
 
 @cfunc
@@ -62,12 +52,16 @@ def level_of(pixel: ConstBytePtr, channel: Index, channels: Index) -> Real:
 
 @cfunc
 @nogil
-def straight_error(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index) -> Real:
-    worst: Real = 0
+def error_of(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index, strict: Flag) -> Errors:
+    """One pixel's mean and worst error over its channels."""
+    error = Errors(0, 0, 0)
     i: Index
     for i in range(channels):
-        worst = max(worst, abs(1.0 * wanted[i] - got[i]))
-    return worst
+        shown = abs(level_of(wanted, i, channels) - level_of(got, i, channels))
+        error.total += shown
+        error.worst = max(error.worst, shown, abs(1.0 * wanted[i] - got[i]) if strict else 0.0)
+    error.total /= channels
+    return error
 
 
 @cfunc

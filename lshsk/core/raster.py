@@ -7,6 +7,7 @@ Neighboring regions share their curve, so no seam can show between them.
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, inline, nogil
 from cython.cimports.libc.math import ceil, floor, sqrt
+from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.curves import LINE, POLYNOMIAL, ConstCurves, CurveIn, Point, point_at
 from cython.cimports.lshsk.core.raster import Change, Sums, View
 from cython.cimports.lshsk.core.types import (
@@ -21,6 +22,7 @@ from cython.cimports.lshsk.core.types import (
     Real,
     Single,
     Void,
+    Word,
 )
 from numpy.typing import NDArray
 
@@ -67,22 +69,41 @@ def sum_row(changes: FloatPtr, out: BytePtr, width: Index, channels: Index) -> V
     total = declare(Sums, Sums([0, 0, 0, 0], [0, 0, 0, 0]))
     x: Index
     i: Index
-    for x in range(width):
-        changed: Flag = False
+    x = 0
+    while x < width:
         for i in range(channels):
-            changed |= changes[x * channels + i] != 0
-        if changed:
-            for i in range(channels):
-                total.level[i] += changes[x * channels + i]
-            scale: Real = 1
-            if channels % 2 == 0:
-                scale = 255 / total.level[channels - 1] if total.level[channels - 1] >= 0.4993 else 0
-            for i in range(channels):
-                level = total.level[i] * (scale if i < channels - 1 else 1)
-                # Just over a half: a half-covered pixel must round the same way whatever the sum's last bit.
-                total.byte[i] = cast(Byte, min(max(level + 0.5007, 0.0), 255.0))
+            total.level[i] += changes[x * channels + i]
+        scale: Real = 1
+        if channels % 2 == 0:
+            scale = 255 / total.level[channels - 1] if total.level[channels - 1] >= 0.4993 else 0
         for i in range(channels):
-            out[x * channels + i] = total.byte[i]
+            level = total.level[i] * (scale if i < channels - 1 else 1)
+            # Just over a half: a half-covered pixel must round the same way whatever the sum's last bit.
+            total.byte[i] = cast(Byte, min(max(level + 0.5007, 0.0), 255.0))
+        stop = x + 1 + count_zeros(changes + (x + 1) * channels, (width - x - 1) * channels) // channels
+        while x < stop:
+            for i in range(channels):
+                out[x * channels + i] = total.byte[i]
+            x += 1
+
+
+@cfunc
+@inline
+@nogil
+def count_zeros(values: FloatPtr, most: Index) -> Index:
+    """How many values in a row are zero, going four at a time while it can."""
+    low: Word = 0
+    high: Word = 0
+    count: Index = 0
+    while count + 4 <= most:
+        memcpy(address(low), values + count, 8)
+        memcpy(address(high), values + count + 2, 8)
+        if low | high:
+            break
+        count += 4
+    while count < most and values[count] == 0:
+        count += 1
+    return count
 
 
 @final

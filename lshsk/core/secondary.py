@@ -19,19 +19,15 @@ from lshsk.core.polylines import gaps, polyline
 
 FEWEST_COPIES = 3
 MOST_TRIED = 8
-FEWEST_LOOPS = 12
-"""With fewer, near copies cannot save enough to be worth looking for."""
 BUCKET_WIDTH = 0.4
 
 
 def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
     """A loop that lies within `leeway` pixels of a shifted earlier one is replaced by that."""
     bounds = path_bounds(curves)
-    if len(bounds) <= FEWEST_LOOPS:
-        return curves
     first, last = curves.take(bounds[:-1]), curves.take(bounds[1:] - 1)
     loops = np.flatnonzero((first["x0"] == last["x1"]) & (first["y0"] == last["y1"]) & (np.diff(bounds) > 2))
-    if len(loops) < FEWEST_LOOPS:
+    if len(loops) < 2:
         return curves
     centroids, moments = _centered_moments(curves, bounds)
     keys = axis_aligned(moments.shape[1], 3, BUCKET_WIDTH).keys(moments[loops]).tolist()

@@ -20,7 +20,7 @@ from lshsk.core.sketch import Sketch
 
 LEAF = np.dtype([(name, "i4") for name in ("x", "y", "size", "kind")] + [("curves", "i4", 4)])
 LeafKind = IntEnum("LeafKind", ["FLAT", "EDGE", "CORNER", "STROKE", "JUNCTION"], start=0)
-SAMPLE_STEP = 2.0
+SAMPLE_STEP = 3.0
 
 
 def leaves(sketch: Sketch) -> NDArray[Any]:
@@ -144,6 +144,6 @@ class Tree:
             for i in range(count):
                 if samples[i].curve != probe.curve:
                     nearest = min(nearest, (samples[i].x - probe.x) ** 2 + (samples[i].y - probe.y) ** 2)
-            if nearest > 4**2:
+            if nearest > 4.5**2:
                 return False
         return True

@@ -13,6 +13,7 @@ ctypedef int64_t Long
 ctypedef uint64_t Word
 
 ctypedef uint8_t* BytePtr
+ctypedef uint16_t* ShortPtr
 ctypedef const uint8_t* ConstBytePtr
 ctypedef int64_t* LongPtr
 ctypedef float* FloatPtr

@@ -8,8 +8,9 @@ then its remaining bits and its sign. Writer and reader run the same code, which
 from typing import Any
 
 import numpy as np
-from cython import cclass, cfunc, declare, final, nogil
-from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Long, Longs, Shorts2D, Void, Word
+from cython import address, cclass, cfunc, declare, final, nogil
+from cython.cimports.libc.string import memcpy
+from cython.cimports.lshsk.core.types import Bytes, ConstBytePtr, Flag, Index, Long, Longs, Shorts2D, Void, Word
 from numpy.typing import NDArray
 
 from lshsk.errors import DamagedError
@@ -46,14 +47,25 @@ class RangeCoder:
             self.low = self.low << 8 | self.next_byte()
 
     def write(self, model: Index, values: Any, signed: Flag = False) -> None:
-        numbers: Longs = np.array(values, np.int64, order="C").reshape(-1)
-        self.code(model, numbers, signed)
+        column: bytes = np.asarray(values, np.int64).tobytes()
+        start: ConstBytePtr = column
+        number: Long = 0
+        i: Index
+        for i in range(len(column) // 8):
+            if self.position + 128 > self.data.shape[0]:
+                self.data = np.concatenate([self.data, np.zeros_like(self.data)])
+            memcpy(address(number), start + 8 * i, 8)
+            self.code_number(model, number, signed)
 
     def read(self, model: Index, count: Index, signed: Flag = False) -> NDArray[np.int64]:
         if not 0 <= count <= MOST_PER_BYTE * (self.data.shape[0] - self.position + 8):
             raise DamagedError("the sketch is damaged: it claims more than it holds")
         numbers = np.zeros(count, np.int64)
-        self.code(model, numbers, signed)
+        out: Longs = numbers
+        i: Index
+        with nogil:
+            for i in range(count):
+                out[i] = self.code_number(model, 0, signed)
         if self.position > self.data.shape[0] + 4:
             raise DamagedError("the sketch is cut short")
         return numbers
@@ -63,16 +75,6 @@ class RangeCoder:
         self.low += 0xFFFFFF
         self.put_byte()
         return np.asarray(self.data)[: self.position]
-
-    def code(self, model: Index, numbers: Longs, signed: Flag) -> None:
-        done: Index = 0
-        while done < numbers.shape[0]:
-            if not self.reading and self.position + 512 > self.data.shape[0]:
-                self.data = np.concatenate([self.data, np.zeros_like(self.data)])
-            with nogil:
-                while done < numbers.shape[0] and (self.reading or self.position + 128 < self.data.shape[0]):
-                    numbers[done] = self.code_number(model, numbers[done], signed)
-                    done += 1
 
     @cfunc
     @nogil

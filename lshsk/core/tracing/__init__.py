@@ -1,1 +1,5 @@
-"""From pixels to curves, a module a step: noise, cores, labeling, chains, tiling, merging."""
+"""From pixels to curves.
+
+`regions` gives each pixel a paint, through noise, lighting, calm, cores, palette and labeling (blends, features).
+`tracer` turns the regions into curves, through chains, marks, tiling, joints, merging (fitting) and strokes.
+"""

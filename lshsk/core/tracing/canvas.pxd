@@ -7,6 +7,7 @@ cdef enum:
     PAINT = 0x1FFF
     UNSET = 0x1FFF
     CORE = 0x2000
+    PUZZLING = 0x4000  # while labeling: no blend explains the pixel yet
     LEFT_TRACED = 0x4000
     TOP_TRACED = 0x8000
     MAX_PAINTS = 2048
@@ -36,3 +37,5 @@ cdef class Canvas:
 
 cdef Mix mix_of(Color color, Color first, Color second) noexcept nogil
 cdef Single gap_between(Color first, Color second) noexcept nogil
+cdef Color minus(Color a, Color b) noexcept nogil
+cdef Single dot(Color a, Color b) noexcept nogil

@@ -92,6 +92,18 @@ class Canvas:
 
 @cfunc
 @nogil
+def minus(a: Color, b: Color) -> Color:
+    return Color([a.level[0] - b.level[0], a.level[1] - b.level[1], a.level[2] - b.level[2], a.level[3] - b.level[3]])
+
+
+@cfunc
+@nogil
+def dot(a: Color, b: Color) -> Single:
+    return (a.level[0] * b.level[0] + a.level[1] * b.level[1]) + (a.level[2] * b.level[2] + a.level[3] * b.level[3])
+
+
+@cfunc
+@nogil
 def gap_between(first: Color, second: Color) -> Single:
     """The largest difference in any channel."""
     gap: Single = 0
@@ -105,15 +117,12 @@ def gap_between(first: Color, second: Color) -> Single:
 @nogil
 def mix_of(color: Color, first: Color, second: Color) -> Mix:
     """The blend of two paints nearest to `color`: the second's share, the distance left over, the paints' distance."""
-    along: Single = 0
-    span: Single = 0
-    reach: Single = 0
+    along, span, reach = 0.0, 0.0, 0.0
     i: Index
     for i in range(4):
-        step, offset = second.level[i] - first.level[i], color.level[i] - first.level[i]
-        along += step * offset
-        span += step * step
-        reach += offset * offset
-    share: Single = 0 if along <= 0 else 1 if along >= span else along / span
-    left_over: Single = reach - share * (2 * along - share * span)
+        origin: Real = first.level[i]
+        step, offset = second.level[i] - origin, color.level[i] - origin
+        along, span, reach = along + step * offset, span + step * step, reach + offset * offset
+    share = 0.0 if along <= 0 else 1.0 if along >= span else along / span
+    left_over = reach - share * (2 * along - share * span)
     return Mix(share, sqrtf(left_over) if left_over > 0 else 0, sqrtf(span))

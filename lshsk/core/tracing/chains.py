@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from cython import address, cfunc, inline, nogil
+from cython.cimports.libc.string import memcmp
 from cython.cimports.lshsk.core.tracing.canvas import LEFT_TRACED, PAINT, TOP_TRACED, Canvas
 from cython.cimports.lshsk.core.tracing.chains import ChainPtr, Chains, Crack, CrackPtr, Cracks
 from cython.cimports.lshsk.core.types import Flag, Index, Short, Void
@@ -28,7 +29,9 @@ def count_cracks(canvas: Canvas) -> int:
             above = row - canvas.width if y else row
             count += (row[0] ^ above[0]) & PAINT != 0
             for x in range(1, canvas.width):
-                count += ((row[x] ^ row[x - 1]) & PAINT != 0) + ((row[x] ^ above[x]) & PAINT != 0)
+                beside: Short = (row[x] ^ row[x - 1]) & PAINT
+                over: Short = (row[x] ^ above[x]) & PAINT
+                count += (beside != 0) + (over != 0)
     return int(count)
 
 
@@ -44,7 +47,16 @@ def follow_cracks(canvas: Canvas, total: Index) -> tuple[NDArray[Any], NDArray[A
         for y in range(canvas.height):
             row = canvas.label + y * canvas.width
             above = row - canvas.width if y else row
-            for x in range(canvas.width):
+            x = -1
+            while x + 1 < canvas.width:
+                x += 1
+                if (
+                    0 < x < canvas.width - 4
+                    and not memcmp(row + x, row + x - 1, 8)
+                    and not memcmp(row + x, above + x, 8)
+                ):
+                    x += 3
+                    continue
                 if x and (row[x] ^ row[x - 1]) & PAINT and not row[x] & LEFT_TRACED:
                     follow(canvas, Crack(x, y + 1, 0, -1), address(chains[count]), address(cracks[0]))
                     count += 1

@@ -96,7 +96,7 @@ def offset_from(curve: CurveIn, frame: FramePtr, x: Real, y: Real) -> Offset:
 @cfunc
 @nogil
 def beyond_margin(mark: MarkPtr, offset: Offset, hard: Flag) -> Real:
-    """A hard edge's mark only says that the curve passes between two pixel centers: within that, the hinge loss is 0."""
+    """A hard edge's mark only says that the curve passes between two pixel centers: there, the hinge loss is 0."""
     return abs(offset.distance) - (0.5 * abs(offset.ny if mark.axis else offset.nx) if hard else 0)
 
 

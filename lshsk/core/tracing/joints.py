@@ -162,7 +162,7 @@ class Joiner:
     @cfunc
     @nogil
     def meet(self, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) -> Real:
-        """Find where two curves meet and return the sine of their angle; -1 if that leaves marks between unexplained."""
+        """Find where two curves meet, and return the sine of their angle; -1 if that leaves marks unexplained."""
         tiling, leeway = address(self.tiling), self.tiling.leeway
         before, after = mark_at(tiling, first.stop - 1), mark_at(tiling, second.start)
         one, other = address(first.circle), address(second.circle)
@@ -171,8 +171,7 @@ class Joiner:
         a, b = offset_from_circle(one, x, y), offset_from_circle(other, x, y)
         sine = abs(a.nx * b.ny - a.ny * b.nx)
         turns_back: Flag = a.nx * b.nx + a.ny * b.ny < 0
-        i: Index
-        for i in range(3):
+        for _ in range(3):
             pull(vertex, offset_from_circle(one, vertex.x, vertex.y), 1)
             pull(vertex, offset_from_circle(other, vertex.x, vertex.y), 1)
             give_way(vertex, 0.002 if sine > 0.3 or turns_back else 0.04, 4 if turns_back else 1.5)
@@ -186,6 +185,7 @@ class Joiner:
             return -1
         # The longer the sides, the surer the corner.
         rounding = leeway.rounding + 0.005 * min(shorter, 30)
+        i: Index
         for i in range(first.stop, second.start):
             mark = mark_at(tiling, i)
             if min(gap_to(one, mark.x, mark.y), gap_to(other, mark.x, mark.y)) > rounding:

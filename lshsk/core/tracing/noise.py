@@ -45,7 +45,7 @@ def survey(pixels: ConstBytes3D) -> Noise:
     grainy = zigzags * stride > 0.15 * height * width
     # Fine clean detail zigzags too, but seldom and by a lot.
     if zigzags < max(10, 0.012 * steps) or (energy > 400 * zigzags and zigzags < 0.1 * steps):
-        return Noise(RESAMPLING_LEVEL if is_resampled(pixels, stride) else 0.0)
+        return Noise(RESAMPLING_LEVEL if is_resampled(pixels, max(stride, height // 48)) else 0.0)
     return Noise((energy / zigzags) ** 0.5, grainy)
 
 

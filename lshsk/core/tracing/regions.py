@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Picture
 from lshsk.core.tracing.canvas import Canvas
-from lshsk.core.tracing.cores import paint_cores, paint_exactly
+from lshsk.core.tracing.cores import paint_cores
 from lshsk.core.tracing.labeling import label_edges
 from lshsk.core.tracing.lighting import divide_by_light, find_light
 from lshsk.core.tracing.noise import from_luma_chroma, smooth, survey, to_luma_chroma
+from lshsk.core.tracing.palette import paint_by_color, paint_exactly
 
 
 class Regions(NamedTuple):
@@ -41,7 +42,11 @@ def find_regions(picture: Picture) -> Regions | None:
             divide_by_light(field, light)
     # Damping the chroma, and smoothing, take some of the noise away.
     canvas.look_at(field, noise.level * (0.5 if noise.grainy else 0.7))
-    if not (paint_cores(canvas) and label_edges(canvas)):
+    if not paint_cores(canvas):
+        return None
+    if noise.level:
+        paint_by_color(canvas)
+    if not label_edges(canvas):
         return None
     paints = from_luma_chroma(canvas.paints()) if has_chroma else canvas.paints()
     return Regions(canvas, paints, list(range(len(paints))) if light else canvas.shaded_paints(), noise.level)

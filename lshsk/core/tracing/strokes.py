@@ -1,5 +1,6 @@
 """Thin strokes: where two sides of a line run together, one center curve and a width replace them."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def find_strokes(
     if not len(candidates):
         return curves, {}
     bounds = path_bounds(curves)
-    paths = {int(curves["path"][start]): curves[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)}
+    paths = {int(curves["path"][start]): curves[start:stop] for start, stop in pairwise(bounds)}
     sides = [_side(paths[number], chains[number]) for number in candidates.tolist() if number in paths]
     holes = [side for side in sides if side.area < 0]
     tops = chains["y0"][[hole.path for hole in holes]]

@@ -19,6 +19,8 @@ from lshsk.core.tracing.strokes import find_strokes
 
 HINGE_ROUNDS = 8
 NEAR_COPY_LEEWAY = 0.06
+FEWEST_LOOPS = 24
+"""With fewer, near copies cannot save enough to be worth looking for."""
 PRECISION_STEPS = 64
 
 
@@ -63,7 +65,8 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
         return None
     widths: dict[int, float] = {}
     if not canvas.noise:
-        curves = curves if hard else merge_near_copies(curves, NEAR_COPY_LEEWAY)
+        if not hard and np.count_nonzero(chains["closed"]) >= FEWEST_LOOPS:
+            curves = merge_near_copies(curves, NEAR_COPY_LEEWAY)
         curves, widths = find_strokes(curves, chains, hard, degree)
     jitter = leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9) if not hard else 0.12
     return Tracing(
@@ -111,7 +114,7 @@ def _find_junctions(chains: NDArray[Any], size: tuple[int, int]) -> tuple[NDArra
     stride = np.int64(size[0] + 1)
     keys = np.stack([chains["y0"] * stride + chains["x0"], chains["y1"] * stride + chains["x1"]], axis=1)[is_open]
     ordered = np.sort(keys, axis=None)
-    distinct = ordered[np.diff(ordered, prepend=-1) > 0]
+    distinct = np.append(ordered[0], ordered[1:][ordered[1:] != ordered[:-1]])
     ends[is_open] = np.searchsorted(distinct, keys)
     junctions = np.zeros(len(distinct), VERTEX)
     junctions["y"], junctions["x"] = y, x = np.divmod(distinct, stride)
