@@ -18,7 +18,7 @@ from lshsk.search.tokens import HYPERPLANES, PREFIX_BITS, readings, token_frames
 MARKS = 600
 JITTER = 0.05
 """How far a probe's frame is from a token's: in radii, in radians and in scale."""
-PREFIX_DIMENSIONS, DIMENSIONS = 20, 40
+PREFIX_DIMENSIONS, DIMENSIONS = 18, 32
 
 
 def samples():
@@ -27,7 +27,7 @@ def samples():
     sketches, changes = [], []
     for _ in range(MARKS):
         shape = measure(outlines_of(trace(picture_of(draw(placed(mark(rng), 128, 128, 240), 256, 256)))))
-        frames, own = readings(shape, token_frames(shape), 0)
+        _, frames, own = readings(shape, token_frames(shape), 0)
         axes = frames["a"] + 1j * frames["b"]
         growth, shift = JITTER * noise.normal(size=(2, len(frames), 2)) @ [1, 1j]
         moved = frames.copy()
@@ -43,14 +43,14 @@ def samples():
 def fit(sketches, changes):
     """Random planes through the mean, in the whitened directions where shapes differ most for their noise."""
     signal, noise = np.cov(sketches.T), np.cov(changes.T)
-    ratios, directions = eigh(signal, noise + np.eye(64) * np.trace(noise) / 64 * RIDGE)
-    directions = (directions / ratios**WHITE)[:, ::-1].T
+    ratios, directions = eigh(signal, noise + np.eye(64) * np.trace(noise) / 128)
+    directions = (directions / ratios**0.4)[:, ::-1].T
     prefix = ortho_group.rvs(PREFIX_DIMENSIONS, random_state=0) @ directions[:PREFIX_DIMENSIONS]
-    rest = [ortho_group.rvs(DIMENSIONS, random_state=seed) @ directions[:DIMENSIONS] for seed in (1, 2, 3)]
+    rest = [ortho_group.rvs(DIMENSIONS, random_state=seed) @ directions[:DIMENSIONS] for seed in (1, 2)]
     normals = np.concatenate([prefix, *rest])[:64]
     normals = (normals * 1000 / np.abs(normals).max(axis=1, keepdims=True)).round()
     return np.column_stack([normals, np.median(sketches @ normals.T, axis=0)]).astype(np.int32)
 
-RIDGE, WHITE = 0.5, 0.5
+
 if __name__ == "__main__":
     np.save(HYPERPLANES, fit(*samples()))

@@ -7,7 +7,7 @@ from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.lshsk.core.types import ConstBytes2D, Doubles, Flag, Index, Real, Void
 from cython.cimports.lshsk.search.align import Aligner
 from cython.cimports.lshsk.search.edges import Edges, Landing, Ray
-from cython.cimports.lshsk.search.poses import scale_of
+from cython.cimports.lshsk.search.poses import compose, scale_of
 from cython.cimports.lshsk.search.template import Template
 from cython.cimports.lshsk.search.types import (
     DARK,
@@ -18,12 +18,14 @@ from cython.cimports.lshsk.search.types import (
     EdgePtr,
     EvidencePtr,
     Evidences,
+    Pose,
     Window,
 )
 
 from lshsk.search.records import EVIDENCE, Records
 
-WIRE_WIDTH = declare(Real, 0.12)
+WIRE_WIDTH = declare(Real, 0.07)
+HAIRLINE = declare(Real, 0.5)
 MARGIN = declare(Real, 0.15)
 """How far past the window the image is read, as a share of the query's radius."""
 
@@ -45,6 +47,13 @@ def side_at(edges: Edges, place: EdgePtr) -> Landing:
 @nogil
 def side_of(landing: Landing) -> Index:
     return DARK if landing.cosine > 0 else LIGHT
+
+
+@cfunc
+@nogil
+def level(colors: ConstBytes2D, paint: Index, channel: Index) -> Real:
+    """Seen on white: from just above 0 to 1."""
+    return 1 - (255.0 - colors[paint, channel]) * colors[paint, 3] / 65536
 
 
 @final
@@ -71,7 +80,7 @@ class Comparison:
         """Polish each candidate in place, and weigh it. `images` are their numbers in the aligner's sampler."""
         evidence = np.zeros(candidates.shape[0], EVIDENCE)
         out: Evidences = evidence
-        buffer = np.asarray(self.aligner.edges)
+        buffer = self.aligner.edges.base
         step = 1.5 * self.template.step
         i: Index
         for i in range(candidates.shape[0]):
@@ -114,7 +123,7 @@ class Comparison:
                 self.bordering[edge.paints[side]] += weight
                 self.missing[edge.paints[side]] += weight - found
             if partner.edge >= 0:
-                evidence.color_gap += found * self.color_gap(edge, partner)
+                evidence.color_gap += 4 * found * self.color_gap(edge, partner) if i % 4 == 0 else 0
             elif self.is_beyond(edge):
                 evidence.beyond += weight
             elif thin and i % 2 == 0:
@@ -122,6 +131,18 @@ class Comparison:
                 evidence.buried += 2 * weight * (landing.edge >= 0 and side_of(landing) == ink)
         evidence.color_gap /= evidence.found + 1e-9
         evidence.resolution = self.template.radius / self.tolerance
+        evidence.boldness = self.candidate.offset / self.template.radius
+        evidence.reframed = self.reframing()
+
+    @cfunc
+    @nogil
+    def reframing(self) -> Real:
+        """How far the query's canvas falls from the image's, in its place and its size, as a share of that size."""
+        frame, pose, sizes = self.template.frame, self.candidate.pose, self.aligner.sampler.sizes
+        middle = compose(pose, Pose(1, 0, (frame.left + frame.right) / 2, (frame.top + frame.bottom) / 2, 1))
+        width, height = sizes[self.image, 0], sizes[self.image, 1]
+        growth = (frame.right - frame.left + frame.bottom - frame.top) * scale_of(pose) - width - height
+        return (fabs(middle.x - width / 2) + fabs(middle.y - height / 2) + fabs(growth)) / (width + height)
 
     @cfunc
     @nogil
@@ -139,13 +160,15 @@ class Comparison:
         """From 0 to 1, between the paints on the same sides of two edges, seen on white."""
         swapped: Flag = partner.cosine * self.candidate.polarity < 0
         first = self.aligner.sampler.color_starts[self.image]
+        paints, colors = self.theirs.items[partner.edge].paints, self.aligner.sampler.colors
         total: Real = 0
-        for side in range(2):
-            ours = address(self.colors[edge.paints[side], 0])
-            theirs = address(self.aligner.sampler.colors[first + self.theirs.items[partner.edge].paints[side ^ swapped], 0])
-            for k in range(3):
-                total += fabs((255.0 - ours[k]) * ours[3] - (255.0 - theirs[k]) * theirs[3])
-        return total / (6 * 255 * 255)
+        for k in range(3):
+            dark, light = level(self.colors, edge.paints[DARK], k), level(self.colors, edge.paints[LIGHT], k)
+            their_dark = level(colors, first + paints[swapped], k)
+            their_light = level(colors, first + paints[not swapped], k)
+            total += (fabs(dark - their_dark) + fabs(light - their_light)) / 2
+            total += fabs(dark * their_light - light * their_dark) / (max(dark, light) * max(their_dark, their_light))
+        return total / 6
 
     @cfunc
     @nogil
@@ -180,18 +203,26 @@ class Comparison:
                 evidence.stray += weight - explained
             elif cover >= 0 and self.paint_at(edge) == cover:
                 evidence.hidden += weight
-            elif self.runs_on(edge, window):
+            elif self.is_hairline(edge) or self.runs_on(edge, window):
                 evidence.clutter += weight
             else:
                 evidence.stray += weight
         whole = self.aligner.sampler.length(self.image) / scale_of(self.candidate.pose)
         evidence.elsewhere = max(0.0, 1 - inside / (whole + 1e-9))
+        self.candidate.elsewhere = evidence.elsewhere
 
     @cfunc
     @nogil
     def paint_at(self, place: EdgePtr) -> Index:
         landing = side_at(self.ours, place)
         return self.ours.items[landing.edge].paints[side_of(landing)] if landing.edge >= 0 else -1
+
+    @cfunc
+    @nogil
+    def is_hairline(self, edge: EdgePtr) -> Flag:
+        """Whether the edge is one side of a stroke much thinner than the query's own."""
+        width = min(HAIRLINE * self.template.ink_width, WIRE_WIDTH * self.template.radius)
+        return self.theirs.across(edge, DARK, width).edge >= 0 or self.theirs.across(edge, LIGHT, width).edge >= 0
 
     @cfunc
     @nogil
@@ -203,7 +234,7 @@ class Comparison:
             x_exit = ((window.right - edge.x if dx > 0 else edge.x - window.left) + margin) / (fabs(dx) + 1e-9)
             y_exit = ((window.bottom - edge.y if dy > 0 else edge.y - window.top) + margin) / (fabs(dy) + 1e-9)
             way = min(x_exit, y_exit)
-            there = Ray(edge.x + way * dx, edge.y + way * dy, edge.nx, edge.ny, 2 * self.tolerance)
-            if self.theirs.nearest(there, False).cosine > 0.999:
+            there = Ray(edge.x + way * dx, edge.y + way * dy, edge.nx, edge.ny, 2 * self.tolerance + 0.02 * way)
+            if fabs(self.theirs.nearest(there, True).cosine) > 0.997:
                 return True
         return False

@@ -22,7 +22,7 @@ class Edges:
         self.grid = Grid(edges["x"], edges["y"], 4 * step, 0.6 * step)
 
     def measure_chords(self) -> None:
-        """Fill in `chords` and `landings`. A ray that leaves the outline is infinitely long."""
+        """Fill in `chords`, `landings` and `opposite`. A ray that leaves the outline is infinitely long."""
         i: Index
         side: Index
         with nogil:
@@ -31,6 +31,7 @@ class Edges:
                 for side in range(2):
                     landing = self.across(edge, side, INFINITY)
                     edge.chords[side], edge.landings[side] = landing.distance, fabs(landing.cosine)
+                    edge.opposite[side] = landing.edge
 
     @cfunc
     @nogil

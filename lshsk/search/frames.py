@@ -9,11 +9,12 @@ from cython import address, cfunc, declare, nogil
 from cython.cimports.libc.math import sqrt
 from cython.cimports.lshsk.core.types import Bytes, Floats, Index, Real
 from cython.cimports.lshsk.search.grid import Grid
-from cython.cimports.lshsk.search.types import LIGHT, EdgeList, Pose, Poses
+from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgeList, Pose, Poses
 
 from lshsk.search.records import POSE, Records
 
 LEAST_LANDING = declare(Real, 0.5)
+PEN = declare(Real, 0.5)
 
 
 def chord_frames(edges: EdgeList, smallest: Floats, largest: Real, radii: Floats) -> Records:
@@ -30,10 +31,16 @@ def chord_frames(edges: EdgeList, smallest: Floats, largest: Real, radii: Floats
         edge = address(edges[i])
         for side in range(2):
             chord, landing = edge.chords[side], edge.landings[side]
+            if landing < LEAST_LANDING:
+                continue
             half = chord / 2 if side == LIGHT else -chord / 2
+            other = address(edges[edge.opposite[side]])
+            far_side: Index = LIGHT if half * (edge.nx * other.nx + edge.ny * other.ny) > 0 else DARK
+            pen = min(edge.chords[1 - side], other.chords[far_side])
+            chord += max(0.0, min(pen, 2 * (PEN * chord - pen)))
             for k in range(radii.shape[0]):
                 radius = radii[k] * chord
-                if landing >= LEAST_LANDING and smallest[i] <= radius <= largest:
+                if smallest[i] <= radius <= largest:
                     x, y = edge.x + half * edge.nx, edge.y + half * edge.ny
                     out[count] = Pose(radius * edge.nx, radius * edge.ny, x, y, 1)
                     out_slants[count] = int(255 * sqrt(max(0.0, 1 - landing * landing * edge.weight / edge.length)))

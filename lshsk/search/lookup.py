@@ -7,7 +7,7 @@ width the library's density calls for. Reading a fixed number of them costs the 
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
-from cython.cimports.libc.math import exp, pow
+from cython.cimports.libc.math import exp, sqrt
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Real, Void
 from cython.cimports.lshsk.search.types import (
     ConstLongs,
@@ -28,7 +28,7 @@ from lshsk.search.records import PAIR, Records
 
 FARTHEST = declare(Index, 16)
 """Codes that differ in more bits than this are not near."""
-SPREAD = declare(Real, 9)
+SPREAD = declare(Real, 7)
 SEEN_SHIFT = declare(Index, library.SEEN_SHIFT)
 
 
@@ -177,11 +177,11 @@ class Lookup:
     @cfunc
     @nogil
     def vote(self, probe: Index) -> Void:
-        """A near code votes more; a probe that is near many says less about each."""
+        """A near code votes more, as far as it stands out from the farthest kept. A probe near many says less."""
         total: Real = 0.1
         for i in range(self.found):
             self.nearest[i].probe, self.nearest[i].vote = probe, exp(-((self.distances[i] / SPREAD) ** 2))
             total += self.nearest[i].vote
-        share = pow(total, -0.75)
+        common = 0.6 * self.nearest[self.keep - 1].vote if self.found == self.keep else 0
         for i in range(self.found):
-            self.nearest[i].vote *= share
+            self.nearest[i].vote = (self.nearest[i].vote - common) / sqrt(total)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.sketch import Sketch
 from lshsk.search.library import SEEN_SHIFT, Outlines, Table, posting_order, rank_of
+from lshsk.search.records import join
 from lshsk.search.shape import outlines_of
 from lshsk.search.tokens import tokens_of
 
@@ -31,7 +32,7 @@ class MemoryLibrary:
     def outlines(self, images: NDArray[np.int64]) -> Outlines:
         curves, _, colors, _, sizes, precisions = zip(*(self._outlines[image] for image in images), strict=True)
         return Outlines(
-            np.concatenate(curves, dtype=curves[0].dtype, casting="no"),
+            join(*curves),
             np.cumsum([0, *map(len, curves)]),
             np.concatenate(colors),
             np.cumsum([0, *map(len, colors)]),

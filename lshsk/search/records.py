@@ -15,12 +15,12 @@ A frame is a pose too: the one that takes the unit disc to the part of an image 
 
 EDGE = np.dtype(
     [(name, "f4") for name in ("x", "y", "nx", "ny", "length", "weight")]
-    + [("chords", "f4", 2), ("landings", "f4", 2), ("paints", "i4", 2)]
+    + [("chords", "f4", 2), ("landings", "f4", 2), ("opposite", "i4", 2), ("paints", "i4", 2)]
 )
 """A short piece of outline: its middle, and the unit normal that points to its lighter side.
 
 `weight` is its length, less for a faint edge. The pairs are (dark side, light side): the distance along the normal to
-the next outline, the |cosine| with which the normal lands there, and the paint.
+the next outline, the |cosine| with which the normal lands there, the edge that it lands on, and the paint.
 """
 
 PAIR = np.dtype([("image", "i8"), ("rank", "u8"), ("frame", "u8"), ("probe", "i4"), ("vote", "f4")])
@@ -28,7 +28,7 @@ PAIR = np.dtype([("image", "i8"), ("rank", "u8"), ("frame", "u8"), ("probe", "i4
 
 CANDIDATE = np.dtype(
     [("image", "i8"), ("rank", "u8"), ("votes", "f8"), ("pose", POSE)]
-    + [(name, "f8") for name in ("offset", "polarity", "share")]
+    + [(name, "f8") for name in ("offset", "polarity", "share", "elsewhere")]
 )
 """A place where the query may be. `pose` takes the query's centered coordinates to the image's.
 
@@ -38,5 +38,11 @@ query's pixels; 1, or -1 if dark and light are swapped; and roughly what share o
 
 EVIDENCE = np.dtype(
     [(name, "f8") for name in ("found", "buried", "explained", "stray", "clutter", "cover", "cover_found", "hidden")]
-    + [(name, "f8") for name in ("elsewhere", "color_gap", "resolution", "beyond")]
+    + [(name, "f8") for name in ("elsewhere", "color_gap", "resolution", "beyond", "boldness", "reframed")]
 )
+
+
+def join(*parts: Records) -> Records:
+    """np.concatenate, less the time that it takes to compare the parts' fields."""
+    raw = np.dtype((np.void, parts[0].itemsize))
+    return np.concatenate([part.view(raw) for part in parts]).view(parts[0].dtype)

@@ -50,6 +50,11 @@ class Sampler:
         everywhere = Window(-INFINITY, -INFINITY, INFINITY, INFINITY)
         return edges[: self.sample(image, Pose(1, 0, 0, 0, 1), everywhere, step, edges)]
 
+    def part(self, image: Index, pose: Pose, reach: Real, step: Real, room: Index) -> Records:
+        """What is within `reach` of the place to which `pose` takes the origin, in the coordinates that it comes from."""
+        edges = np.empty(room, EDGE)
+        return edges[: self.sample(image, invert(pose), Window(-reach, -reach, reach, reach), step, edges)]
+
     def total_length(self, image: Index) -> float:
         return float(self.length(image))
 

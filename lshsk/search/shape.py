@@ -43,17 +43,26 @@ def bounds_of(edges: Records) -> Box:
     return Box(left, top, float(edges["x"].max()) - left, float(edges["y"].max()) - top)
 
 
-def measure(outlines: Outlines, centered: bool = False, longest_step: float = np.inf) -> Shape:
-    """Sample finely enough for the outline's detail, whatever its size. It must have a curve."""
+def centroid_of(edges: Records) -> tuple[float, float]:
+    weights = edges["weight"] + np.float64(1e-9)
+    return float((edges["x"] * weights).sum() / weights.sum()), float((edges["y"] * weights).sum() / weights.sum())
+
+
+def shape_of(edges: Records, step: float, origin: tuple[float, float] = (0, 0)) -> Shape:
+    """Takes over `edges`, which must not be empty."""
+    edges["x"] -= origin[0]
+    edges["y"] -= origin[1]
+    lookup = Edges(edges, step)
+    lookup.measure_chords()
+    return Shape(edges, lookup, step, origin, bounds_of(edges))
+
+
+def measure(outlines: Outlines, origin: tuple[float, float] | None = None, longest_step: float = np.inf) -> Shape:
+    """Sample one image finely enough for its detail, whatever its size. The default origin is its centroid."""
     sampler = Sampler(outlines)
     length = sampler.total_length(0) + 1e-3
     rough = bounds_of(sampler.edges(0, length / 100))
     gap = max(rough.width * rough.height, (rough.width + rough.height) ** 2 / 10) / length
     step = max(min(length / FEWEST_EDGES, gap / 12, longest_step), length / MOST_EDGES, min(0.1, length / 50))
     edges = sampler.edges(0, step)
-    x, y = (float(np.average(edges[axis], weights=edges["weight"] + 1e-9)) if centered else 0.0 for axis in "xy")
-    edges["x"] -= x
-    edges["y"] -= y
-    lookup = Edges(edges, step)
-    lookup.measure_chords()
-    return Shape(edges, lookup, step, (x, y), bounds_of(edges))
+    return shape_of(edges, step, origin or centroid_of(edges))

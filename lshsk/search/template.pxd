@@ -6,8 +6,8 @@ from lshsk.search.types cimport EdgePtr, Window
 @cython.final
 cdef class Template:
     cdef Edges edges
-    cdef Window window
-    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, most_offset
+    cdef Window frame, window
+    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, most_offset, ink_width
     cdef Index ink, columns, rows
     cdef Flag has_thin_strokes
     cdef Ints2D nearest

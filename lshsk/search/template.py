@@ -8,6 +8,7 @@ from cython.cimports.lshsk.core.types import Flag, Floats2D, Index, Real, Single
 from cython.cimports.lshsk.search.edges import Edges
 from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgePtr, Window
 
+from lshsk.search.library import Outlines
 from lshsk.search.shape import Shape
 
 REACH = declare(Index, 4)
@@ -35,6 +36,21 @@ def facing_of(nx: Real, ny: Real) -> Index:
     return cast(Index, octants(nx, ny)) & 7
 
 
+@cfunc
+def window_of(shape: Shape, frame: Window) -> Window:
+    """Where the query says what is there and what is not: just around its outline, or all of a crop."""
+    bounds = Window(shape.bounds.x, shape.bounds.y, shape.bounds.x + shape.bounds.width, shape.bounds.y + shape.bounds.height)
+    gap = min(bounds.left - frame.left, bounds.top - frame.top, frame.right - bounds.right, frame.bottom - bounds.bottom)
+    margin: Real = shape.radius * (1 if 0.01 < gap < shape.step else 0.04) + 0.1
+    inset: Real = min(1.0, 0.02 * shape.radius) if gap > 0.01 else -margin
+    return Window(
+        max(bounds.left - margin, frame.left + inset),
+        max(bounds.top - margin, frame.top + inset),
+        min(bounds.right + margin, frame.right - inset),
+        min(bounds.bottom + margin, frame.bottom - inset),
+    )
+
+
 @final
 @cclass
 class Template:
@@ -44,17 +60,21 @@ class Template:
     Any other edge is found from both, since recoloring may swap its dark and light.
     """
 
-    def __init__(self, shape: Shape, window: tuple[float, float, float, float], precision: Real) -> None:
+    def __init__(self, shape: Shape, query: Outlines) -> None:
         edges = shape.edges
-        self.edges, self.step, self.radius, self.precision = shape.lookup, shape.step, shape.radius, precision
-        self.window = Window(window[0], window[1], window[2], window[3])
+        self.edges, self.step, self.radius, self.precision = shape.lookup, shape.step, shape.radius, query.precisions[0]
+        (x, y), (width, height) = shape.origin, query.sizes[0]
+        self.frame = Window(-x, -y, width - x, height - y)
+        self.window = window = window_of(shape, self.frame)
         self.length, self.weight = edges["length"].sum(), edges["weight"].sum()
         self.cell = min(self.radius / 40, 2 * self.step)
         self.reach = REACH * self.cell
         self.thin_width = 1.5 * self.reach
+        widths = np.sort(np.minimum(edges["chords"][:, DARK], edges["chords"][:, LIGHT]))
+        self.ink_width = widths[len(widths) // 2]
         self.most_offset = KNOBS[3] * self.radius
-        self.columns = cast(Index, (window[2] - window[0] + 2 * self.reach) / self.cell) + 1
-        self.rows = cast(Index, (window[3] - window[1] + 2 * self.reach) / self.cell) + 1
+        self.columns = cast(Index, (window.right - window.left + 2 * self.reach) / self.cell) + 1
+        self.rows = cast(Index, (window.bottom - window.top + 2 * self.reach) / self.cell) + 1
         self.nearest = np.full((8, self.rows * self.columns), -1, np.int32)
         distances: Floats2D = np.full((8, self.rows * self.columns), np.inf, np.float32)
         thin: Real = 0

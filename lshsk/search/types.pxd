@@ -17,6 +17,7 @@ cdef struct Edge:
     float weight
     float chords[2]
     float landings[2]
+    int opposite[2]
     int paints[2]
 
 cdef enum:
@@ -38,6 +39,7 @@ cdef struct Candidate:
     double offset
     double polarity
     double share
+    double elsewhere
 
 cdef struct Evidence:
     double found
@@ -52,6 +54,8 @@ cdef struct Evidence:
     double color_gap
     double resolution
     double beyond
+    double boldness
+    double reframed
 
 cdef struct Window:
     double left

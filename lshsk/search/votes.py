@@ -3,7 +3,7 @@
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil
-from cython.cimports.libc.math import fabs
+from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Longs, Real, Words
 from cython.cimports.lshsk.search.poses import compose, invert, scale_of, unpack
 from cython.cimports.lshsk.search.types import Candidate, Candidates, Pairs, Pose, Poses, Word
@@ -14,21 +14,24 @@ AGREEMENT = declare(Real, 0.2)
 """Poses agree if they differ by less than this: in scale, in radians, and in place as a share of the query's radius."""
 STIFFNESS = declare(Real, 3)
 """How much more a frame's own turn and size tell of the pose than a point at one radius from its center would."""
+REPEAT = declare(Real, 0.04)
 POSES_A_PLACE = declare(Index, 4)
+SIZE_POWER = declare(Real, 0.65)
+"""A large frame sees more, so its vote counts for more."""
 X_BITS = declare(Index, 22)
 
 
 @cfunc
 @nogil
-def same_place(one: Pose, other: Pose, radius: Real) -> Flag:
-    return (one.x - other.x) ** 2 + (one.y - other.y) ** 2 < (AGREEMENT * radius) ** 2 * (one.a**2 + one.b**2)
+def same_place(one: Pose, other: Pose, radius: Real, slack: Real) -> Flag:
+    return (one.x - other.x) ** 2 + (one.y - other.y) ** 2 < (slack * radius) ** 2 * (one.a**2 + one.b**2)
 
 
 @cfunc
 @nogil
-def agree(one: Pose, other: Pose, radius: Real) -> Flag:
-    turned: Flag = (one.a - other.a) ** 2 + (one.b - other.b) ** 2 >= AGREEMENT**2 * (one.a**2 + one.b**2)
-    return not turned and one.flip == other.flip and same_place(one, other, radius)
+def agree(one: Pose, other: Pose, radius: Real, slack: Real) -> Flag:
+    turned: Flag = (one.a - other.a) ** 2 + (one.b - other.b) ** 2 >= slack**2 * (one.a**2 + one.b**2)
+    return not turned and one.flip == other.flip and same_place(one, other, radius, slack)
 
 
 @final
@@ -65,7 +68,7 @@ class Ballot:
         """Most votes first."""
         found = np.zeros(self.pairs.shape[0], CANDIDATE)
         out: Candidates = found
-        seeds: Longs = (-np.asarray(self.pairs)["vote"]).argsort()
+        seeds: Longs = (-self.pairs.base["vote"]).argsort()[: max(2000, self.pairs.shape[0] // 4)]
         count: Index = 0
         i: Index
         with nogil:
@@ -87,7 +90,7 @@ class Ballot:
         count: Index = 0
         while i <= seed or (i < self.keys.shape[0] and self.keys[i] - self.keys[seed] <= reach):
             pair = address(self.pairs[i])
-            near: Flag = pair.image == self.pairs[seed].image and agree(pose, self.poses[i], self.radius)
+            near: Flag = pair.image == self.pairs[seed].image and agree(pose, self.poses[i], self.radius, AGREEMENT)
             if i == seed or (near and not self.counted[i]):
                 self.counted[i] = True
                 latest = address(self.latest[pair.frame % 4093])
@@ -112,7 +115,7 @@ class Ballot:
             seen = compose(pose, probe)
             radius = scale_of(probe)
             u, v, weight, stiffness = probe.x, flip * probe.y, pair.vote / radius, STIFFNESS * radius * radius
-            votes, total = votes + pair.vote, total + weight
+            votes, total = votes + pair.vote * (radius / self.radius) ** SIZE_POWER, total + weight
             qx, qy, px, py = qx + weight * u, qy + weight * v, px + weight * seen.x, py + weight * seen.y
             spread += weight * (u * u + v * v + stiffness)
             a += weight * (u * seen.x + v * seen.y + stiffness * pose.a)
@@ -120,13 +123,14 @@ class Ballot:
         spread -= (qx * qx + qy * qy) / total
         a, b = (a - (qx * px + qy * py) / total) / spread, (b - (qx * py - qy * px) / total) / spread
         fitted = Pose(a, b, (px - a * qx + b * qy) / total, (py - b * qx - a * qy) / total, flip)
-        return Candidate(self.pairs[first].image, self.pairs[first].rank, votes, fitted, 0, 1, 0)
+        return Candidate(self.pairs[first].image, self.pairs[first].rank, votes, fitted, 0, 1, 0, 0)
 
 
 def uncrowded(candidates: Records, radius: Real, settled: Index, most: Index) -> Records:
     """Up to `most` candidates, in order, with only a few at any one place: a round shape votes for every turn.
 
-    The first `settled` are hits already. They are left out, with all others at their places.
+    The first `settled` have been tried. They are left out, with their repeats, and with all others at the place of one
+    that has infinite votes.
     """
     items: Candidates = candidates
     chosen = np.empty(settled + most, np.int32)
@@ -143,9 +147,10 @@ def uncrowded(candidates: Records, radius: Real, settled: Index, most: Index) ->
             link = latest[items[i].rank % 1021]
             while link >= 0 and i >= settled and crowd < POSES_A_PLACE:
                 other = address(items[kept[link]])
-                if other.image == items[i].image and same_place(pose, other.pose, radius):
+                if other.image == items[i].image and same_place(pose, other.pose, radius, AGREEMENT):
                     alike: Flag = fabs(scale_of(other.pose) / scale_of(pose) - 1) < AGREEMENT
-                    crowd += alike * (POSES_A_PLACE if link < settled else 1)
+                    taken: Flag = other.votes == INFINITY or agree(pose, other.pose, radius, REPEAT)
+                    crowd += alike * (POSES_A_PLACE * taken if link < settled else 1)
                 link = earlier[link]
             if crowd < POSES_A_PLACE:
                 kept[count], earlier[count] = i, latest[items[i].rank % 1021]
