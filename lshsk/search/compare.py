@@ -3,7 +3,7 @@
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil
-from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.libc.math import INFINITY, M_PI, fabs
 from cython.cimports.lshsk.core.types import ConstBytes2D, Doubles, Flag, Index, Real, Void
 from cython.cimports.lshsk.search.align import Aligner
 from cython.cimports.lshsk.search.edges import Edges, Landing, Ray
@@ -19,6 +19,8 @@ from cython.cimports.lshsk.search.types import (
     EvidencePtr,
     Evidences,
     Pose,
+    Run,
+    RunPtr,
     Window,
 )
 
@@ -26,6 +28,7 @@ from lshsk.search.records import EVIDENCE, Records
 
 WIRE_WIDTH = declare(Real, 0.07)
 HAIRLINE = declare(Real, 0.5)
+LONG_RUN = declare(Real, 0.2)
 MARGIN = declare(Real, 0.15)
 """How far past the window the image is read, as a share of the query's radius."""
 
@@ -46,7 +49,7 @@ def side_at(edges: Edges, place: EdgePtr) -> Landing:
 @cfunc
 @nogil
 def side_of(landing: Landing) -> Index:
-    return DARK if landing.cosine > 0 else LIGHT
+    return -1 if landing.edge < 0 else DARK if landing.cosine > 0 else LIGHT
 
 
 @cfunc
@@ -112,6 +115,7 @@ class Comparison:
     @nogil
     def look_for_ours(self, evidence: EvidencePtr) -> Void:
         self.bordering[:], self.missing[:] = 0, 0
+        run = Run(0, 0, 0, 0)
         ink = self.template.ink if self.candidate.polarity > 0 else 1 - self.template.ink
         for i in range(self.ours.items.shape[0]):
             edge = address(self.ours.items[i])
@@ -126,13 +130,28 @@ class Comparison:
                 evidence.color_gap += 4 * found * self.color_gap(edge, partner) if i % 4 == 0 else 0
             elif self.is_beyond(edge):
                 evidence.beyond += weight
-            elif thin and i % 2 == 0:
-                landing = side_at(self.theirs, edge)
-                evidence.buried += 2 * weight * (landing.edge >= 0 and side_of(landing) == ink)
+            elif self.is_buried(edge, ink):
+                evidence.buried += weight * thin
+            else:
+                evidence.lost += self.extend(address(run), edge)
         evidence.color_gap /= evidence.found + 1e-9
         evidence.resolution = self.template.radius / self.tolerance
         evidence.boldness = self.candidate.offset / self.template.radius
         evidence.reframed = self.reframing()
+
+    @cfunc
+    @nogil
+    def extend(self, run: RunPtr, edge: EdgePtr) -> Real:
+        """Add an unmatched edge to the run before it. Returns what that adds to the weight of the long runs."""
+        if fabs(edge.x - run.x) + fabs(edge.y - run.y) > 3 * self.template.step:
+            run.length = run.weight = 0
+        run.x, run.y = edge.x, edge.y
+        run.length += edge.length
+        run.weight += edge.weight / self.template.weight
+        if run.length < LONG_RUN * self.template.radius:
+            return 0
+        weight, run.weight = run.weight, 0
+        return weight
 
     @cfunc
     @nogil
@@ -143,6 +162,18 @@ class Comparison:
         width, height = sizes[self.image, 0], sizes[self.image, 1]
         growth = (frame.right - frame.left + frame.bottom - frame.top) * scale_of(pose) - width - height
         return (fabs(middle.x - width / 2) + fabs(middle.y - height / 2) + fabs(growth)) / (width + height)
+
+    @cfunc
+    @nogil
+    def is_buried(self, edge: EdgePtr, ink: Index) -> Flag:
+        """Whether one of our edges lies in ink that runs out of sight, as a wall's does, or that a bold pen spread."""
+        nearest = side_at(self.theirs, edge)
+        if side_of(nearest) != ink:
+            return False
+        if nearest.distance < 4 * fabs(self.candidate.offset) + 2 * self.tolerance:
+            return True
+        ahead, behind = Ray(edge.x, edge.y, edge.ny, -edge.nx, INFINITY), Ray(edge.x, edge.y, -edge.ny, edge.nx, INFINITY)
+        return self.theirs.shoot(ahead).edge < 0 or self.theirs.shoot(behind).edge < 0
 
     @cfunc
     @nogil
@@ -180,13 +211,28 @@ class Comparison:
             if foreign and self.missing[paint] > evidence.cover:
                 cover, evidence.cover = paint, self.missing[paint]
                 evidence.cover_found = self.bordering[paint] - self.missing[paint]
+        evidence.compact = self.compactness(cover) if cover >= 0 else 0
         return cover
+
+    @cfunc
+    @nogil
+    def compactness(self, paint: Index) -> Real:
+        """4 pi area / border², which is 1 for a disc. Where the frame cuts the region, its cut is not counted."""
+        length = x = y = nx = ny = flux = 0.0
+        for i in range(self.ours.items.shape[0]):
+            edge = address(self.ours.items[i])
+            if edge.paints[DARK] == paint or edge.paints[LIGHT] == paint:
+                out = edge.length if edge.paints[DARK] == paint else -edge.length
+                length, x, y = length + edge.length, x + edge.length * edge.x, y + edge.length * edge.y
+                nx, ny, flux = nx + out * edge.nx, ny + out * edge.ny, flux + out * (edge.x * edge.nx + edge.y * edge.ny)
+        return min(max(2 * M_PI * (flux - (x * nx + y * ny) / length) / length**2, 0), 1)
 
     @cfunc
     @nogil
     def look_for_theirs(self, evidence: EvidencePtr, cover: Index) -> Void:
         window, offset = self.template.window, -self.candidate.offset * self.candidate.polarity
         inside: Real = 0
+        run = Run(0, 0, 0, 0)
         for i in range(self.theirs.items.shape[0]):
             edge = address(self.theirs.items[i])
             if not (window.left < edge.x < window.right and window.top < edge.y < window.bottom):
@@ -207,6 +253,7 @@ class Comparison:
                 evidence.clutter += weight
             else:
                 evidence.stray += weight
+                evidence.extra += self.extend(address(run), edge)
         whole = self.aligner.sampler.length(self.image) / scale_of(self.candidate.pose)
         evidence.elsewhere = max(0.0, 1 - inside / (whole + 1e-9))
         self.candidate.elsewhere = evidence.elsewhere

@@ -1,6 +1,6 @@
 """Look for one outline in a library, working only as hard as the hits so far call for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,9 @@ class Goal:
     min_score: float
     origin: tuple[float, float] = (0, 0)
     score: Callable[[Records, Records], NDArray[np.float64]] = occurrence_score
+    wanted: Container[int] | None = None
+    """The only images to look in."""
+    patience: int = PATIENCE
 
 
 class Hunt:
@@ -72,6 +75,8 @@ class Hunt:
         while True:
             before = len(self.sure)
             pairs = Lookup(self.library.tables(), REACH * depth, KEEP * depth).pairs(codes, flips)
+            if self.goal.wanted is not None:
+                pairs = pairs.compress([image in self.goal.wanted for image in pairs["image"].tolist()])
             self.examine(Ballot(pairs, probes.frames, self.shape.radius).candidates(), depth)
             if self.served or len(self.sure) == before or self.depth <= 1.5 * depth:
                 return
@@ -79,12 +84,12 @@ class Hunt:
 
     def examine(self, candidates: Records, depth: int = 1) -> None:
         """Verify candidates in rounds that double, until a round's later half has no new sure hit."""
-        settled = np.array([finding.candidate for finding in self.sure], CANDIDATE)
-        done, size = 0, max(FIRST_ROUND, len(settled))
-        settled["votes"] = np.inf
-        settled = join(settled, *self.tried)
+        done, size = 0, max(FIRST_ROUND, len(self.sure))
         while True:
-            batch = uncrowded(join(settled, candidates), self.shape.radius, len(settled), done + size)[done:]
+            taken = np.array([one.candidate for one in self.findings if one.match.score >= CONVINCING], CANDIDATE)
+            taken["votes"] = np.inf
+            settled = join(taken, *self.tried)
+            batch = uncrowded(join(settled, candidates), self.shape.radius, len(settled), size)
             if not len(batch):
                 return
             before = len(self.sure)
@@ -92,7 +97,7 @@ class Hunt:
             last_sure = self.verify(batch)
             done += size
             fruitful = len(self.sure) > before and (len(self.sure) > 1 or last_sure >= size / 2)
-            if self.served or not (fruitful or (self.best < CONVINCING and done < PATIENCE * depth)):
+            if self.served or not (fruitful or (self.best < CONVINCING and done < self.goal.patience * depth)):
                 return
             size = done
 

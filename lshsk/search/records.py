@@ -38,7 +38,7 @@ query's pixels; 1, or -1 if dark and light are swapped; and roughly what share o
 
 EVIDENCE = np.dtype(
     [(name, "f8") for name in ("found", "buried", "explained", "stray", "clutter", "cover", "cover_found", "hidden")]
-    + [(name, "f8") for name in ("elsewhere", "color_gap", "resolution", "beyond", "boldness", "reframed")]
+    + [(name, "f8") for name in ("elsewhere", "color_gap", "resolution", "beyond", "boldness", "reframed", "lost", "extra", "compact")]
 )
 
 

@@ -56,6 +56,15 @@ cdef struct Evidence:
     double beyond
     double boldness
     double reframed
+    double lost
+    double extra
+    double compact
+
+cdef struct Run:
+    double x
+    double y
+    double length
+    double weight
 
 cdef struct Window:
     double left
@@ -69,6 +78,7 @@ ctypedef Edge[::1] EdgeList
 ctypedef Edge* EdgePtr
 ctypedef Evidence[::1] Evidences
 ctypedef Evidence* EvidencePtr
+ctypedef Run* RunPtr
 ctypedef Pair[::1] Pairs
 ctypedef Candidate[::1] Candidates
 ctypedef Candidate* CandidatePtr

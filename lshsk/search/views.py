@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from lshsk.core.curves import CURVE, CurveArray, Kind, points_at, sample
 from lshsk.core.sketch import Sketch
 from lshsk.core.stable import boundary_sketch
+from lshsk.errors import InputError
 from lshsk.search.records import join
 from lshsk.search.shape import Shape
 
@@ -57,7 +58,10 @@ def _whole_ellipse(outline: CurveArray, shape: Shape) -> CurveArray | None:
     if len(outline) > 8:
         return None
     points = np.column_stack([shape.edges["x"], shape.edges["y"]]) / shape.radius
-    constant, x, y, xx, xy, yy = boundary_sketch(points)
+    try:
+        constant, x, y, xx, xy, yy = boundary_sketch(points)
+    except InputError:
+        return None
     form = np.array([[xx, xy / 2], [xy / 2, yy]])
     curvatures, axes = np.linalg.eigh(form)
     if curvatures[0] <= 1e-4 * curvatures[1] or curvatures[1] <= 0:
