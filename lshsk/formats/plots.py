@@ -82,8 +82,9 @@ def plot_simple(sketch: SimpleSketch) -> Image.Image:
 
 
 def plot_shapes(shapes: Sequence[tuple[CurveArray, int, int]]) -> Image.Image:
-    """The first few of (curves, occurrences, images), less lone strokes and specks unless there is nothing else."""
+    """The commonest of (curves, occurrences, images), less lone edges and specks unless there is nothing else."""
     telling = [shape for shape in shapes if len(shape[0]) > 1 and _square_around(shape[0]).width > SPECK]
+    telling.sort(key=lambda shape: (-shape[1], -len(shape[0])))
     cells = [
         Cell(curves, f"{_count(times, 'time')} in {_count(images, 'image')}", f"{_square_around(curves).width:.0f} px")
         for curves, times, images in (telling or shapes)[:SHAPES_SHOWN]
