@@ -25,6 +25,11 @@ def buckets_of_pixels(layout, size):
     return layout.buckets_at(np.stack([xs.ravel(), ys.ravel()], axis=-1))
 
 
+def matrix_a(layout, size):
+    """(buckets, pixels), as in Definition 3.1."""
+    return (buckets_of_pixels(layout, size)[..., None] == np.arange(layout.buckets)).mean(axis=1).T
+
+
 def disk(side=48):
     y, x = np.mgrid[:side, :side] + 0.5
     return np.hypot(x - 0.45 * side, y - 0.55 * side) < 0.3 * side
@@ -54,7 +59,7 @@ def test_pixels_share_a_bucket_just_when_they_hash_alike(layout):
 def test_gray_images_get_the_closed_form_of_lemma_b5(family):
     pixels = np.random.default_rng(2).integers(0, 256, (14, 18, 1), np.uint8)
     layout, values = Layout(family, 6, 0.4, 5), pixels.ravel() / 255
-    a = solve.averaging_matrix(buckets_of_pixels(layout, (18, 14)), layout.buckets).toarray().T
+    a = matrix_a(layout, (18, 14))
     penalty = solve.RIDGE_PENALTY / layout.buckets * len(values)
     expected = values.mean() + a @ np.linalg.solve(a.T @ a + penalty * np.eye(len(values)), values - values.mean())
     assert sketch_simple(Picture(pixels), layout).vector == pytest.approx(expected, abs=5e-3)
@@ -62,7 +67,7 @@ def test_gray_images_get_the_closed_form_of_lemma_b5(family):
 
 def test_two_valued_images_minimize_the_hinge_loss():
     sketch = sketch_simple(Picture(disk()[..., None] * np.uint8(255)))
-    averaging = solve.averaging_matrix(buckets_of_pixels(sketch.layout, sketch.size), sketch.layout.buckets)
+    averaging = matrix_a(sketch.layout, sketch.size).T
     z, labels = 2 * sketch.vector - 1, np.where(disk().ravel(), 1, -1)
     pull = averaging.T @ (labels * np.maximum(0, 1 - labels * (averaging @ z))) / len(labels)
     assert sketch.loss == "hinge"

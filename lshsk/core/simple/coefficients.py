@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.polynomials import monomials, pixel_centers
 from lshsk.core.simple import solve
+from lshsk.core.simple.averaging import Averaging
 from lshsk.core.simple.fit import piece_totals
 from lshsk.core.simple.pieces import partition
 from lshsk.core.simple.sketch import Layout, SimpleSketch
@@ -30,8 +31,8 @@ def coefficient_map(layout: Layout, size: tuple[int, int], degree: int = 3) -> N
     pieces = partition(layout, (width, height))
     us, vs = pixel_centers(width), pixel_centers(height)[:, None]
     counts, sums = piece_totals(pieces, lambda rows: monomials(us, vs[rows], degree))
-    averaging = solve.averaging_matrix(pieces.buckets, layout.buckets)
-    moments = (averaging.T @ sums).T
+    averaging = Averaging(pieces.buckets, layout.buckets)
+    moments = averaging.spread(sums).T
     matrix: NDArray[np.float64] = np.linalg.pinv(moments @ solve.ridge(averaging, counts, sums), 1e-12) @ moments
     matrix.setflags(write=False)
     return matrix

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Picture
 from lshsk.core.simple import solve
+from lshsk.core.simple.averaging import Averaging
 from lshsk.core.simple.levels import to_values
 from lshsk.core.simple.pieces import BAND_ENTRIES, Partition, partition
 from lshsk.core.simple.sketch import Layout, SimpleSketch
@@ -25,18 +26,17 @@ def sketch_simple(
     if not 0 < samples <= 1:
         raise InputError(f"the share of pixels to sample must be above 0 and at most 1, not {samples:g}")
     pixels, pieces = picture.pixels, partition(layout, picture.size)
-    averaging = solve.averaging_matrix(pieces.buckets, layout.buckets)
     generator = np.random.default_rng(layout.seed if sample_seed is None else sample_seed)
     palette = _two_colors(pixels)
     if palette is None:
         counts, sums = piece_totals(pieces, lambda rows: to_values(pixels[rows]), samples, generator)
-        values = solve.ridge(averaging, counts, sums)
+        values = solve.ridge(Averaging(pieces.buckets, layout.buckets), counts, sums)
         palette = None if picture.labels is None else picture.labels.levels()[:, None]
     else:
         dark, light = to_values(palette)
         lighter = palette[1]
         counts, sums = piece_totals(pieces, lambda rows: _matches(pixels[rows], lighter)[..., None], samples, generator)
-        margins = solve.hinge(averaging, counts - sums[:, 0], sums[:, 0])
+        margins = solve.hinge(pieces.buckets, layout.buckets, counts - sums[:, 0], sums[:, 0])
         values = dark + (margins[:, None] + 1) / 2 * (light - dark)
     return SimpleSketch(picture.size, layout, values.astype(np.float32), palette, picture.labels, samples)
 

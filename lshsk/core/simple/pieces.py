@@ -34,7 +34,7 @@ class Band(NamedTuple):
 class Partition:
     bands: list[Band]
     buckets: NDArray[np.int32]
-    """(pieces, tables)"""
+    """(pieces, tables), in the order in which the rows of pixels meet them."""
 
 
 @lru_cache(maxsize=1)
@@ -50,8 +50,9 @@ def partition(layout: Layout, size: tuple[int, int]) -> Partition:
         bands.append(band._replace(pieces=band.pieces + count))
         buckets.append(own)
         count += len(own)
-    distinct, merged = _distinct_rows(np.concatenate(buckets))
-    return Partition([band._replace(pieces=merged[band.pieces]) for band in bands], distinct)
+    repeated = np.concatenate(buckets)
+    first, merged = _distinct(keys_of(repeated))
+    return Partition([band._replace(pieces=merged[band.pieces]) for band in bands], repeated[first])
 
 
 def cut_grid(
@@ -67,7 +68,7 @@ def cut_grid(
         with np.errstate(divide="ignore", invalid="ignore"):
             columns = np.searchsorted(xs, (level - down * ys[rows, None]) / across)
         starts, names = _runs(columns, marks, len(xs))
-        _, first, pieces = np.unique(names, return_index=True, return_inverse=True)
+        first, pieces = _distinct(names)
         row, column = np.divmod(starts[first], len(xs))
         yield Band(rows, starts, pieces), layout.buckets_at(np.stack([xs[column], ys[rows][row]], axis=-1))
 
@@ -95,6 +96,8 @@ def _runs(
     return (starts + width * np.arange(len(starts))[:, None])[has_pixels], names[has_pixels]
 
 
-def _distinct_rows(buckets: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-    _, first, inverse = np.unique(keys_of(buckets), return_index=True, return_inverse=True)
-    return buckets[first], inverse
+def _distinct(names: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct name first stands, in that order; and for every name, its number among those."""
+    _, first, inverse = np.unique(names, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return first[order], np.argsort(order)[inverse]

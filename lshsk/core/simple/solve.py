@@ -1,11 +1,10 @@
 """The bucket values z that minimize mean loss + penalty |z|², where a piece is rebuilt as u = mean of its buckets."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
+
+from lshsk.core.simple.averaging import Averaging, Floats
 
 RIDGE_PENALTY = 1e-3
 HINGE_PENALTY = 0.028
@@ -13,17 +12,8 @@ HINGE_PENALTY = 0.028
 MAX_ROUNDS = 40
 MAX_HALVINGS = 20
 
-Floats = NDArray[np.float64]
 
-
-def averaging_matrix(buckets: NDArray[np.int32], count: int) -> Any:
-    """The paper's Aᵀ, (pieces, count): 1 / tables in each of a piece's buckets."""
-    pieces, tables = buckets.shape
-    starts = np.arange(pieces + 1, dtype=np.int32) * tables
-    return sparse.csr_array((np.full(buckets.size, 1 / tables), buckets.ravel(), starts), shape=(pieces, count))
-
-
-def ridge(averaging: Any, counts: Floats, sums: Floats) -> Floats:
+def ridge(averaging: Averaging, counts: Floats, sums: Floats) -> Floats:
     """Squared loss. `counts` is each piece's number of samples, and `sums` (pieces, channels) their total.
 
     The penalty pulls toward the image's mean, which is also what a bucket with no sample holds.
@@ -35,39 +25,42 @@ def ridge(averaging: Any, counts: Floats, sums: Floats) -> Floats:
     return np.asarray(mean + np.stack(offsets, axis=1))
 
 
-def hinge(averaging: Any, negatives: Floats, positives: Floats) -> Floats:
+def hinge(buckets: NDArray[np.int32], count: int, negatives: Floats, positives: Floats) -> Floats:
     """Squared hinge loss max(0, 1 - u y)², given each piece's number of samples with y = -1 and with y = +1.
 
     Newton's method: ridge on the samples still inside the margin, with the step halved until the loss falls.
     """
     shares = np.stack([negatives, positives]) / (negatives.sum() + positives.sum())
-    signs = np.array([[-1.0], [1.0]])
+    signs, averaging = np.array([[-1.0], [1.0]]), Averaging(buckets, count)
 
     def shortfall(z: Floats) -> Floats:
-        return np.asarray(np.maximum(0, 1 - signs * (averaging @ z)))
+        return np.asarray(np.maximum(0, 1 - signs * averaging.means(z)))
 
     def loss(z: Floats) -> float:
         return float((shares * shortfall(z) ** 2).sum() + HINGE_PENALTY / len(z) * z @ z)
 
-    z, active = np.zeros(averaging.shape[1]), shares
+    z, active = np.zeros(count), shares
     for _ in range(MAX_ROUNDS):
         near = np.flatnonzero(active.any(axis=0))
         weights, targets = active[:, near].sum(axis=0), (signs * active[:, near]).sum(axis=0)
-        step = _solve(averaging[near], weights, targets, HINGE_PENALTY, z) - z
+        step = _solve(Averaging(buckets[near], count), weights, targets, HINGE_PENALTY, z) - z
         before = loss(z)
         scale = next((0.5**halvings for halvings in range(MAX_HALVINGS) if loss(z + 0.5**halvings * step) < before), 0)
         z = z + scale * step
         solved, active = active, shares * (shortfall(z) > 0)
-        if scale == 0 or (scale == 1 and np.array_equal(solved, active)):
+        if scale == 0 or not active.any() or (scale == 1 and np.array_equal(solved, active)):
             break
     return z
 
 
-def _solve(averaging: Any, weights: Floats, targets: Floats, penalty: float, start: Floats | None = None) -> Floats:
+def _solve(
+    averaging: Averaging, weights: Floats, targets: Floats, penalty: float, start: Floats | None = None
+) -> Floats:
     """z = (A W Aᵀ + λ I)⁻¹ A t, by conjugate gradients. The penalty bounds their number of steps."""
-    spreading, count = averaging.T, averaging.shape[1]
+    count = averaging.count
 
     def normal(z: Floats) -> Floats:
-        return np.asarray(spreading @ (weights * (averaging @ z)) + penalty / count * z)
+        return averaging.spread(weights * averaging.means(z)) + penalty / count * z
 
-    return np.asarray(cg(LinearOperator((count, count), normal, dtype=float), spreading @ targets, start, rtol=1e-6)[0])
+    operator = LinearOperator((count, count), normal, dtype=float)
+    return np.asarray(cg(operator, averaging.spread(targets), start, rtol=1e-6)[0])
