@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from lshsk.api.sources import as_sketch
 from lshsk.core.curves import CURVE, Kind, points_at
 from lshsk.core.picture import Box
 from lshsk.core.regions import contains, regions_of, reverse
@@ -95,11 +94,9 @@ def test_lines_are_lines_and_circles_are_arcs():
 
 
 def test_an_ellipse_keeps_its_radii_and_angle():
-    ellipse = {"type": "ellipse", "center": [64, 64], "radii": [50, 20], "angle": 30}
-    (path,) = paths_of(as_sketch({"size": [128, 128], "shapes": [ellipse]}))
-    first_arc = re.findall(r"\d*\.?\d+", path.partition("a")[2])[:3]
-    assert set(re.findall("[a-z]", path)) == set("maz")
-    assert list(map(float, first_arc)) == pytest.approx([50, 20, 30], abs=0.3)
+    ends = (12, 17), (52, 47)
+    halves = [(*a, *b, (-10, 0, 1, 0), Kind.CONIC, 0, 1, 0) for a, b in (ends, ends[::-1])]
+    assert paths_of(sketch_of([WHITE, RED], halves)) == ["m12 17a25 10 36.87 0 1 40 30 25 10 36.87 0 1-40-30z"]
 
 
 @pytest.mark.parametrize("ground", [WHITE, CLEAR])
