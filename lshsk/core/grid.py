@@ -83,7 +83,7 @@ def shape_step(curve: CurveIn, term: Index) -> Real:
     height = max(abs(curve.shape[0]), step)
     if term == 1:
         return 2 * step * max(1.0, floor(half_chord(curve) / height / 2))
-    return 3 * step / max(1.0, min(height, half_chord(curve)))
+    return step / max(1.0, min(height, half_chord(curve)))
 
 
 @cfunc

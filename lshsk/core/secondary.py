@@ -121,9 +121,11 @@ def merge_subtrees(items: NDArray[np.int64]) -> list[Group]:
         places = items[rows, 1:]
         alone[rows] = False
         pattern = places - places[0]
-        same = table.get(pattern.tobytes())
+        if pattern.tobytes() in table:
+            table[pattern.tobytes()][1].append(int(rows[0]))
+            continue
         # An entry that occurs twice in a repeated shape follows that shape's pattern twice over.
-        for offsets, members in [same] if same else islice(table.values(), MOST_TRIED):
+        for offsets, members in islice(table.values(), MOST_TRIED):
             if firsts := _tile_with(places, offsets):
                 members += rows[firsts].tolist()
                 break
@@ -139,10 +141,12 @@ def _tile_with(places: NDArray[np.int64], offsets: NDArray[np.int64]) -> list[in
         return []
     keys, pattern = ((part @ [1, 2**32]).tolist() for part in (places, offsets))
     waiting, firsts = set(keys), []
+    if len(waiting) < len(keys) or len(set(pattern)) < len(pattern):
+        return []
     for index, key in enumerate(keys):
         if key in waiting:
             if not all(key + offset in waiting for offset in pattern):
                 return []
             waiting.difference_update(key + offset for offset in pattern)
             firsts.append(index)
-    return firsts if len(firsts) * len(offsets) == len(places) else []
+    return firsts

@@ -179,9 +179,14 @@ class Joiner:
         shorter = min(first.stop - first.start, second.stop - second.start)
         reach: Real = (min(0.3 * shorter, 2.5) if turns_back else 0.3) + 0.4 + 3 * leeway.rounding
         reach += 0.25 * min(second.start - first.stop, shorter)
+        # Curves that carry on from one another may end a little apart: merging and polishing see to that.
+        ease = leeway.worst if sine < 0.3 and not turns_back and second.start - first.stop <= 1 else 0
         if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
             return -1
-        if max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y)) > leeway.worst + 0.3 * leeway.hard:
+        if (
+            max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y))
+            > leeway.worst + 0.3 * leeway.hard + ease
+        ):
             return -1
         # The longer the sides, the surer the corner.
         rounding = leeway.rounding + 0.005 * min(shorter, 30)

@@ -18,6 +18,7 @@ from cython.cimports.lshsk.core.tracing.fitting import (
     offset_from,
 )
 from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, SpanPtr, Spans, Vertices, give_way, pull
+from cython.cimports.lshsk.core.tracing.merging import EndMoves
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 
@@ -150,7 +151,14 @@ class Draft:
             misfit = self.misfit(address(merged))
             if merged.kind == ARC and self.is_long_line(span) and self.is_long_line(following):
                 allowed = min(allowed, 1.1 * apart + count * (0.4 * leeway.jitter) ** 2)
-            if misfit.squares <= allowed and misfit.worst <= leeway.worst + 0.1 * leeway.hard:
+            is_close: Flag = misfit.squares <= allowed and misfit.worst <= leeway.worst + 0.1 * leeway.hard
+            if merged.kind >= CONIC and not is_close and misfit.squares < 8 * allowed and not leeway.hard:
+                # The ends were placed for the shorter pieces, and polishing will move them.
+                is_close = (
+                    misfit.squares - self.end_moves(address(merged)).gain <= allowed
+                    and misfit.worst <= 1.7 * leeway.worst
+                )
+            if is_close:
                 if merged.kind != LINE:
                     self.choose_kind(address(merged))
                 span[0] = merged
@@ -178,6 +186,13 @@ class Draft:
     @cfunc
     @nogil
     def pull_ends(self, span: SpanPtr) -> Void:
+        moves = self.end_moves(span)
+        pull(address(self.vertices[span.first]), moves.first, moves.weight)
+        pull(address(self.vertices[span.last]), moves.last, moves.weight)
+
+    @cfunc
+    @nogil
+    def end_moves(self, span: SpanPtr) -> EndMoves:
         """Regress the residuals on what moving either end does to the curve once its shape is fitted again."""
         curve = self.curve_of(span)
         frame = frame_of(address(curve))
@@ -201,8 +216,8 @@ class Draft:
         weight: Real = even_even * odd_odd / (even_even + odd_odd) + 0.1 * (count > 0)
         first = offset_from(address(curve), address(frame), curve.x0, curve.y0)
         last = offset_from(address(curve), address(frame), curve.x1, curve.y1)
-        pull(address(self.vertices[span.first]), Offset(opposite - both, first.nx, first.ny), weight)
-        pull(address(self.vertices[span.last]), Offset(-opposite - both, last.nx, last.ny), weight)
+        first.distance, last.distance = opposite - both, -opposite - both
+        return EndMoves(first, last, weight, both * even_residual + opposite * odd_residual)
 
 
 @cfunc

@@ -90,9 +90,11 @@ def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArr
     spans = np.hypot(*across.T)
     typical = np.sort(spans)[len(spans) // 2]
     is_even = np.abs(spans - typical) < leeway / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
-    if is_even.mean() < 0.6:
+    if is_even.mean() < 0.6 or is_even.sum() < TIP_SPAN:
         return None
-    middle = _fit_middle((one + across / 2)[is_even], None if closed else tips, leeway, degree)
+    halfway = (one + across / 2)[is_even]
+    ends = None if closed else np.array([_reach_tip(halfway, tips[0]), _reach_tip(halfway[::-1], tips[1])])
+    middle = _fit_middle(halfway, ends, leeway, degree)
     middle["left"], middle["right"], middle["path"] = outer.ground, outer.ink, outer.path
     width = round(spans[is_even].mean() * STEPS) / STEPS
     if not 0 < width <= WIDEST:
@@ -101,7 +103,7 @@ def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArr
     for number, loop in enumerate(loops):
         drawn = polyline(sides[sides["path"] == number])
         strays = np.concatenate([gaps(drawn, loop.points, leeway), gaps(loop.points, drawn, leeway)])
-        if strays.max() > leeway * (2 - closed) or strays.mean() > leeway * (0.02 + 0.06 / width):
+        if strays.max() > leeway * (2 - closed) or strays.mean() > leeway * (0.05 + 0.04 / width):
             return None
     return middle, width
 
@@ -114,6 +116,12 @@ def _split_at_tips(loop: Points) -> tuple[Points, Points]:
     loop, spread = np.roll(loop, -first, axis=0), np.roll(spread, -first)
     second = count // 3 + int(np.argmin(spread[count // 3 : 2 * count // 3]))
     return loop[: second + 1], np.concatenate([loop[second:], loop[:1]])
+
+
+def _reach_tip(halfway: Points, tip: Points) -> Points:
+    """Where the center line, carried on beyond its first point, draws level with the tip."""
+    outward = halfway[0] - halfway[3]
+    return halfway[0] + outward * ((tip - halfway[0]) @ outward) / (outward @ outward + 1e-12)  # type: ignore[no-any-return]
 
 
 def _fit_middle(points: Points, tips: Points | None, leeway: float, degree: int) -> CurveArray:

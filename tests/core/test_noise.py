@@ -1,0 +1,37 @@
+"""Spoiled pictures trace to about the curves of their clean originals."""
+
+import pytest
+from PIL import Image, ImageFilter
+from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, scan, stored
+
+SPOILERS = {
+    "jpeg 50": lambda image: jpeg(image, 50),
+    "jpeg 95": lambda image: jpeg(image, 95),
+    "scan": scan,
+    "blur": lambda image: image.filter(ImageFilter.GaussianBlur(1.5)),
+    "resized": lambda image: image.resize((340, 340), Image.Resampling.LANCZOS).resize(
+        image.size, Image.Resampling.LANCZOS
+    ),
+}
+
+
+@pytest.mark.parametrize("markup", [BELL, FLAG], ids=["bell", "flag"])
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_the_curves_are_those_of_the_clean_original(spoil, markup):
+    image = draw(markup, scale=2, fineness=4)
+    clean, spoiled = stored(image), stored(spoil(image))
+    assert outline_gap(spoiled, clean) < 0.2
+    assert len(spoiled.outline()) <= 2 * len(clean.outline()) + 4
+    assert not spoiled.insets
+
+
+def test_a_scan_keeps_its_uneven_light():
+    scanned = scan(draw(BELL))
+    assert errors(stored(scanned), scanned)[:, :12].mean() < 5.2
+
+
+@pytest.mark.parametrize("tolerance", [0, 5, 30])
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_a_tolerance_that_is_asked_for_holds_in_noise_too(spoil, tolerance):
+    image = spoil(draw(FLAG))
+    assert errors(stored(image, tolerance), image).max() <= tolerance
