@@ -1,7 +1,7 @@
 """Figure and ground: which paint is the background, and the separate parts that stand on it."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ FAINT = 0.04
 CRUMB_LENGTH = 12.0
 CRUMB_SHARE = 0.08
 """A paint is a crumb if its border is under both CRUMB_LENGTH pixels and this share of all borders."""
+DOUBT_SHARE = 0.15
 RIVAL_SHARE = 0.3
 """A second paint with this share of the frame may be the ground of a tightly cropped figure."""
 
@@ -47,6 +48,13 @@ class Figure:
         curves = self._borders.copy()
         curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
         return [region for region in regions_of(curves, self.sketch.size) if region.paint == 1]
+
+    def readings(self) -> list["Figure"]:
+        """Itself, and if the ground is in doubt because an ink has a corner and much of the frame, that reading too."""
+        shares = _shares(self.frame, len(self.sketch.paints)) * self.is_ink
+        ink = int(shares.argmax())
+        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in _corner_paints(self.frame, self.sketch.size)
+        return [self, replace(self, ground=ink)] if is_in_doubt else [self]
 
     def paint_of(self, part: Region) -> int:
         """The ink along the longest stretch of a part's border."""
@@ -85,15 +93,23 @@ def figure_of(sketch: Sketch) -> Figure:
         curves[~on_frame],
         _whole_frame(curves[on_frame & (curves["left"] * curves["right"] == 0)], sketch.size),
     )
-    lengths = abs(_ends(frame) - _starts(frame))
-    shares = np.bincount(frame["right"], lengths, len(sketch.paints)) / lengths.sum()
+    shares = _shares(frame, len(sketch.paints))
     clear = np.flatnonzero((sketch.colors[:, 3] < 8) & (shares > 0))
     if len(clear):
         return Figure(sketch, outline, frame, int(clear[0]))
-    corners = frame["right"][(frame["x0"] % sketch.size[0] == 0) & (frame["y0"] % sketch.size[1] == 0)]
+    corners = _corner_paints(frame, sketch.size)
     rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (corners == paint).all()]
     figures = [Figure(sketch, outline, frame, int(paint)) for paint in rivals or [0]]
     return figures[0] if len(figures) == 1 else min(figures, key=lambda figure: len(figure.parts))
+
+
+def _shares(frame: CurveArray, paints: int) -> NDArray[np.float64]:
+    lengths = abs(_ends(frame) - _starts(frame))
+    return np.asarray(np.bincount(frame["right"], lengths, paints) / lengths.sum())
+
+
+def _corner_paints(frame: CurveArray, size: tuple[int, int]) -> NDArray[np.int32]:
+    return np.asarray(frame["right"][(frame["x0"] % size[0] == 0) & (frame["y0"] % size[1] == 0)])
 
 
 def _tidied(sketch: Sketch) -> CurveArray:
