@@ -40,7 +40,7 @@ class Figure:
     @cached_property
     def cropped(self) -> CurveArray:
         """The lines along which the frame cuts the figure."""
-        return self.frame[self.is_ink[self.frame["right"]]]
+        return self.frame.compress(self.is_ink[self.frame["right"]])
 
     @cached_property
     def parts(self) -> list[Region]:
@@ -151,6 +151,11 @@ def _whole_frame(drawn: CurveArray, size: tuple[int, int]) -> CurveArray:
     places = np.searchsorted(_way_round(stops, size), _way_round(first, size))
     lines["right"][places % len(lines)] = drawn["left"] + drawn["right"]
     return lines
+
+
+def rough_length(curves: CurveArray) -> float:
+    """The sum of the chords."""
+    return float(abs(_ends(curves) - _starts(curves)).sum())
 
 
 def _starts(curves: CurveArray) -> Points:

@@ -9,6 +9,7 @@ from PIL import Image
 
 from lshsk.core.picture import Picture, premultiply
 from lshsk.core.sketch import Sketch
+from lshsk.formats.png import to_image
 
 if TYPE_CHECKING:
     from lshsk.concepts.figure import Figure
@@ -47,7 +48,8 @@ class Specimen:
         pixels = self._image.pixels
         if factor == 1:
             return pixels
-        return np.atleast_3d(Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).reduce(factor))
+        reduced = np.array(to_image(Picture(pixels)).reduce(factor))
+        return reduced.reshape(*reduced.shape[:2], -1)
 
     @cached_property
     def ink(self) -> Ink:
@@ -78,7 +80,7 @@ class Specimen:
 
     def portrait(self) -> NDArray[np.uint8]:
         """Dark on white, to stand for a label in a plot."""
-        return (255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1)).astype(np.uint8)
+        return np.asarray(255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1), np.uint8)
 
 
 def _rim(image: NDArray[np.float32]) -> NDArray[np.float32]:

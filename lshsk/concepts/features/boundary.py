@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.concepts.features.rolling import roll
+from lshsk.concepts.features.disks import clearances, roll
 from lshsk.concepts.figure import Figure
 from lshsk.core.regions import Points, contains
 
@@ -45,6 +45,11 @@ def by_turning(boundary: Points) -> Points:
     turns = _blurred(abs(np.angle(np.roll(headings, -1) * np.roll(headings, 1).conj())))
     shares = (1 - TURNING_SHARE) / len(boundary) + TURNING_SHARE * turns / (turns.sum() + 1e-9)
     return _resample(boundary, shares, len(boundary))
+
+
+def widths(boundary: Points) -> Points:
+    """At each point, the log of the room inside the figure, plus i times that of the room outside."""
+    return np.log(clearances(boundary.view(float).reshape(-1, 2)) + 0.02).view(complex).ravel()
 
 
 def _closed(loops: list[Points], radius: float) -> Points:

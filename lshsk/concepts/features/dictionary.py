@@ -35,7 +35,8 @@ def nearest_entries(entries: Matrix, sketches: Matrix, top: int) -> Matrix:
 def _closeness(entries: Matrix, sketches: Matrix) -> Matrix:
     """(entries, sketches): (|sketch|² - |sketch - entry|²) / 2, as a single product."""
     halves = np.einsum("ij,ij->i", entries, entries) / 2
-    return np.column_stack([entries, -halves]) @ np.column_stack([sketches, np.ones(len(sketches), np.float32)]).T
+    ones = np.ones(len(sketches), np.float32)
+    return np.asarray(np.column_stack([entries, -halves]) @ np.column_stack([sketches, ones]).T)
 
 
 def _spaced(sketches: Matrix, spacing: float) -> Matrix:

@@ -81,4 +81,4 @@ def _solve_low_rank(vectors: Matrix, classes: Classes) -> Solution:
 
 
 def _targets(classes: Classes, count: int) -> Matrix:
-    return (classes[:, None] == np.arange(count)) - np.float32(1 / count)
+    return np.equal.outer(classes, np.arange(count)).astype(np.float32) - np.float32(1 / count)

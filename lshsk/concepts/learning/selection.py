@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lshsk.concepts.features.dictionary import Matrix
 from lshsk.concepts.features.families import FAMILIES
+from lshsk.concepts.figure import rough_length
 from lshsk.concepts.learning.ridge import Classes, solve_exactly
 from lshsk.concepts.specimen import Specimen
 from lshsk.core.picture import premultiply
@@ -55,9 +56,8 @@ def first_guess(specimen: Specimen) -> Choice:
         return PICTURES
     if ((levels - redrawn) ** 2).mean() > MOST_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
-    points = figure.parts[0].outer.polygon
-    chords = np.hypot(figure.edges["x1"] - figure.edges["x0"], figure.edges["y1"] - figure.edges["y0"])
-    return SILHOUETTES if abs(np.diff(points)).sum() > 0.8 * chords.sum() else ICONS
+    boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
+    return SILHOUETTES if boundary > 0.8 * rough_length(figure.edges) else ICONS
 
 
 def worth_trying(start: Choice) -> Choice:

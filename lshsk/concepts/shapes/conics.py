@@ -53,7 +53,7 @@ class _Moments:
     def __init__(self, outline: Outline) -> None:
         weights = outline.lengths / outline.lengths.sum()
         self.origin = complex(weights @ outline.points)
-        self.scale = outline.rms(abs(outline.points - self.origin))
+        self.scale = outline.rms(np.abs(outline.points - self.origin))
         z = (outline.points - self.origin) / self.scale
         terms = monomials(z.real, z.imag, 2)[:, 1:]
         self.means = weights @ terms

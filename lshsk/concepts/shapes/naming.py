@@ -1,12 +1,12 @@
 """A sketch's shapes by name, each with the parameters that redraw it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.concepts.figure import Figure, figure_of, is_on_frame
+from lshsk.concepts.figure import Figure, figure_of, is_on_frame, rough_length
 from lshsk.concepts.shapes.conics import Conic, facing_back, fit_conic
 from lshsk.concepts.shapes.fit import Fit, Outline, pixels
 from lshsk.concepts.shapes.polygons import fit_polygon
@@ -28,10 +28,11 @@ SMALLEST_AREA = 12.0
 class Shape:
     label: str
     confidence: float
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any]
     """In a shape spec's keys. Empty for `other`."""
-    box: Box | None = None
-    fill: str | None = None
+    box: Box
+    fill: str | None
+    """None if it has several colors, or holes."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,13 @@ def name_shapes(sketch: Sketch) -> Naming:
         return Naming(OTHER, 1.0, {}, [], None)
     figure = figure_of(sketch)
     ground, shapes = _across_the_frame(figure) or (figure.ground, _separate_shapes(figure))
-    whole = shapes[0] if len(shapes) == 1 else Shape(OTHER, 1.0)
     spec = None
     if shapes and all(shape.parameters for shape in shapes):
         drawn = [{"type": shape.label, **shape.parameters, "fill": shape.fill} for shape in shapes]
         spec = {"size": list(sketch.size), "background": _css(sketch, ground), "shapes": drawn}
-    return Naming(whole.label, whole.confidence, whole.parameters, shapes, spec)
+    if len(shapes) != 1:
+        return Naming(OTHER, 1.0, {}, shapes, spec)
+    return Naming(shapes[0].label, shapes[0].confidence, shapes[0].parameters, shapes, spec)
 
 
 def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
@@ -97,7 +99,7 @@ def _separate_shapes(figure: Figure) -> list[Shape]:
             shapes.append(_shape(_best_fit(curves, figure.sketch), part.outer.polygon, fill))
         else:
             shapes.append(_shape(None, part.outer.polygon, None))
-    return sorted(shapes, key=lambda shape: shape.box and (round(shape.box.y), shape.box.x) or ())
+    return sorted(shapes, key=lambda shape: (round(shape.box.y), shape.box.x))
 
 
 def _is_plain(part: Region, dust: float, details: Points) -> bool:
@@ -125,7 +127,7 @@ def _best_fit(loop: CurveArray, sketch: Sketch) -> Fit | None:
 
 def _outline(curves: CurveArray, sketch: Sketch) -> tuple[Outline, NDArray[np.bool]]:
     """Samples along the curves, and which of them lie on the frame."""
-    samples = sample(curves, min(1.0, sample(curves, 1e9)["length"].sum() / SAMPLES + 0.05))
+    samples = sample(curves, min(1.0, rough_length(curves) / SAMPLES + 0.05))
     points = samples["x"].astype(float) + 1j * samples["y"]
     outline = Outline(points, samples["length"].astype(float), sketch.precision)
     return outline, is_on_frame(curves, sketch.size)[samples["curve"]]
@@ -157,4 +159,4 @@ def _inkiness(sketch: Sketch, paint: int) -> tuple[int, int]:
 
 
 def _css(sketch: Sketch, paint: int) -> str:
-    return "#" + sketch.colors[paint].tobytes().hex().removesuffix("ff")
+    return "#" + bytes(sketch.colors[paint]).hex().removesuffix("ff")

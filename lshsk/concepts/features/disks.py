@@ -1,5 +1,5 @@
 # cython kernel
-"""Closing a figure's cracks and gaps, by rolling a disk around the outside of its outline."""
+"""Disks against an outline: one rolled around it to close its gaps, and the largest that fit beside it."""
 
 import numpy as np
 from cython import cfunc, nogil
@@ -53,3 +53,28 @@ def roll(points: Doubles2D, start: Index, radius: Real) -> NDArray[np.int64]:
             center = Point(center.x + pivot.x - other.x, center.y + pivot.y - other.y)
             count += 1
     return touched[:count]
+
+
+def clearances(loop: Doubles2D) -> NDArray[np.float64]:
+    """(n, 2): at each point of a clockwise loop of about unit size, the largest touching disk inside and outside.
+
+    The disk that touches here and passes through a point at offset d has radius |d|² / (2 d·normal). Radii stop at 1.
+    """
+    count = loop.shape[0]
+    radii = np.ones((count, 2))
+    out: Doubles2D = radii
+    i: Index
+    j: Index
+    with nogil:
+        for i in range(count):
+            ahead, behind = (i + 2) % count, (i + count - 2) % count
+            normal = Point(loop[behind, 1] - loop[ahead, 1], loop[ahead, 0] - loop[behind, 0])
+            length = sqrt(normal.x**2 + normal.y**2) + 1e-9
+            for j in range(count):
+                x, y = loop[j, 0] - loop[i, 0], loop[j, 1] - loop[i, 1]
+                depth = (x * normal.x + y * normal.y) / length
+                side: Index = depth < 0
+                # The two small constants keep a bump among the nearest points from passing for a wall.
+                if abs(depth) > 0.01:
+                    out[i, side] = min(out[i, side], (x * x + y * y + 0.003) / (2 * abs(depth)))
+    return radii
