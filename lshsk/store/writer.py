@@ -50,12 +50,12 @@ class Writer:
         """Commit first, for there may be no room to merge. Then leave few segments, with little waste in them."""
         self.commit()
         own = [i for i, segment in enumerate(self.segments) if segment.name not in self._inherited]
-        self._merge_from(min([self._first_outweighed(GROWTH), *own]))
-        self.commit()
         for i, segment in enumerate(self.segments):
             if _waste(segment) > MOST_WASTE:
                 self.segments[i] = merge_segments(self.folder, [segment])
                 self.commit()
+        self._merge_from(min([self._first_outweighed(GROWTH), *own]))
+        self.commit()
 
     def commit(self) -> None:
         self.segments = [segment for segment in self.segments if len(segment)]

@@ -1,6 +1,9 @@
 """Against a real scheduler and two real workers, on the loopback interface."""
 
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 import time
@@ -9,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from store.drawings import answers, files_of, fill
+from store.drawings import answers, files_of, fill, save
 
 from lshsk import Index
 
@@ -69,3 +72,17 @@ def test_without_dask_the_message_says_what_to_install(run, tmp_path, monkeypatc
     monkeypatch.setitem(sys.modules, "distributed", None)
     error = run("index", fill(tmp_path / "icons", [0]), "--index", "db", "--scheduler", "unused", status=2).err
     assert "`cluster` extra" in error
+
+
+@pytest.mark.skipif(not shutil.which("xargs"), reason="needs a POSIX shell")
+def test_the_manuals_shell_recipe_builds_the_same_index(run, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "index.md").read_text()
+    [recipe] = [block for block in re.findall("```sh\n(.*?)```", manual, re.DOTALL) if "xargs" in block]
+    fill(tmp_path / "icons" / "animals", [0, 1])
+    fill(tmp_path / "icons" / "tools", [2, 3])
+    save(tmp_path / "crop.png", 3)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["sh", "-ec", recipe], env=os.environ | {"PATH": path}, capture_output=True, check=True)
+    assert b"tools/003.png" in done.stdout
+    run("index", "icons", "--index", "whole", "--jobs", 1)
+    assert files_of(Path("db")) == files_of(Path("whole"))

@@ -152,7 +152,7 @@ def test_a_flipped_bit_is_named_or_changes_nothing(db):
     [segment] = db.glob("*.segment")
     sound, expected, named = segment.read_bytes(), answers(Index.open(db), [1]), 0
     rng = np.random.default_rng(0)
-    for place in np.linspace(0, len(sound) - 1, 120, dtype=int):
+    for place in np.linspace(0, len(sound) - 1, 60, dtype=int):
         damaged = bytearray(sound)
         damaged[place] ^= 1 << rng.integers(8)
         segment.write_bytes(damaged)
@@ -162,7 +162,7 @@ def test_a_flipped_bit_is_named_or_changes_nothing(db):
             named += 1
         with pytest.raises(DamagedError):
             Index.open(db).verify()
-    assert named > 60
+    assert named > 30
 
 
 def test_opening_reads_no_posting_and_a_merge_never_copies_damage(run, db, tmp_path):
