@@ -1,26 +1,28 @@
 """One piece of work over a stream of inputs: in order, in bounded memory, and on past any input that fails."""
 
 import os
-import signal
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from lshsk.errors import LshskError
 from lshsk.notices import collect_notices
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 Result = tuple[Any, str | None, list[str]]
 TimedResults = tuple[list[Result], float]
+Promise = Callable[[], TimedResults | None]
+"""Waits for a chunk's results. None if its worker died."""
 
 CHUNK_SECONDS = 0.04
 """Long enough to hide the cost of handing a chunk over, short enough that the workers finish together."""
@@ -60,7 +62,7 @@ def run_batch(
     """Run `work` in `jobs` processes, or on an executor with that many workers. It and its values must pickle."""
     remaining = iter(items)
     if executor:
-        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk), jobs or 1)
+        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk).result, jobs or 1)
     first = list(islice(remaining, jobs or usable_cores()))
     if len(first) > 1:
         return _run_in_processes(chain(first, remaining), work, len(first))
@@ -81,66 +83,28 @@ def _run_chunk(work: Callable[[Item], Any], chunk: list[Item]) -> TimedResults:
 
 
 def _spread(
-    items: Iterator[Item], submit: Callable[[list[Item]], "Future[TimedResults]"], workers: int
+    items: Iterator[Item], submit: Callable[[list[Item]], Promise], workers: int
 ) -> Iterator[Outcome[Item, Any]]:
-    pending: deque[tuple[list[Item], Future[TimedResults]]] = deque()
+    pending: deque[tuple[list[Item], Promise]] = deque()
     size = 1
     while True:
         while len(pending) < CHUNKS_AHEAD * workers and (chunk := list(islice(items, size))):
             pending.append((chunk, submit(chunk)))
         if not pending:
             return
-        chunk, future = pending.popleft()
-        results, seconds = future.result()
-        size = max(1, min(MAX_CHUNK, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
-        yield from (Outcome(item, *result) for item, result in zip(chunk, results, strict=True))
+        chunk, promise = pending.popleft()
+        if answer := promise():
+            results, seconds = answer
+            size = max(1, min(MAX_CHUNK, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
+            yield from (Outcome(item, *result) for item, result in zip(chunk, results, strict=True))
+        elif len(chunk) > 1:  # Try each alone, to find the one that the worker died on.
+            pending.extendleft(reversed([([item], submit([item])) for item in chunk]))
+        else:
+            yield Outcome(chunk[0], None, "its worker died, perhaps for lack of memory: try fewer --jobs", [])
 
 
 def _run_in_processes(items: Iterator[Item], work: Callable[[Item], Any], jobs: int) -> Iterator[Outcome[Item, Any]]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from lshsk.workers import Workers
 
-    # A fork starts at once with everything imported, but is safe only on Linux and with no other thread running.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    listener, stopper = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, listener))
-    try:
-        yield from _spread(items, lambda chunk: pool.submit(_run_own_chunk, chunk), jobs)
-    except BrokenProcessPool as error:
-        raise LshskError("a worker was killed, perhaps for lack of memory: try fewer --jobs") from error
-    except BaseException:
-        stopper.send(None)
-        raise
-    finally:
-        pool.shutdown()
-
-
-_own_work: Callable[[Any], Any]
-"""In a worker process, the work that it was started for: sent once, since it may hold a large model."""
-_working = threading.Event()
-
-
-def _start_worker(work: Callable[[Any], Any], listener: Any) -> None:
-    global _own_work
-    _own_work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_when_unwanted, args=(listener,), daemon=True).start()
-
-
-def _exit_when_unwanted(listener: Any) -> None:
-    """A worker outlives neither a parent that was killed nor a batch that was abandoned."""
-    from multiprocessing import connection, parent_process
-
-    parent = cast(Any, parent_process())
-    connection.wait([listener, parent.sentinel])
-    while parent.is_alive() and not _working.wait(0.1):
-        pass  # To exit halfway through sending a result would leave the parent waiting for the rest.
-    os._exit(1)
-
-
-def _run_own_chunk(chunk: list[Any]) -> TimedResults:
-    _working.set()
-    results = _run_chunk(_own_work, chunk)
-    _working.clear()
-    return results
+    with closing(Workers(partial(_run_chunk, work), jobs)) as workers:
+        yield from _spread(items, lambda chunk: workers.submit(chunk, is_quick=len(chunk) > 1), jobs)

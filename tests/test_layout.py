@@ -3,7 +3,20 @@ from pathlib import Path
 
 import lshsk
 
-LAYERS = ["errors", "notices", "batch", "core", "formats", "inputs", "search", "store", "concepts", "api", "cli"]
+LAYERS = [
+    "errors",
+    "notices",
+    "workers",
+    "batch",
+    "core",
+    "formats",
+    "inputs",
+    "search",
+    "store",
+    "concepts",
+    "api",
+    "cli",
+]
 
 
 def test_imports_run_one_way():

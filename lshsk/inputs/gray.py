@@ -28,7 +28,7 @@ def strips(height: int, width: int) -> Iterator[slice]:
 def gray_picture(gray: NDArray[Any]) -> Picture:
     if gray.dtype == np.uint8:
         gray = np.require(gray, requirements=["C", "W"])
-        if _is_crisp(gray) and _are_byte_labels(values := levels_in(gray)):
+        if _is_crisp(gray) and _are_byte_labels(values := levels_in(gray)) and not _is_gradient(gray, values):
             return _mask(gray, Labels(tuple(values.tolist())))
         return Picture(gray[..., None])
     if gray.dtype.kind == "f" or gray.min() < 0 or gray.max() > 65535:
@@ -37,7 +37,7 @@ def gray_picture(gray: NDArray[Any]) -> Picture:
     for rows in strips(*gray.shape):
         present[gray[rows]] = True
     values = np.flatnonzero(present)
-    if _are_deep_labels(values) and _is_crisp(gray):
+    if _are_deep_labels(values) and _is_crisp(gray) and not _is_gradient(gray, values):
         if len(values) > MAX_LABELS:
             raise LimitError(f"a mask of {len(values)} labels is past the limit of {MAX_LABELS}")
         return _mask(gray, Labels(tuple(values.tolist()), bits=16))
@@ -69,6 +69,20 @@ def _is_crisp(gray: NDArray[Any]) -> bool:
     counts = [count_steps(gray[rows].astype(np.uint16, order="C")) for rows in strips(*gray.shape)]
     steps, ramps = map(sum, zip(*counts, strict=True))
     return ramps <= 0.12 * steps and steps <= 0.7 * gray.size + 64
+
+
+def _is_gradient(gray: NDArray[Any], values: NDArray[np.intp]) -> bool:
+    """Wide bands of a smooth shading are crisp too. But there are many, and most border on the next value."""
+    if len(values) <= SMALL:
+        return False
+    ranks = np.searchsorted(values, np.arange(values[-1] + 1)).astype(np.int32)
+    steps = jumps = 0
+    for rows in strips(*gray.shape):
+        for axis in 0, 1:
+            gaps = np.abs(np.diff(ranks.take(gray[rows]), axis=axis))
+            steps += int(np.count_nonzero(gaps))
+            jumps += int(np.count_nonzero(gaps > 1))
+    return jumps < steps / 3
 
 
 def _mask(gray: NDArray[Any], labels: Labels) -> Picture:

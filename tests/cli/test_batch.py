@@ -43,9 +43,20 @@ def test_an_abandoned_batch_stops_its_workers():
     assert not multiprocessing.active_children()
 
 
-def test_a_killed_worker_is_an_error_not_a_hang():
+def test_a_worker_that_dies_fails_only_its_input():
+    programs = ["1"] * 300 + ["__import__('os')._exit(1)"] + ["2"] * 300
+    outcomes = list(run_batch(programs, eval, 2))
+    assert [outcome.value for outcome in outcomes] == [1] * 300 + [None] + [2] * 300
+    assert "worker died" in outcomes[300].error
+
+
+def test_inputs_and_values_larger_than_a_pipe_block_nobody():
+    assert all(outcome.value == outcome.item for outcome in run_batch([bytes(300_000)] * 100, bytes, 2))
+
+
+def test_workers_that_only_die_end_the_batch():
     with pytest.raises(LshskError, match="--jobs"):
-        list(run_batch([1, 1], os._exit, 2))
+        list(run_batch([1] * 99, os._exit, 2))
 
 
 def test_workers_die_with_a_killed_parent():

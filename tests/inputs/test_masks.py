@@ -57,6 +57,9 @@ def test_labels_saved_as_rgb_or_held_in_wide_integers_are_labels():
         patches([18, 30, 255], int),
         np.random.default_rng(0).normal(10, 1.5, (96, 96)),
         np.zeros((8, 8)),
+        np.tile(np.linspace(20, 220, 2000), (9, 1)),
+        np.hypot(*np.mgrid[-300:300, -300:300]) / 6,
+        np.where(DISC > 0.5, 255, X / 2),
     ],
 )
 def test_a_dark_faint_or_flat_picture_is_not_a_mask(image):
