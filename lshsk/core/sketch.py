@@ -10,8 +10,9 @@ from lshsk.core.curves import CURVE, CurveArray
 from lshsk.core.picture import Box, Labels
 from lshsk.core.placing import PLACEMENT, drop_frame, place, sides_of
 
-__all__ = ["DOT", "PLACEMENT", "Inset", "Shading", "Sketch", "most_curves"]
+__all__ = ["DOT", "PLACEMENT", "PRECISION_STEPS", "Inset", "Shading", "Sketch", "most_curves"]
 
+PRECISION_STEPS = 64
 DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 MEMBER = "sketch1"
 INSETS_MEMBER = "insets"
-PRECISION_STEPS = 64
 SHAPE_TERMS = np.array([0, 1, 3, 4])
 """How many of its shape's numbers a curve of each kind stores."""
 

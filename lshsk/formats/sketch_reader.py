@@ -11,10 +11,10 @@ from lshsk.core.grid import STEPS, set_curves
 from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
 from lshsk.core.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
-from lshsk.core.sketch import DOT, PLACEMENT, Inset, Shading, Sketch, most_curves
+from lshsk.core.sketch import DOT, PLACEMENT, PRECISION_STEPS, Inset, Shading, Sketch, most_curves
 from lshsk.errors import DamagedError
 from lshsk.formats.range_coder import RangeCoder
-from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, PRECISION_STEPS, SHAPE_MODELS, SHAPE_TERMS, Model
+from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
 
 Size = tuple[int, int]
 

@@ -12,9 +12,9 @@ from lshsk.core.placing import path_bounds
 from lshsk.core.polynomials import degree_of
 from lshsk.core.secondary import merge_subtrees
 from lshsk.core.shading import STEPS_PER_LEVEL, quarters
-from lshsk.core.sketch import Shading, Sketch
+from lshsk.core.sketch import PRECISION_STEPS, Shading, Sketch
 from lshsk.formats.range_coder import RangeCoder
-from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, PRECISION_STEPS, SHAPE_MODELS, SHAPE_TERMS, Model
+from lshsk.formats.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
 
 MOST_DOTS_TO_GROUP = 4096
 

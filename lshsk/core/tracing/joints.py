@@ -252,7 +252,7 @@ class Joiner:
                 joint = self.add_vertex(project(address(after.circle), mark.x, mark.y))
                 self.add_span(piece.start, piece.stop, first, bank, bent, sharp)
                 self.add_span(piece.stop, after.start, bank, joint, after.start > piece.stop, False)
-            first, sharp = joint, sine > 0.3 + 2 * self.tiling.leeway.jitter
+            first, sharp = joint, sine > 0.3 + self.tiling.leeway.jitter
 
     @cfunc
     @nogil

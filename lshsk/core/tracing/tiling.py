@@ -288,7 +288,7 @@ def choose_circle(tiling: TilingPtr, piece: PiecePtr) -> Void:
     if tiling.straight or count < FEWEST_ON_A_CIRCLE - 1:
         return
     straight = squared_error(tiling, address(piece.circle), piece.start, piece.stop)
-    noise = (12 if tiling.leeway.hard else 12 + 0.3 * count) * tiling.leeway.jitter**2
+    noise = (12 + (0.5 if tiling.leeway.hard else 0.3) * count) * tiling.leeway.jitter**2
     if straight > noise:
         circle = fit_circle(tiling, piece.start, piece.stop, True)
         if straight == INVALID or straight - squared_error(tiling, address(circle), piece.start, piece.stop) > noise:

@@ -1,4 +1,4 @@
-"""From labeled regions to placed curves."""
+"""From a picture's regions to placed curves."""
 
 from typing import Any, NamedTuple
 
@@ -7,24 +7,26 @@ from numpy.typing import NDArray
 
 from lshsk.core.curves import CurveArray
 from lshsk.core.frame import along_frame, close_frame
+from lshsk.core.picture import Picture
 from lshsk.core.secondary import merge_near_copies
-from lshsk.core.sketch import most_curves
+from lshsk.core.sketch import PRECISION_STEPS, most_curves
 from lshsk.core.tracing.canvas import Canvas
 from lshsk.core.tracing.chains import count_cracks, follow_cracks
 from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
-from lshsk.core.tracing.regions import Regions
+from lshsk.core.tracing.regions import Regions, find_regions
 from lshsk.core.tracing.strokes import find_strokes
 
 HINGE_ROUNDS = 8
 NEAR_COPY_LEEWAY = 0.06
 FEWEST_LOOPS = 24
 """With fewer, near copies cannot save enough to be worth looking for."""
-PRECISION_STEPS = 64
+PIXEL_VARIANCE = 1 / 12
 
 
 class Tracing(NamedTuple):
+    regions: Regions
     curves: CurveArray
     """In their places, with `path` numbering the chains."""
     widths: dict[int, float]
@@ -38,27 +40,18 @@ class Tracing(NamedTuple):
     """Beyond that of plain anti-aliasing, as a Gaussian's sigma in pixels."""
 
 
-def trace_regions(regions: Regions, degree: int) -> Tracing | None:
-    """None if there is more outline than a flat graphic has."""
-    canvas = regions.canvas
-    size = canvas.width, canvas.height
-    crack_count = count_cracks(canvas)
-    if crack_count > 2**22 + size[0] * size[1] // 24:
+def trace_picture(picture: Picture, degree: int) -> Tracing | None:
+    """None if there is more texture or outline than a flat graphic has."""
+    regions, size = find_regions(picture), picture.size
+    if not regions or (crack_count := count_cracks(regions.canvas)) > 2**22 + size[0] * size[1] // 24:
         return None
+    canvas = regions.canvas
     chains, marks, hard = _find_marks(canvas, crack_count, regions.hard)
     blur = 0.0 if hard else _blur(chains)
     leeways = _leeways(chains, hard, canvas.noise, blur)
     junctions, ends = _find_junctions(chains, size)
     spans, vertices = join_chains(chains, marks, leeways, junctions, ends, degree)
-    draft = Draft(spans, vertices, marks, leeways, degree)
-    if not hard:
-        draft.undo_shrinking(blur**2 + 1 / 12)
-    for _ in range(2 if hard else 0):
-        draft.polish(1)
-        draft.merge()
-    draft.merge()
-    draft.polish(HINGE_ROUNDS if hard else 1)
-    curves = draft.curves()
+    curves = _finish(Draft(spans, vertices, marks, leeways, degree), hard, blur)
     curves["left"], curves["right"] = chains["left"][curves["path"]], chains["right"][curves["path"]]
     curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
     if len(curves) > most_curves(size) // 2:
@@ -68,10 +61,25 @@ def trace_regions(regions: Regions, degree: int) -> Tracing | None:
         if not hard and np.count_nonzero(chains["closed"]) >= FEWEST_LOOPS:
             curves = merge_near_copies(curves, NEAR_COPY_LEEWAY)
         curves, widths = find_strokes(curves, chains, hard, degree)
-    jitter = leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9) if not hard else 0.12
-    return Tracing(
-        curves, widths, kept, len(junctions), hard, max(1, round(2 * jitter * PRECISION_STEPS)) / PRECISION_STEPS, blur
-    )
+    return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, leeways, hard), blur)
+
+
+def _finish(draft: Draft, hard: bool, blur: float) -> CurveArray:
+    if hard:
+        # A staircase places the first vertices badly, which holds merging back until they are polished.
+        for _ in range(2):
+            draft.polish(1)
+            draft.merge()
+    else:
+        draft.undo_shrinking(blur**2 + PIXEL_VARIANCE)
+    draft.merge()
+    draft.polish(HINGE_ROUNDS if hard else 1)
+    return draft.curves()
+
+
+def _precision(chains: NDArray[Any], leeways: NDArray[Any], hard: bool) -> float:
+    jitter = 0.12 if hard else leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
+    return max(1, round(2 * float(jitter) * PRECISION_STEPS)) / PRECISION_STEPS
 
 
 def _find_marks(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
