@@ -101,4 +101,4 @@ def _paint_at_corner(curves: CurveArray, paint_count: int) -> NDArray[Any]:
     """Drawn with each paint's number for its color."""
     numbers = np.arange(paint_count, dtype=np.float32)[:, None]
     view = {"x": HAIR - 0.5, "y": HAIR - 0.5, "scale_x": 1, "scale_y": 1}
-    return changes_along_rows(curves, numbers, view, 1, 1, True)[0, 0].round().clip(0, paint_count - 1).astype(int)
+    return np.asarray(changes_along_rows(curves, numbers, view, 1, 1, True)[0, 0].round().clip(0, paint_count - 1), int)

@@ -13,7 +13,7 @@ Size = tuple[int, int]
 def along_frame(x: NDArray[Any], y: NDArray[Any], size: Size) -> NDArray[Any]:
     """How far points on the frame are from the top-left corner, going clockwise."""
     width, height = size
-    return np.where((y == 0) | (x == width), x + y, 2 * (width + height) - x - y)
+    return np.asarray(np.where((y == 0) | (x == width), x + y, 2 * (width + height) - x - y))
 
 
 def close_frame(

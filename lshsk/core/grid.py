@@ -1,5 +1,5 @@
 # cython kernel
-"""The grid on which curves are stored. The sketcher snaps to it before checking, so what is checked is what is saved."""
+"""The grid on which curves are stored. The sketcher snaps to it first, so what it checks is what is saved."""
 
 import numpy as np
 from cython import address, cfunc, nogil

@@ -37,11 +37,12 @@ def signed_area(loop: NDArray[np.float64]) -> float:
 
 
 def gaps(points: NDArray[np.float64], line: NDArray[np.float64], reach: float) -> NDArray[np.float64]:
-    return np.hypot(*(feet(points, line, reach) - points).T)  # type: ignore[no-any-return]
+    lengths: NDArray[np.float64] = np.hypot(*(feet(points, line, reach) - points).T)
+    return lengths
 
 
 def feet(points: Doubles2D, line: Doubles2D, reach: Real) -> NDArray[np.float64]:
-    """The nearest point of `line` to each of `points`, which follow it within `reach`; infinite once they clearly do not."""
+    """The nearest point of `line` to each of `points`, which follow it within `reach`; infinite once they stray."""
     table = np.full((points.shape[0], 2), np.inf)
     found: Doubles2D = table
     segments: Index = line.shape[0] - 1

@@ -53,7 +53,7 @@ def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
     return np.concatenate(paths, dtype=curves.dtype)
 
 
-def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each path's centroid, and its spread in four directions: a sketch of it that no shift changes (Remark E.4)."""
     samples = sample(curves, 1.0)
     owner = np.searchsorted(bounds, samples["curve"], "right") - 1

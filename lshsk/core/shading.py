@@ -31,7 +31,9 @@ def shade(shading: Shading, xs: NDArray[np.float64], ys: NDArray[np.float64]) ->
     across = np.vander(2 * (xs - box.x) / box.width - 1, degree + 1, increasing=True)
     down = np.vander(2 * (ys - box.y) / box.height - 1, degree + 1, increasing=True)
     rows = np.einsum("xi,ijc->jxc", across, square)
-    levels = (down @ rows.reshape(degree + 1, -1)).astype(np.float32).reshape(len(ys), *rows.shape[1:])
+    levels: NDArray[np.float32] = (
+        (down @ rows.reshape(degree + 1, -1)).astype(np.float32).reshape(len(ys), *rows.shape[1:])
+    )
     for detail in shading.details:
         left, right = np.searchsorted(xs, [detail.box.x, detail.box.x + detail.box.width])
         top, bottom = np.searchsorted(ys, [detail.box.y, detail.box.y + detail.box.height])
@@ -50,12 +52,14 @@ class Shader:
     noise: float
 
     def fit(self, box: Box, coarser: tuple[Shading, ...] = ()) -> Shading | None:
-        """The lowest degree that predicts the tile; failing that, its quarters get their own. None if none is needed."""
+        """The lowest degree that predicts the tile; failing that, its quarters add theirs. None if it is flat."""
         stride = math.ceil(math.sqrt(box.width * box.height / MOST_SAMPLES))
         window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
-        ys, xs = (np.arange(part.start, part.stop, stride) + 0.5 for part in window)
+        ys, xs = (np.arange(part.start + 0.5, part.stop, stride, dtype=np.float64) for part in window)
         inside = self.mask_of(window)
-        residual = premultiply(self.pixels[window]) - self.paint - sum(shade(part, xs, ys) for part in coarser)
+        residual = premultiply(self.pixels[window]) - self.paint
+        for layer in coarser:
+            residual -= shade(layer, xs, ys)
         residual = residual[inside]
         if self._is_negligible(residual):
             return None

@@ -4,6 +4,8 @@
 Colors here are premultiplied by alpha, so that a pixel on an edge is a weighted mean of the paints that share it.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from cython import address, cclass, cfunc, nogil
 from cython.cimports.libc.math import sqrtf
@@ -14,6 +16,10 @@ from numpy.typing import NDArray
 
 @cclass
 class Canvas:
+    if TYPE_CHECKING:
+        paint: list[Color]
+        shaded: list[Flag]
+
     def __init__(self, pixels: ConstBytes3D) -> None:
         self.look_at(pixels, 0)
         self.height, self.width, self.channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]

@@ -121,7 +121,8 @@ def _split_at_tips(loop: Points) -> tuple[Points, Points]:
 def _reach_tip(halfway: Points, tip: Points) -> Points:
     """Where the center line, carried on beyond its first point, draws level with the tip."""
     outward = halfway[0] - halfway[3]
-    return halfway[0] + outward * ((tip - halfway[0]) @ outward) / (outward @ outward + 1e-12)  # type: ignore[no-any-return]
+    end: Points = halfway[0] + outward * ((tip - halfway[0]) @ outward) / (outward @ outward + 1e-12)
+    return end
 
 
 def _fit_middle(points: Points, tips: Points | None, leeway: float, degree: int) -> CurveArray:
