@@ -21,20 +21,21 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-install: .venv/compiled
+install: .venv/installed
 
 clean:
 	rm -rf .venv build dist *.egg-info
 	find lshsk -name '*.so' -delete
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	@echo "Installing, and compiling the kernels. This takes a few minutes, once."
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
-	$(BIN)/python -m compileall -q lshsk
-	touch $@ .venv/compiled
+define INSTALL
+$(PYTHON) -m venv .venv
+@echo "Installing, and compiling the kernels. This takes a few minutes, once."
+$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+endef
+RECOMPILE := $(BIN)/python -c 'import setuptools; setuptools.setup()' --quiet build_ext --inplace
 
 # An edited kernel has no effect until it is compiled again.
-.venv/compiled: $(KERNELS) | .venv/installed
-	$(BIN)/python -c 'import setuptools; setuptools.setup()' --quiet build_ext --inplace
+.venv/installed: pyproject.toml $(KERNELS)
+	$(if $(filter pyproject.toml,$?),$(INSTALL),$(RECOMPILE))
+	$(BIN)/python -m compileall -q lshsk
 	touch $@
