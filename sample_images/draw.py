@@ -8,6 +8,8 @@ import resvg_py
 from PIL import Image
 
 HERE = Path(__file__).parent
+OVERSAMPLING = 8
+"""At its final size, resvg draws curves with visible facets and leaves seams between shapes."""
 INK = "#1d2433"
 
 # Each on a square of 100 units.
@@ -25,9 +27,9 @@ PLAIN_MARKS = {
 }
 COLORED_MARKS = {
     "lighthouse": '<circle cx="50" cy="50" r="45" fill="#25476a"/><path d="M50 29 88 20v18zM50 29 12 20v18z" '
-    'fill="#ffd866"/><path d="M43 37h14l5 42H38z" fill="#fff"/><path d="M42 46l15.6-4 1.1 9-17.8 5zM40 63l19.6-5 '
-    '1.1 9-21.9 6zM41 24l9-10 9 10zM39 34h22v4H39z" fill="#e2483d"/><path d="M44 24h12v10H44z" fill="#ffb020"/>'
-    '<path d="M17 80.6Q50 70 83 80.6a45 45 0 0 1-66 0z" fill="#3aa68a"/>',
+    'fill="#ffd866"/><path d="M43 37h14l5 42H38z" fill="#fff"/><path d="M41.93 46 57.6 42l1.07 9-17.81 4zM39.9 63 '
+    '59.5 58l1.07 9-21.74 5zM41 24l9-10 9 10zM39 34h22v4H39z" fill="#e2483d"/><path d="M44 24h12v10H44z" '
+    'fill="#ffb020"/><path d="M17 80.6Q50 70 83 80.6a45 45 0 0 1-66 0z" fill="#3aa68a"/>',
     "sailboat": '<path d="M53 8c20 14 30 34 31 56H53z" fill="#e2483d"/><path d="M47 22v42H18z" fill="#ffb020"/>'
     '<path d="M10 69h80L76 87H24z" fill="#25476a"/><circle cx="64" cy="47" r="6" fill="#fff"/>',
     "balloon": '<path d="M50 6c38 0 40 40 10 66H40C10 46 12 6 50 6z" fill="#7b52c7"/><path d="M50 6c18 8 16 40 4 66h-8'
@@ -70,8 +72,8 @@ def placed(name: str, x: float, y: float, size: float, angle: float = 0) -> str:
 
 def draw(body: str, width: int, height: int) -> Image.Image:
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{body}</svg>'
-    png = resvg_py.svg_to_bytes(svg, background="white", skip_system_fonts=True)
-    return Image.open(io.BytesIO(png)).convert("RGB")
+    png = resvg_py.svg_to_bytes(svg, background="white", zoom=OVERSAMPLING, skip_system_fonts=True)
+    return Image.open(io.BytesIO(png)).convert("RGB").reduce(OVERSAMPLING)
 
 
 def main() -> None:
