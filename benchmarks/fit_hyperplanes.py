@@ -11,9 +11,10 @@ from scipy.linalg import eigh
 from scipy.stats import ortho_group
 
 from lshsk.core.recursive import trace
+from lshsk.search.readings import readings
 from lshsk.search.shape import measure, outlines_of
 from lshsk.search.subsketch import describe
-from lshsk.search.tokens import HYPERPLANES, PREFIX_BITS, readings, token_frames
+from lshsk.search.tokens import HYPERPLANES, token_frames
 
 MARKS = 600
 JITTER = 0.05

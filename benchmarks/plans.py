@@ -35,7 +35,10 @@ SYMBOLS = {
     "tub": (48, box(0, 0, 100, 48) + path("M10 6H74a18 18 0 0 1 0 36H10z") + oval(20, 24, 4)),
     "basin": (75, box(0, 0, 100, 75) + oval(50, 43, 38, 23) + oval(50, 43, 5) + path("M50 6V28")),
     "round basin": (80, path("M0 0H100V30a50 50 0 0 1 -100 0z") + oval(50, 40, 34, 27) + oval(50, 34, 5)),
-    "sink": (55, box(0, 0, 100, 55) + box(7, 10, 39, 38, 6) + box(54, 10, 39, 38, 6) + oval(26, 29, 4) + oval(74, 29, 4)),
+    "sink": (
+        55,
+        box(0, 0, 100, 55) + box(7, 10, 39, 38, 6) + box(54, 10, 39, 38, 6) + oval(26, 29, 4) + oval(74, 29, 4),
+    ),
     "drainer": (55, box(0, 0, 100, 55) + box(7, 10, 39, 38, 6) + oval(26, 29, 4) + path("M56 16H92M56 29H92M56 42H92")),
     "stove": (100, box(0, 0, 100, 100) + oval(28, 28, 16) + oval(72, 28, 12) + oval(28, 72, 12) + oval(72, 72, 16)),
     "shower": (100, box(0, 0, 100, 100) + path("M0 0L42 42M100 0L58 42M0 100L42 58M100 100L58 58") + oval(50, 50, 11)),
@@ -82,7 +85,8 @@ def sheet(rng: random.Random) -> tuple[Image.Image, list[Sighting]]:
     pen, wall = rng.uniform(2, 7), rng.uniform(24, 50)
     width, height = (WIDTH - 400) / COLUMNS, (HEIGHT - 400) / ROWS
     rooms = [(200 + width * (i + 0.5), 200 + height * (j + 0.5)) for i in range(COLUMNS) for j in range(ROWS)]
-    markup = [
+    markup, gaps = [], []
+    walls = [
         f'<rect x="{x - width / 2}" y="{y - height / 2}" width="{width}" height="{height}" fill="none" '
         f'stroke="black" stroke-width="{wall}"/>'
         for x, y in rooms
@@ -102,9 +106,11 @@ def sheet(rng: random.Random) -> tuple[Image.Image, list[Sighting]]:
             symbol, flip = name or rng.choice(furniture), rng.choice([1, -1])
             size = rng.uniform(120, 260) * 100 / math.hypot(100, SYMBOLS[symbol][0]) * 1.2
             if symbol == "door":
-                markup.append(f'<path d="M{u - size / 2} {v - wall / 2}h{size}" stroke="white" stroke-width="{wall + 2}"/>')
+                gaps.append(
+                    f'<path d="M{u - size / 2} {v - wall / 2}h{size}" stroke="white" stroke-width="{wall + 2}"/>'
+                )
             if symbol == "window":
-                markup.append(f'<path d="M{u} {v - size / 2}v{size}" stroke="white" stroke-width="{wall + 2}"/>')
+                gaps.append(f'<path d="M{u} {v - size / 2}v{size}" stroke="white" stroke-width="{wall + 2}"/>')
                 u -= size * 0.11
             markup.append(drawn(symbol, u, v, size, angle, pen * rng.uniform(0.85, 1.15), flip))
             sightings.append(sighting(symbol, u, v, size, angle, flip))
@@ -112,7 +118,7 @@ def sheet(rng: random.Random) -> tuple[Image.Image, list[Sighting]]:
         start, end = (one.box for one in rng.sample(sightings, 2))
         wire = f"M{start.x + start.width * 0.4} {start.y + start.height * 0.4}H{end.x + end.width * 0.6}V{end.y}"
         markup.append(f'<path d="{wire}" fill="none" stroke="black" stroke-width="{rng.uniform(1.5, 4)}"/>')
-    return one_bit(draw("".join(markup), WIDTH, HEIGHT)), sightings
+    return one_bit(draw("".join(walls + gaps + markup), WIDTH, HEIGHT)), sightings
 
 
 def query(symbol: str, rng: random.Random) -> Image.Image:

@@ -27,7 +27,9 @@ def icons(folder: str | None, rng: random.Random) -> list[str]:
     """One icon from each family of names, since `account-plus` rightly contains `account`."""
     if folder is None:
         return [mark(rng) for _ in range(LIBRARY + ABSENT)]
-    families = {path.stem.split("-")[0]: path for path in sorted(Path(folder).rglob("*.svg"), key=lambda p: p.stem)[::-1]}
+    families = {
+        path.stem.split("-")[0]: path for path in sorted(Path(folder).rglob("*.svg"), key=lambda p: p.stem)[::-1]
+    }
     chosen = rng.sample(sorted(families.values()), LIBRARY + ABSENT)
     data = (base64.b64encode(path.read_bytes()).decode() for path in chosen)
     return [f'<image width="100" height="100" href="data:image/svg+xml;base64,{text}"/>' for text in data]
@@ -77,7 +79,9 @@ def sketch_of(image: Image.Image):
 def best_score(library, sketch, image: int | None = None) -> float:
     """Of the first hit; but 0 if `image` is given and is neither first nor tied with a twin for it."""
     hits = search(library, sketch, top=3, min_score=min(THRESHOLDS)).hits
-    return max((hit.score for hit in hits if image in (None, hit.image) and hit.score > hits[0].score - 0.01), default=0)
+    return max(
+        (hit.score for hit in hits if image in (None, hit.image) and hit.score > hits[0].score - 0.01), default=0
+    )
 
 
 def report(name: str, scores: list[float], wanted: bool = True) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from cython import address, cclass, cfunc, declare, final, nogil
 from cython.cimports.libc.math import fabs, pow
 from cython.cimports.lshsk.core.types import Index, Real, Void
+from cython.cimports.lshsk.search.edges import PARALLEL
 from cython.cimports.lshsk.search.poses import compose, invert, scale_of
 from cython.cimports.lshsk.search.sampling import Sampler
 from cython.cimports.lshsk.search.template import Template, facing_of
@@ -16,13 +17,14 @@ from cython.cimports.lshsk.search.types import CandidatePtr, Candidates, ConstLo
 
 from lshsk.search.records import EDGE
 
-PARALLEL = declare(Real, 0.85)
 ROUGH_EDGES = declare(Real, 110)
 FINE_EDGES = declare(Real, 350)
+"""About how many of the image's edges fall on the query's outline: for all candidates, and for the finalists."""
 OFFSET_RIDGE = declare(Real, 0.02)
 DAMPING = declare(Real, 1e-3)
 """Holds still what the outline leaves free, such as a circle's turn."""
 HOPELESS = declare(Real, 0.25)
+"""A candidate that matches less of the query than this is given up."""
 
 
 @final
@@ -45,6 +47,7 @@ class Aligner:
     @cfunc
     @nogil
     def rough(self, image: Index, candidate: CandidatePtr) -> Void:
+        """Only thin strokes tell which way dark and light lie, so only they need a second, inverted try."""
         pose, reach = candidate.pose, self.template.reach
         self.load(image, pose, min(self.template.length / ROUGH_EDGES, 8 * self.template.step), reach)
         candidate.share = 0
@@ -146,7 +149,7 @@ class Aligner:
             for other in range(5):
                 for k in range(5, j - 1, -1):
                     rows[other][k] -= rows[other][j] * rows[j][k] * (other != j)
-        radius, most = self.template.radius, self.template.most_offset
+        radius, least, most = self.template.radius, self.template.least_offset, self.template.most_offset
         step = Pose(1 + rows[0][5] / radius, rows[1][5] / radius, rows[2][5], rows[3][5], 1)
         self.motion = compose(step, self.motion)
-        self.offset = min(max(self.offset + rows[4][5], -most), most)
+        self.offset = min(max(self.offset + rows[4][5], least), most)

@@ -12,7 +12,9 @@ from lshsk.search.tokens import whole_probes_of
 from lshsk.search.views import why_unsearchable
 
 
-def duplicate_groups(library: Library, images: NDArray[np.int64], min_score: float | None = None) -> Iterator[list[int]]:
+def duplicate_groups(
+    library: Library, images: NDArray[np.int64], min_score: float | None = None
+) -> Iterator[list[int]]:
     """Each group is an image and the later `images` that are copies of it, in their order.
 
     Every member is compared with the group's first, so a chain of near matches cannot join unlike images.

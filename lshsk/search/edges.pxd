@@ -1,5 +1,5 @@
 cimport cython
-from lshsk.core.types cimport Index, Real
+from lshsk.core.types cimport Flag, Index, Real
 from lshsk.search.grid cimport Grid
 from lshsk.search.types cimport EdgeList, EdgePtr
 
@@ -15,6 +15,8 @@ cdef struct Landing:
     double distance
     double cosine
 
+cdef double PARALLEL
+
 @cython.final
 cdef class Edges:
     cdef EdgeList items
@@ -22,4 +24,5 @@ cdef class Edges:
     cdef Landing shoot(self, Ray ray) noexcept nogil
     cdef Landing land_in_cell(self, Ray ray, Index cell, Landing best) noexcept nogil
     cdef Landing across(self, EdgePtr edge, Index side, Real length) noexcept nogil
-    cdef Landing nearest(self, Ray normal, bint either_way) noexcept nogil
+    cdef Landing around(self, EdgePtr place) noexcept nogil
+    cdef Landing nearest(self, Ray normal, Flag either_way) noexcept nogil

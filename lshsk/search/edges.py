@@ -1,7 +1,7 @@
 # cython kernel
 """An outline's edges, arranged to answer two questions: where does this ray land, and which edge is at this place?"""
 
-from cython import address, cast, cclass, cfunc, declare, final, nogil
+from cython import address, cast, cclass, cfunc, final, nogil
 from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.lshsk.core.types import Flag, Index, Real
 from cython.cimports.lshsk.search.edges import Landing, Ray
@@ -10,13 +10,15 @@ from cython.cimports.lshsk.search.types import LIGHT, EdgePtr
 
 from lshsk.search.records import Records
 
-PARALLEL = declare(Real, 0.85)
+PARALLEL = 0.85
 """The least cosine between the normals of two edges that match."""
 
 
 @final
 @cclass
 class Edges:
+    """`step` is about the length of the longest edge."""
+
     def __init__(self, edges: Records, step: Real) -> None:
         self.items = edges
         self.grid = Grid(edges["x"], edges["y"], 4 * step, 0.6 * step)
@@ -39,6 +41,18 @@ class Edges:
         """From an edge along its normal, on the DARK or the LIGHT side."""
         sign: Real = 1 if side == LIGHT else -1
         return self.shoot(Ray(edge.x, edge.y, sign * edge.nx, sign * edge.ny, length))
+
+    @cfunc
+    @nogil
+    def around(self, place: EdgePtr) -> Landing:
+        """The first edge met from another outline's edge, along or across it. It tells what paint lies there."""
+        dx, dy = place.nx, place.ny
+        best = Landing(-1, INFINITY, 0)
+        for _ in range(4):
+            landing = self.shoot(Ray(place.x, place.y, dx, dy, best.distance))
+            best = landing if landing.edge >= 0 else best
+            dx, dy = -dy, dx
+        return best
 
     @cfunc
     @nogil

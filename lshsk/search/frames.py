@@ -5,20 +5,22 @@ A chord moves with the shape under any similarity, and needs no corner or blob: 
 """
 
 import numpy as np
-from cython import address, cfunc, declare, nogil
+from cython import address, cast, cfunc, declare, nogil
 from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.types import Bytes, Floats, Index, Real
+from cython.cimports.lshsk.core.types import Bytes, Flag, Floats, Index, Real
 from cython.cimports.lshsk.search.grid import Grid
-from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgeList, Pose, Poses
+from cython.cimports.lshsk.search.types import LIGHT, EdgeList, EdgePtr, Pose, Poses
 
 from lshsk.search.records import POSE, Records
 
 LEAST_LANDING = declare(Real, 0.5)
+"""The least cosine between a chord and the normal where it lands."""
 PEN = declare(Real, 0.5)
+"""What lies behind a chord's ends is a stroke if it is narrower than this share of the chord."""
 
 
-def chord_frames(edges: EdgeList, smallest: Floats, largest: Real, radii: Floats) -> Records:
-    """Frames of radius `smallest[i]` to `largest` on each edge's chords; those that land most squarely come first."""
+def chord_frames(edges: EdgeList, smallest: Real, largest: Real, radii: Floats) -> Records:
+    """Frames of `radii` times each chord's length, from `smallest` to `largest`. The squarest landings come first."""
     frames = np.empty(2 * radii.shape[0] * edges.shape[0], POSE)
     slants = np.empty(len(frames), np.uint8)
     out: Poses = frames
@@ -27,25 +29,32 @@ def chord_frames(edges: EdgeList, smallest: Floats, largest: Real, radii: Floats
     i: Index
     side: Index
     k: Index
-    for i in range(edges.shape[0]):
-        edge = address(edges[i])
-        for side in range(2):
-            chord, landing = edge.chords[side], edge.landings[side]
-            if landing < LEAST_LANDING:
-                continue
-            half = chord / 2 if side == LIGHT else -chord / 2
-            other = address(edges[edge.opposite[side]])
-            far_side: Index = LIGHT if half * (edge.nx * other.nx + edge.ny * other.ny) > 0 else DARK
-            pen = min(edge.chords[1 - side], other.chords[far_side])
-            chord += max(0.0, min(pen, 2 * (PEN * chord - pen)))
-            for k in range(radii.shape[0]):
-                radius = radii[k] * chord
-                if smallest[i] <= radius <= largest:
-                    x, y = edge.x + half * edge.nx, edge.y + half * edge.ny
-                    out[count] = Pose(radius * edge.nx, radius * edge.ny, x, y, 1)
-                    out_slants[count] = int(255 * sqrt(max(0.0, 1 - landing * landing * edge.weight / edge.length)))
-                    count += 1
+    with nogil:
+        for i in range(edges.shape[0]):
+            edge = address(edges[i])
+            for side in range(2):
+                if edge.landings[side] < LEAST_LANDING:
+                    continue
+                half = edge.chords[side] / 2 if side == LIGHT else -edge.chords[side] / 2
+                x, y = edge.x + half * edge.nx, edge.y + half * edge.ny
+                length = between_centers(edge, side, address(edges[edge.opposite[side]]))
+                slant = sqrt(max(0.0, 1 - edge.landings[side] ** 2 * edge.weight / edge.length))
+                for k in range(radii.shape[0]):
+                    radius = radii[k] * length
+                    if smallest <= radius <= largest:
+                        out[count] = Pose(radius * edge.nx, radius * edge.ny, x, y, 1)
+                        out_slants[count] = cast(Index, 255 * slant)
+                        count += 1
     return frames.take(slants[:count].argsort(kind="stable"))
+
+
+@cfunc
+@nogil
+def between_centers(edge: EdgePtr, side: Index, other: EdgePtr) -> Real:
+    """A chord's length. Between two strokes it runs to their middles, which stay put when the pen changes."""
+    parallel: Flag = edge.nx * other.nx + edge.ny * other.ny > 0
+    chord, pen = edge.chords[side], min(edge.chords[1 - side], other.chords[side if parallel else 1 - side])
+    return chord + max(0.0, min(pen, 2 * (PEN * chord - pen)))
 
 
 def thin(frames: Records, spacing: Real) -> Records:

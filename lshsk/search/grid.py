@@ -54,7 +54,10 @@ class Grid:
         """The cells within `reach` of (x, y), right and bottom excluded; the nearest ones if it lies outside."""
         u, v, r = (x - self.x) * self.density, (y - self.y) * self.density, reach * self.density
         return Cells(
-            clamp(u - r, self.columns), clamp(v - r, self.rows), clamp(u + r, self.columns) + 1, clamp(v + r, self.rows) + 1
+            clamp(u - r, self.columns),
+            clamp(v - r, self.rows),
+            clamp(u + r, self.columns) + 1,
+            clamp(v + r, self.rows) + 1,
         )
 
 

@@ -1,6 +1,7 @@
 """What a search reports."""
 
 import math
+from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -30,6 +31,8 @@ class Match(NamedTuple):
 class Finding(NamedTuple):
     match: Match
     candidate: np.void
+    elsewhere: float
+    """The share of the image's outline that lies away from it."""
 
     @property
     def order(self) -> tuple[float, int, Box]:
@@ -37,7 +40,9 @@ class Finding(NamedTuple):
         return -round(self.match.score, 4), int(self.candidate["rank"]), self.match.box
 
 
-def finding_of(candidate: np.void, score: float, query: Shape, origin: tuple[float, float]) -> Finding:
+def finding_of(
+    candidate: np.void, score: float, elsewhere: float, query: Shape, origin: tuple[float, float]
+) -> Finding:
     """`origin` is where the query's top-left corner lies in the coordinates that the transform takes."""
     a, b, x, y, flip = candidate["pose"].item()
     xs = a * query.edges["x"] - b * flip * query.edges["y"]
@@ -47,7 +52,8 @@ def finding_of(candidate: np.void, score: float, query: Shape, origin: tuple[flo
     u, v = query.origin[0] + origin[0], query.origin[1] + origin[1]
     transform = (a, -b * flip, x - a * u + b * flip * v), (b, a * flip, y - b * u - a * flip * v)
     angle = math.degrees(math.atan2(flip * b, flip * a))
-    return Finding(Match(int(candidate["image"]), score, transform, box, math.hypot(a, b), angle, flip < 0), candidate)
+    match = Match(int(candidate["image"]), score, transform, box, math.hypot(a, b), angle, flip < 0)
+    return Finding(match, candidate, elsewhere)
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
@@ -55,9 +61,10 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     kept = []
     boxes: dict[int, list[Box]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: finding.order):
-        image, box = finding.match.image, finding.match.box
-        if all(overlap(box, other) < SAME_PLACE for other in boxes[image]):
-            boxes[image].append(box)
+        box, others = finding.match.box, boxes[finding.match.image]
+        first, last = (bisect(others, (x,)) for x in (box.x - box.width / SAME_PLACE, box.x + box.width))
+        if all(overlap(box, other) < SAME_PLACE for other in others[first:last]):
+            insort(others, box)
             kept.append(finding)
     return kept
 

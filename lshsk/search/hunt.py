@@ -11,23 +11,27 @@ from lshsk.search.compare import Comparison
 from lshsk.search.hits import Finding, distinct, finding_of
 from lshsk.search.library import Library, Outlines
 from lshsk.search.lookup import Lookup
-from lshsk.search.records import CANDIDATE, Records, join
+from lshsk.search.records import CANDIDATE, Records
 from lshsk.search.sampling import Sampler
 from lshsk.search.scoring import SURE, occurrence_score
 from lshsk.search.shape import Shape, measure, shape_of
 from lshsk.search.symmetry import simplify
 from lshsk.search.template import Template
 from lshsk.search.tokens import Probes
-from lshsk.search.votes import Ballot, uncrowded
+from lshsk.search.votes import Ballot, Shortlist
 
-REACH, KEEP, FLIPS = 12, 6, 2
-"""At depth 1: postings read each way from a key, neighbors kept for a probe, and keys for a probe."""
+REACH = 16
+"""Postings read each way from a key, at depth 1."""
+KEEP = 6
+"""Neighbors kept for a probe, at depth 1."""
+MOST_PAIRS = 1_000_000
 FIRST_ROUND = 32
-PATIENCE = 128
-"""How many candidates to try, at depth 1, before giving up on a better hit than one below CONVINCING."""
+"""Three times as many for a crop, which has fewer tokens to tell its image by."""
 CONVINCING = 0.93
+"""A hit that scores less may have a better one behind it, at its own place or elsewhere."""
 PROMISING = 0.7
-FINALISTS = 5
+"""The share of the query that rough alignment must match, for a candidate to be sure of a score."""
+RUNNERS_UP = 5
 LOG = None
 
 
@@ -39,22 +43,21 @@ class Goal:
     score: Callable[[Records, Records], NDArray[np.float64]] = occurrence_score
     wanted: Container[int] | None = None
     """The only images to look in."""
-    patience: int = PATIENCE
+    patience: int = 128
+    """How many candidates to try, at depth 1, while no hit is convincing."""
 
 
 class Hunt:
-    """`findings` holds the distinct occurrences so far, best first, sure or not."""
+    """`findings` holds the distinct occurrences so far, best first, and `sure` those of them that are."""
 
     def __init__(self, library: Library, query: Outlines, goal: Goal) -> None:
         self.library, self.query, self.goal = library, query, goal
         self.shape = measure(query)
+        self.regions = self.shape.regions(len(query.colors))
         self.template = Template(self.shape, query)
+        self.shortlist = Shortlist(self.shape.radius)
         self.findings: list[Finding] = []
-        self.tried: list[Records] = []
-
-    @property
-    def sure(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.match.score >= SURE]
+        self.sure: list[Finding] = []
 
     @property
     def best(self) -> float:
@@ -62,84 +65,96 @@ class Hunt:
 
     @property
     def served(self) -> bool:
-        return len(self.sure) >= self.goal.top
+        return len(self.sure) >= self.goal.top and self.best >= CONVINCING
 
     @property
     def depth(self) -> int:
         """Enough that the occurrences known so far cannot fill a probe's list of neighbors."""
-        return 1 + len(self.sure) // 3
+        return 1 + min(len(self.sure), self.goal.top) // 3
 
     def follow(self, probes: Probes, depth: int = 1) -> None:
         """Look deeper for as long as there are so many sure hits that they may have crowded others out."""
-        codes, flips = probes.keys(FLIPS)
         while True:
             before = len(self.sure)
-            pairs = Lookup(self.library.tables(), REACH * depth, KEEP * depth).pairs(codes, flips)
-            if self.goal.wanted is not None:
-                pairs = pairs.compress([image in self.goal.wanted for image in pairs["image"].tolist()])
-            self.examine(Ballot(pairs, probes.frames, self.shape.radius).candidates(), depth)
+            self._examine(self._candidates(probes, depth), depth)
             if self.served or len(self.sure) == before or self.depth <= 1.5 * depth:
                 return
             depth = self.depth
 
-    def examine(self, candidates: Records, depth: int = 1) -> None:
-        """Verify candidates in rounds that double, until a round's later half has no new sure hit."""
-        done, size = 0, max(FIRST_ROUND, len(self.sure))
-        while True:
-            taken = np.array([one.candidate for one in self.findings if one.match.score >= CONVINCING], CANDIDATE)
-            taken["votes"] = np.inf
-            settled = join(taken, *self.tried)
-            batch = uncrowded(join(settled, candidates), self.shape.radius, len(settled), size)
-            if not len(batch):
-                return
-            before = len(self.sure)
-            self.tried.append(batch.copy())
-            last_sure = self.verify(batch)
-            done += size
-            fruitful = len(self.sure) > before and (len(self.sure) > 1 or last_sure >= size / 2)
-            if self.served or not (fruitful or (self.best < CONVINCING and done < self.goal.patience * depth)):
-                return
-            size = done
-
-    def verify(self, candidates: Records) -> int:
-        """Align all, score the likeliest, and add them to the findings. Returns the place of the last sure one."""
-        numbers: dict[int, int] = {}
-        images = np.array([numbers.setdefault(image, len(numbers)) for image in candidates["image"].tolist()])
-        aligner = Aligner(self.template, Sampler(self.library.outlines(np.array(list(numbers)))))
-        aligner.align(candidates, images)
-        chosen = self._finalists(candidates["share"])
-        finalists, images = candidates.take(chosen), images[chosen]
-        comparison = Comparison(aligner, self.query.colors)
-        evidence = comparison.measure(finalists, images)
-        scores = self.goal.score(finalists, evidence)
-        if LOG is not None:
-            LOG.append((0, 0, self.shape, None, candidates, finalists.copy(), evidence, scores))
-        wanted = np.flatnonzero((scores >= min(self.goal.min_score, SURE)) & (scores > 0))
-        found = distinct(self._findings(finalists, scores, wanted))
-        plainer = np.array([finding.candidate for finding in found], CANDIDATE)
-        changed = np.flatnonzero(simplify(plainer, self.template))
-        if len(changed):
-            plainer = plainer.take(changed)
-            images = np.array([numbers[image] for image in plainer["image"].tolist()])
-            new_scores = self.goal.score(plainer, comparison.measure(plainer, images))
-            for i, finding in zip(changed, self._findings(plainer, new_scores, np.arange(len(plainer))), strict=True):
-                if finding.match.score > found[i].match.score - 0.004:
-                    found[i] = finding
-        self.findings = distinct(self.findings + found)
-        return int(chosen[scores >= SURE].max(initial=-1))
-
     def surroundings(self, finding: Finding) -> Shape:
         """A hit with what lies around it, in the query's coordinates."""
         sampler = Sampler(self.library.outlines(np.array([finding.match.image])))
-        pose = dict(zip(finding.candidate["pose"].dtype.names, finding.candidate["pose"].item()))
-        step = 1.5 * self.shape.step
-        return shape_of(sampler.part(0, pose, 2.5 * self.shape.radius, step, 20 * len(self.shape.edges)), step)
+        step, room = 1.5 * self.shape.step, 20 * len(self.shape.edges) + 4000
+        return shape_of(
+            sampler.part(0, np.array([finding.candidate["pose"]]), 2.5 * self.shape.radius, step, room), step
+        )
 
-    def _finalists(self, shares: NDArray[np.float64]) -> NDArray[np.intp]:
-        lenient = self.goal.min_score < SURE and len(self.findings) < self.goal.top
-        spare = 2 * self.goal.top if lenient else FINALISTS if max(shares.max(), self.best) < CONVINCING else 0
-        count = min(max(np.count_nonzero(shares > PROMISING), spare), np.count_nonzero(shares))
-        return np.argsort(-shares, kind="stable")[:count]
+    def _candidates(self, probes: Probes, depth: int) -> Records:
+        probes = probes.at_most(max(1, MOST_PAIRS // (KEEP * depth)))
+        pairs = Lookup(self.library.tables(), REACH * depth).pairs(*probes.keys(), KEEP * depth)
+        if self.goal.wanted is not None:
+            pairs = pairs.compress([image in self.goal.wanted for image in pairs["image"].tolist()])
+        return Ballot(pairs, probes.frames, self.shape.radius).candidates()
 
-    def _findings(self, candidates: Records, scores: NDArray[np.float64], which: NDArray[np.intp]) -> list[Finding]:
-        return [finding_of(candidates[i], float(scores[i]), self.shape, self.goal.origin) for i in which]
+    def _examine(self, candidates: Records, depth: int) -> None:
+        """Verify candidates in rounds that double, until one brings nothing new, or just one hit near its start."""
+        done, size = 0, max(FIRST_ROUND * (3 if self.template.is_cut else 1), len(self.sure))
+        while len(batch := self.shortlist.next(candidates, size)):
+            before = len(self.sure)
+            found = self._verify(batch)
+            self.shortlist.close(_candidates_of([one for one in found if one.match.score >= CONVINCING]))
+            self.findings = distinct(self.findings + found)
+            self.sure = [one for one in self.findings if one.match.score >= SURE]
+            done += size
+            fruitful = len(self.sure) > before and (len(self.sure) > 1 or done > size)
+            doubtful = self.best < CONVINCING and done < self.goal.patience * depth
+            if not doubtful and (len(self.sure) >= self.goal.top or not fruitful):
+                return
+            size = done
+
+    def _verify(self, candidates: Records) -> list[Finding]:
+        """Align all roughly, score the likeliest, and put the hits among them in their plainest poses."""
+        images = candidates["image"].tolist()
+        numbers = {image: number for number, image in enumerate(dict.fromkeys(images))}
+        aligner = Aligner(self.template, Sampler(self.library.outlines(np.array(list(numbers)))))
+        aligner.align(candidates, np.array([numbers[image] for image in images]))
+        comparison = Comparison(aligner, self.query.colors, self.regions)
+        if LOG is not None:
+            LOG.append([0, 0, self.shape, None, candidates])
+        scored = self._score(comparison, self._finalists(candidates), numbers)
+        found = distinct(one for one in scored if one)
+        plainer = _candidates_of(found)
+        changed = np.flatnonzero(simplify(plainer, self.template))
+        for i, other in zip(changed, self._score(comparison, plainer.take(changed), numbers), strict=True):
+            if other and other.match.score > found[i].match.score - 0.004:
+                found[i] = other
+        return found
+
+    def _finalists(self, candidates: Records) -> Records:
+        shares = candidates["share"]
+        count = np.count_nonzero(shares > PROMISING)
+        if self.goal.min_score < SURE and len(self.findings) < self.goal.top:
+            count = max(count, 2 * self.goal.top + RUNNERS_UP)
+        elif max(shares.max(), self.best) < CONVINCING and self.goal.patience:
+            count = max(count, min(RUNNERS_UP, np.count_nonzero(shares)))
+        return candidates.take(np.argsort(-shares, kind="stable")[:count])
+
+    def _score(self, comparison: Comparison, candidates: Records, numbers: dict[int, int]) -> list[Finding | None]:
+        """None for each that is of no interest."""
+        if not len(candidates) and LOG is None:
+            return []
+        evidence = comparison.measure(
+            candidates, np.array([numbers[image] for image in candidates["image"].tolist()], int)
+        )
+        scores = self.goal.score(candidates, evidence).tolist()
+        if LOG is not None and len(LOG[-1]) == 5:
+            LOG[-1] += [candidates.copy(), evidence, np.array(scores)]
+        least = max(min(self.goal.min_score, SURE), 1e-9)
+        return [
+            finding_of(candidate, score, elsewhere, self.shape, self.goal.origin) if score >= least else None
+            for candidate, score, elsewhere in zip(candidates, scores, evidence["elsewhere"].tolist(), strict=True)
+        ]
+
+
+def _candidates_of(findings: list[Finding]) -> Records:
+    return np.array([finding.candidate for finding in findings], CANDIDATE)

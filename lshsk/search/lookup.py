@@ -5,10 +5,12 @@ The postings beside a key's place in the order share the longest prefix with it,
 width the library's density calls for. Reading a fixed number of them costs the same in a library of any size.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
-from cython.cimports.libc.math import exp, sqrt
-from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Real, Void
+from cython.cimports.libc.math import sqrt
+from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Void
 from cython.cimports.lshsk.search.types import (
     ConstLongs,
     ConstSlots,
@@ -16,7 +18,6 @@ from cython.cimports.lshsk.search.types import (
     Cursor,
     CursorPtr,
     Pair,
-    PairPtr,
     Pairs,
     Word,
     Words2D,
@@ -28,7 +29,8 @@ from lshsk.search.records import PAIR, Records
 
 FARTHEST = declare(Index, 16)
 """Codes that differ in more bits than this are not near."""
-SPREAD = declare(Real, 7)
+LIKENESS = declare(Doubles, np.exp(-((np.arange(65) / 7) ** 2)))
+"""Of two codes, by the number of bits in which they differ."""
 SEEN_SHIFT = declare(Index, library.SEEN_SHIFT)
 
 
@@ -58,16 +60,15 @@ def seek(table: CursorPtr, key: Word) -> Void:
 
 @cfunc
 @nogil
-def settle(table: CursorPtr, direction: Index) -> Flag:
-    """Pass over removed images. False at the table's end."""
+def settle(table: CursorPtr, direction: Index) -> Void:
+    """Pass over removed images. Past the table's end, `at` is -1."""
     while 0 <= table.at < table.size:
         table.seen[table.at >> SEEN_SHIFT] |= 1
         slot = table.slots[table.at]
         if slot < table.slot_count and table.images[slot] >= 0:
-            return True
+            return
         table.at += direction
     table.at = -1
-    return False
 
 
 @cfunc
@@ -81,61 +82,68 @@ def precedes(one: CursorPtr, other: CursorPtr) -> Flag:
 @final
 @cclass
 class Lookup:
-    """Walks several tables as if they were one. `reach` postings are read each way from a key, and `keep` kept."""
+    """Walks several tables as if they were one, reading `reach` postings each way from a key."""
 
     arrays: object
     tables: CursorPtr
     table_count: Index
     reach: Index
-    keep: Index
-    distances: Ints
-    nearest: PairPtr
-    found: Index
+    near: Pairs
+    """The postings near the current code, with their distance in `probe`."""
+    near_count: Index
 
-    def __init__(self, tables: list[Table], reach: Index, keep: Index) -> None:
+    def __init__(self, tables: Sequence[Table], reach: Index) -> None:
         tables = [table for table in tables if len(table.codes) and len(table.images)]
         memory: Bytes = np.empty((len(tables) + 1) * sizeof(Cursor), np.uint8)
-        self.arrays = tables, memory
-        self.tables, self.table_count = cast(CursorPtr, address(memory[0])), len(tables)
-        self.reach, self.keep, self.distances = reach, keep, np.empty(keep, np.int32)
+        self.arrays = tables, memory  # The cursors point into these.
+        self.tables, self.table_count, self.reach = cast(CursorPtr, address(memory[0])), len(tables), reach
         for i, table in enumerate(tables):
-            self.open(address(self.tables[i]), table)
+            self.open(i, table)
 
-    @cfunc
-    def open(self, cursor: CursorPtr, table: Table) -> object:
+    def open(self, i: Index, table: Table) -> None:
         codes: ConstWords = table.codes
         frames: ConstWords = table.frames
         slots: ConstSlots = table.slots
         images: ConstLongs = table.images
         ranks: ConstWords = table.ranks
         seen: Bytes = table.seen
+        cursor = address(self.tables[i])
         cursor.codes, cursor.frames, cursor.slots = address(codes[0]), address(frames[0]), address(slots[0])
         cursor.images, cursor.ranks, cursor.seen = address(images[0]), address(ranks[0]), address(seen[0])
         cursor.size, cursor.slot_count = codes.shape[0], images.shape[0]
-        return None
 
-    def pairs(self, codes: ConstWords, flips: Words2D) -> Records:
-        """The postings nearest to each code, among those beside `code ^ flip` for each of its flips."""
-        pairs = np.empty(codes.shape[0] * self.keep, PAIR)
+    def pairs(self, codes: ConstWords, keys: Words2D, keep: Index) -> Records:
+        """The `keep` postings nearest to each code, among those beside its keys, which must be in order."""
+        pairs = np.empty(codes.shape[0] * keep, PAIR)
         out: Pairs = pairs
+        self.near = np.empty(2 * self.reach * keys.shape[1], PAIR)
         count: Index = 0
         probe: Index
         k: Index
         with nogil:
-            for probe in range(codes.shape[0]):
-                self.nearest, self.found = address(out[count]), 0
-                for k in range(flips.shape[1]):
-                    for i in range(self.table_count):
-                        seek(address(self.tables[i]), codes[probe] ^ flips[probe, k])
-                    self.walk(codes[probe], 1)
-                    self.walk(codes[probe], -1)
-                self.vote(probe)
-                count += self.found
+            for probe in range(codes.shape[0] if self.table_count else 0):
+                self.near_count = 0
+                for i in range(self.table_count):
+                    self.tables[i].read = 0
+                for k in range(keys.shape[1]):
+                    self.read_bucket(codes[probe], keys[probe, k])
+                count += self.elect(probe, keep, out[count:])
         return pairs[:count]
 
     @cfunc
     @nogil
+    def read_bucket(self, code: Word, key: Word) -> Void:
+        for i in range(self.table_count):
+            seek(address(self.tables[i]), key)
+        self.walk(code, -1)
+        self.walk(code, 1)
+        for i in range(self.table_count):
+            self.tables[i].read = self.tables[i].at if self.tables[i].at >= 0 else self.tables[i].size
+
+    @cfunc
+    @nogil
     def walk(self, code: Word, direction: Index) -> Void:
+        """Postings before a table's `read` were in an earlier key's bucket too."""
         for i in range(self.table_count):
             self.tables[i].at = self.tables[i].start - (direction < 0)
             settle(address(self.tables[i]), direction)
@@ -145,43 +153,42 @@ class Lookup:
                 table = address(self.tables[i])
                 if table.at >= 0 and (first.at < 0 or precedes(table, first) == (direction > 0)):
                     first = table
-            if not self.table_count or first.at < 0:
+            if first.at < 0:
                 return
             distance = bits_set(first.codes[first.at] ^ code)
-            if distance <= FARTHEST:
-                self.offer(first, distance)
+            if distance <= FARTHEST and first.at >= first.read:
+                slot = first.slots[first.at]
+                self.near[self.near_count] = Pair(
+                    first.images[slot], first.ranks[slot], first.frames[first.at], distance, 0
+                )
+                self.near_count += 1
             first.at += direction
             settle(first, direction)
 
     @cfunc
     @nogil
-    def offer(self, table: CursorPtr, distance: Index) -> Void:
-        """Keep the nearest postings in order of distance, each once."""
-        if self.found == self.keep and distance >= self.distances[self.keep - 1]:
-            return
-        slot = table.slots[table.at]
-        pair = Pair(table.images[slot], table.ranks[slot], table.frames[table.at], 0, 0)
-        place = self.found
-        while place and self.distances[place - 1] > distance:
-            place -= 1
-        twin = place - 1
-        while twin >= 0 and self.distances[twin] == distance:
-            if self.nearest[twin].frame == pair.frame and self.nearest[twin].image == pair.image:
-                return
-            twin -= 1
-        self.found = min(self.found + 1, self.keep)
-        for i in range(self.found - 1, place, -1):
-            self.nearest[i], self.distances[i] = self.nearest[i - 1], self.distances[i - 1]
-        self.nearest[place], self.distances[place] = pair, distance
+    def elect(self, probe: Index, keep: Index, out: Pairs) -> Index:
+        """Write the nearest pairs, and return their count.
 
-    @cfunc
-    @nogil
-    def vote(self, probe: Index) -> Void:
-        """A near code votes more, as far as it stands out from the farthest kept. A probe near many says less."""
-        total: Real = 0.1
-        for i in range(self.found):
-            self.nearest[i].probe, self.nearest[i].vote = probe, exp(-((self.distances[i] / SPREAD) ** 2))
-            total += self.nearest[i].vote
-        common = 0.6 * self.nearest[self.keep - 1].vote if self.found == self.keep else 0
-        for i in range(self.found):
-            self.nearest[i].vote = (self.nearest[i].vote - common) / sqrt(total)
+        A pair's vote is how far it stands out from the farthest kept. A probe that is near many says less about each.
+        """
+        room = declare(Index[65])
+        for distance in range(FARTHEST + 1):
+            room[distance] = 0
+        for i in range(self.near_count):
+            room[self.near[i].probe] += 1
+        left, total, common = keep, 0.1, 0.0
+        for distance in range(FARTHEST + 1):
+            room[distance] = min(room[distance], left)
+            left -= room[distance]
+            total += room[distance] * LIKENESS[distance]
+            common = 0.6 * LIKENESS[distance] if room[distance] and not left else common
+        count: Index = 0
+        for i in range(self.near_count):
+            distance = self.near[i].probe
+            if room[distance]:
+                room[distance] -= 1
+                out[count] = self.near[i]
+                out[count].probe, out[count].vote = probe, (LIKENESS[distance] - common) / sqrt(total)
+                count += 1
+        return count

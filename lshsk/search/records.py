@@ -28,7 +28,7 @@ PAIR = np.dtype([("image", "i8"), ("rank", "u8"), ("frame", "u8"), ("probe", "i4
 
 CANDIDATE = np.dtype(
     [("image", "i8"), ("rank", "u8"), ("votes", "f8"), ("pose", POSE)]
-    + [(name, "f8") for name in ("offset", "polarity", "share", "elsewhere")]
+    + [(name, "f8") for name in ("offset", "polarity", "share")]
 )
 """A place where the query may be. `pose` takes the query's centered coordinates to the image's.
 
@@ -37,9 +37,30 @@ query's pixels; 1, or -1 if dark and light are swapped; and roughly what share o
 """
 
 EVIDENCE = np.dtype(
-    [(name, "f8") for name in ("found", "buried", "explained", "stray", "clutter", "cover", "cover_found", "hidden")]
-    + [(name, "f8") for name in ("elsewhere", "color_gap", "resolution", "beyond", "boldness", "reframed", "lost", "extra", "compact")]
+    [(name, "f8") for name in ("found", "buried", "cropped", "lost", "cover", "compactness")]
+    + [(name, "f8") for name in ("stray", "extra", "clutter", "hidden", "elsewhere")]
+    + [(name, "f8") for name in ("color_gap", "coarseness", "boldness", "reframing")]
 )
+"""How an aligned image compares with the query. Amounts of outline are shares of the query's.
+
+Of the query's outline:
+    found        has a partner in the image
+    buried       has none, and lies in the image's ink: against a wall, under a wire, or in a gap that a bold pen closed
+    cropped      has none, and lies on the image's frame
+    lost         has none, with no such excuse, for a long stretch
+    cover        has none, and borders the one paint that may be lying over the rest; of `compactness` 0 to 1 (a disc)
+Of the image's outline within the query's window:
+    stray        has no partner, or a poor one, and no excuse
+    extra        the part of that in long stretches
+    clutter      has none, and looks like a wire or a wall
+    hidden       has none, and lies under the cover
+And:
+    elsewhere    the share of the image's own outline that is outside the window
+    color_gap    between the paints on matched edges, 0 to 1
+    coarseness   the tolerance, over the query's radius
+    boldness     the offset, over the query's radius
+    reframing    how far the query's canvas falls from the image's, over its size
+"""
 
 
 def join(*parts: Records) -> Records:

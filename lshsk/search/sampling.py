@@ -7,7 +7,7 @@ from cython.cimports.libc.math import INFINITY, fabs, sqrt
 from cython.cimports.lshsk.core.curves import LINE, POLYNOMIAL, CurveIn, point_at
 from cython.cimports.lshsk.core.types import Flag, Index, Real
 from cython.cimports.lshsk.search.poses import invert, scale_of
-from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgeList, EdgePtr, Pose, Window
+from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgeList, EdgePtr, Pose, Poses, Window
 
 from lshsk.search.library import Outlines
 from lshsk.search.records import EDGE, Records
@@ -50,10 +50,10 @@ class Sampler:
         everywhere = Window(-INFINITY, -INFINITY, INFINITY, INFINITY)
         return edges[: self.sample(image, Pose(1, 0, 0, 0, 1), everywhere, step, edges)]
 
-    def part(self, image: Index, pose: Pose, reach: Real, step: Real, room: Index) -> Records:
-        """What is within `reach` of the place to which `pose` takes the origin, in the coordinates that it comes from."""
+    def part(self, image: Index, poses: Poses, reach: Real, step: Real, room: Index) -> Records:
+        """The square of half-side `reach` about the origin, in the coordinates that poses[0] takes to the image's."""
         edges = np.empty(room, EDGE)
-        return edges[: self.sample(image, invert(pose), Window(-reach, -reach, reach, reach), step, edges)]
+        return edges[: self.sample(image, invert(poses[0]), Window(-reach, -reach, reach, reach), step, edges)]
 
     def total_length(self, image: Index) -> float:
         return float(self.length(image))
@@ -74,7 +74,7 @@ class Sampler:
         `pose` takes the image's coordinates to those of `window`, `step` and `out`.
         """
         self.image, self.pose, self.window, self.step = image, pose, window, step
-        strongest: Real = 1
+        strongest: Real = 1  # Of the first curves only, which bounds the cost on a sheet.
         for i in range(self.starts[image], min(self.starts[image + 1], self.starts[image] + 256)):
             strongest = max(strongest, self.contrast(address(self.curves[i])))
         self.full_contrast = FAINT * strongest
@@ -91,6 +91,7 @@ class Sampler:
     @cfunc
     @nogil
     def sample_curve(self, curve: CurveIn, out: EdgePtr, room: Index) -> Index:
+        """Pieces far outside the window are stepped over, so a long wall costs little."""
         pose, window = self.pose, self.window
         pieces = cast(Index, rough_length(curve) * scale_of(pose) / self.step) + 1
         right_is_light: Flag = self.lightness(curve.right) >= self.lightness(curve.left)

@@ -1,22 +1,66 @@
+"""From evidence (records.EVIDENCE) to a score, exp(-cost).
+
+A cost is about the share of the outline that disagrees. Noise scatters its errors, while a different drawing lacks or
+adds whole strokes, so long stretches cost most.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
+
 from lshsk.search.records import Records
+
+Floats = NDArray[np.float64]
+
 SURE = 0.85
-W = dict(soft=.45, lost=1.2, buried=.35, alone=0, extra=.55, cfound=.2, loose=.35, stray=.2, clutter=.03, cover=.14, celse=.06, bold=.5, res=.5, celost=1.2)
-def occurrence_score(candidates, e):
-    w = W
-    soft = (1 - e["found"] - e["buried"] - e["lost"] - e["beyond"]).clip(0)
-    alone = 1 - np.minimum(1, 2 * e["elsewhere"] + 30 * np.abs(e["boldness"]))
-    missing = w["soft"] * soft + w["lost"] * e["lost"] + (w["buried"] + w["alone"] * alone) * e["buried"] + 0.15 * e["beyond"]
-    added = w["extra"] * e["extra"] + w["stray"] * (e["stray"] - e["extra"]) + w["clutter"] * np.minimum(e["clutter"],2)
-    plain = 1 - missing - (added + w["stray"] * e["hidden"]) 
-    rest = 1 - e["cover"] + 1e-9
-    covered = 1 - (w["celost"] * (rest - e["found"]).clip(0) + added) / rest - (w["cover"] + w["loose"] * (1 - e["compact"])) * e["cover"] - w["celse"] * e["elsewhere"]
-    pose = candidates["pose"]
-    priors = 0.02 * np.sqrt(e["color_gap"]) + 0.004 * ((pose["flip"] < 0) + (np.abs(np.arctan2(pose["b"]*pose["flip"], pose["a"]*pose["flip"])) > 0.03) + np.abs(np.log2(np.hypot(pose["a"], pose["b"])))) + 0.015 * e["elsewhere"] + w["bold"] * np.abs(e["boldness"]) + 0.01 * np.minimum(1, 20 * e["reframed"])
-    coarse = w["res"] / (e["resolution"] + 1e-9)
-    return np.nan_to_num(np.maximum(plain, np.where(e["cover"] > 0, covered, 0)) - priors - coarse).clip(0, 1)
+"""The least score of a hit that is reported by default."""
+SMALL_PART = 0.9
+"""With more than this share of its image's outline elsewhere, a hit is a symbol on a sheet."""
 
 
-def copy_score(candidates, e):
-    return (occurrence_score(candidates, e) - e["elsewhere"] - e["clutter"] - e["cover"] - 0.5 * (e["buried"] + e["extra"] + e["beyond"])).clip(0, 1)
+def occurrence_score(candidates: Records, evidence: Records) -> Floats:
+    """How surely the query is in the image, whatever else is."""
+    return _score(np.minimum(_in_full_view(evidence), _partly_covered(evidence)) + _edits(candidates, evidence))
+
+
+def copy_score(candidates: Records, evidence: Records) -> Floats:
+    """How surely the query and the image are the same as wholes: nothing is excused."""
+    excused = evidence["elsewhere"] + evidence["clutter"] + evidence["cover"]
+    partly_excused = evidence["buried"] + evidence["cropped"] + evidence["extra"]
+    return _score(_in_full_view(evidence) + excused + partly_excused / 2 + _edits(candidates, evidence))
+
+
+def _score(cost: Floats) -> Floats:
+    return np.where(np.isfinite(cost), np.exp(-cost), 0)
+
+
+def _in_full_view(evidence: Records) -> Floats:
+    found, buried, cropped, lost = (evidence[name] for name in ("found", "buried", "cropped", "lost"))
+    rough = np.maximum(0, 1 - found - buried - cropped - lost)
+    # Other strokes on a crowded sheet run into a symbol's own and take some of its edges.
+    crowding = np.minimum(evidence["clutter"], 0.3) * (evidence["elsewhere"] > SMALL_PART)
+    missing: Floats = 0.5 * rough + (1.3 - crowding) * lost + 0.35 * buried + 0.2 * cropped
+    return missing + _added(evidence) + 0.2 * np.asarray(evidence["hidden"], float)
+
+
+def _partly_covered(evidence: Records) -> Floats:
+    """What can be seen must match well. A cover is cheapest as a blot, on a query that is all of the image."""
+    seen = 1 - evidence["cover"] + 1e-9
+    mismatch = (1.3 * np.maximum(0, seen - evidence["found"]) + _added(evidence)) / seen
+    excuse = (0.5 - 0.35 * evidence["compactness"]) * evidence["cover"] + 0.06 * evidence["elsewhere"]
+    return np.where(evidence["cover"] > 0, mismatch + excuse, np.inf)
+
+
+def _added(evidence: Records) -> Floats:
+    cost: Floats = 0.2 * evidence["stray"] + 0.4 * evidence["extra"] + 0.03 * np.minimum(evidence["clutter"], 2)
+    return cost
+
+
+def _edits(candidates: Records, evidence: Records) -> Floats:
+    """Small costs, so that among equal outlines the least edited comes first, and a blur of pixels is never certain."""
+    a, b, flip = (candidates["pose"][name] for name in ("a", "b", "flip"))
+    turned = np.abs(np.arctan2(flip * b, flip * a)) > 0.03
+    pose = 0.004 * ((flip < 0) * 1.0 + turned + np.abs(np.log2(np.hypot(a, b))))
+    framing = 0.015 * evidence["elsewhere"] + 0.01 * np.minimum(1, 20 * evidence["reframing"])
+    drawing = 0.02 * np.sqrt(evidence["color_gap"]) + 0.5 * evidence["boldness"] + 0.5 * evidence["coarseness"]
+    cost: Floats = pose + framing + drawing
+    return cost

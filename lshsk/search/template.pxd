@@ -7,9 +7,10 @@ from lshsk.search.types cimport EdgePtr, Window
 cdef class Template:
     cdef Edges edges
     cdef Window frame, window
-    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, most_offset, ink_width
+    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, least_offset, most_offset, ink_width
     cdef Index ink, columns, rows
     cdef Flag has_thin_strokes
+    cdef readonly Flag is_cut
     cdef Ints2D nearest
     cdef void mark(self, Index i, Index facing, Floats2D distances) noexcept nogil
     cdef Index lookup(self, Real x, Real y, Index facing) noexcept nogil

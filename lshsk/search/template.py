@@ -13,13 +13,13 @@ from lshsk.search.shape import Shape
 
 REACH = declare(Index, 4)
 """How many cells of the map an edge attracts others from."""
-KNOBS = declare(Real[16])
-def knob(i: Index, v: Real) -> None:
-    KNOBS[i] = v
-KNOBS[0] = 0.0045
-KNOBS[1] = 0.3
-KNOBS[2] = 2.5
-KNOBS[3] = 0.04
+MOST_CELLS = declare(Real, 1e6)
+MOST_OFFSET = declare(Real, 0.04)
+"""How much bolder a hit may be on each side, as a share of the query's radius."""
+SHAPE_TOLERANCE = declare(Real, 0.0045)
+"""The least tolerance, as a share of the query's radius..."""
+PIXEL_TOLERANCE = declare(Real, 0.3)
+"""...and in pixels of the coarser image."""
 
 
 @cfunc
@@ -36,21 +36,6 @@ def facing_of(nx: Real, ny: Real) -> Index:
     return cast(Index, octants(nx, ny)) & 7
 
 
-@cfunc
-def window_of(shape: Shape, frame: Window) -> Window:
-    """Where the query says what is there and what is not: just around its outline, or all of a crop."""
-    bounds = Window(shape.bounds.x, shape.bounds.y, shape.bounds.x + shape.bounds.width, shape.bounds.y + shape.bounds.height)
-    gap = min(bounds.left - frame.left, bounds.top - frame.top, frame.right - bounds.right, frame.bottom - bounds.bottom)
-    margin: Real = shape.radius * (1 if 0.01 < gap < shape.step else 0.04) + 0.1
-    inset: Real = min(1.0, 0.02 * shape.radius) if gap > 0.01 else -margin
-    return Window(
-        max(bounds.left - margin, frame.left + inset),
-        max(bounds.top - margin, frame.top + inset),
-        min(bounds.right + margin, frame.right - inset),
-        min(bounds.bottom + margin, frame.bottom - inset),
-    )
-
-
 @final
 @cclass
 class Template:
@@ -61,36 +46,56 @@ class Template:
     """
 
     def __init__(self, shape: Shape, query: Outlines) -> None:
-        edges = shape.edges
         self.edges, self.step, self.radius, self.precision = shape.lookup, shape.step, shape.radius, query.precisions[0]
+        self.length, self.weight = shape.edges["length"].sum(), shape.edges["weight"].sum()
         (x, y), (width, height) = shape.origin, query.sizes[0]
         self.frame = Window(-x, -y, width - x, height - y)
-        self.window = window = window_of(shape, self.frame)
-        self.length, self.weight = edges["length"].sum(), edges["weight"].sum()
-        self.cell = min(self.radius / 40, 2 * self.step)
+        self.set_window(shape)
+        width, height = max(0, self.window.right - self.window.left), max(0, self.window.bottom - self.window.top)
+        self.cell = max(min(self.radius / 40, 2 * self.step), sqrt(width * height / MOST_CELLS))
         self.reach = REACH * self.cell
+        self.columns, self.rows = int(width / self.cell) + 2 * REACH + 1, int(height / self.cell) + 2 * REACH + 1
+        self.measure_strokes(shape)
+        self.fill_map()
+
+    def set_window(self, shape: Shape) -> None:
+        """Where the query says what is there and what is not: just around its outline, or all of a crop."""
+        frame, (left, top, width, height) = self.frame, shape.bounds
+        gap = min(left - frame.left, top - frame.top, frame.right - left - width, frame.bottom - top - height)
+        padded = gap <= 0.01
+        self.is_cut = not padded and gap < self.step
+        margin: Real = self.radius * (1 if self.is_cut else 0.04) + 0.1
+        inset: Real = -margin if padded else min(1.0, 0.02 * self.radius)
+        self.window = Window(
+            max(left - margin, frame.left + inset),
+            max(top - margin, frame.top + inset),
+            min(left + width + margin, frame.right - inset),
+            min(top + height + margin, frame.bottom - inset),
+        )
+
+    def measure_strokes(self, shape: Shape) -> None:
+        """Ink is the side with the shorter chords. A finer pen can take away no more of it than there is."""
+        dark, light = shape.edges["chords"].T
+        widths = shape.widths()
+        self.ink = DARK if 2 * np.count_nonzero(dark <= light) >= len(widths) else LIGHT
+        self.ink_width = np.partition(widths, len(widths) // 2)[len(widths) // 2]
         self.thin_width = 1.5 * self.reach
-        widths = np.sort(np.minimum(edges["chords"][:, DARK], edges["chords"][:, LIGHT]))
-        self.ink_width = widths[len(widths) // 2]
-        self.most_offset = KNOBS[3] * self.radius
-        self.columns = cast(Index, (window.right - window.left + 2 * self.reach) / self.cell) + 1
-        self.rows = cast(Index, (window.bottom - window.top + 2 * self.reach) / self.cell) + 1
+        self.has_thin_strokes = np.count_nonzero(widths < self.thin_width) > 0.05 * len(widths)
+        bolder: Real = MOST_OFFSET * self.radius
+        finer: Real = min(bolder, 0.45 * self.ink_width)
+        self.least_offset, self.most_offset = (-finer, bolder) if self.ink == DARK else (-bolder, finer)
+
+    def fill_map(self) -> None:
         self.nearest = np.full((8, self.rows * self.columns), -1, np.int32)
         distances: Floats2D = np.full((8, self.rows * self.columns), np.inf, np.float32)
-        thin: Real = 0
-        dark_ink: Real = 0
         i: Index
         with nogil:
             for i in range(self.edges.items.shape[0]):
                 edge = address(self.edges.items[i])
                 facing = cast(Index, octants(edge.nx, edge.ny) + 7.5)
                 for turn in range(1 if self.is_thin(edge) else 2):
-                    self.mark(i, facing + 4 * turn & 7, distances)
-                    self.mark(i, facing + 4 * turn + 1 & 7, distances)
-                thin += edge.length * self.is_thin(edge)
-                dark_ink += edge.length if edge.chords[DARK] <= edge.chords[LIGHT] else 0
-        self.has_thin_strokes = thin > 0.05 * self.length
-        self.ink = DARK if dark_ink >= 0.5 * self.length else LIGHT
+                    self.mark(i, (facing + 4 * turn) & 7, distances)
+                    self.mark(i, (facing + 4 * turn + 1) & 7, distances)
 
     @cfunc
     @nogil
@@ -99,7 +104,8 @@ class Template:
         v: Single = (self.edges.items[i].y - self.window.top + self.reach) / self.cell - 0.5
         column, line = cast(Index, u + 0.5), cast(Index, v + 0.5)
         for row in range(max(line - REACH, 0), min(line + REACH + 1, self.rows)):
-            nearest, least = address(self.nearest[facing, row * self.columns]), address(distances[facing, row * self.columns])
+            nearest = address(self.nearest[facing, row * self.columns])
+            least = address(distances[facing, row * self.columns])
             for k in range(max(column - REACH, 0), min(column + REACH + 1, self.columns)):
                 square: Single = (k - u) * (k - u) + (row - v) * (row - v)
                 nearest[k] += (i - nearest[k]) * (square < least[k])
@@ -126,5 +132,5 @@ class Template:
 
         `zoom` is the size of the other image's pixels in the query's.
         """
-        noise = KNOBS[2] * sqrt(self.precision**2 + (precision * zoom) ** 2)
-        return max(min(KNOBS[0] * self.radius, self.step / 2), KNOBS[1] * max(zoom, 1.0), noise)
+        noise = 2.5 * sqrt(self.precision**2 + (precision * zoom) ** 2)
+        return max(min(SHAPE_TOLERANCE * self.radius, self.step / 2), PIXEL_TOLERANCE * max(zoom, 1.0), noise)

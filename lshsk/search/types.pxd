@@ -39,26 +39,23 @@ cdef struct Candidate:
     double offset
     double polarity
     double share
-    double elsewhere
 
 cdef struct Evidence:
     double found
     double buried
-    double explained
-    double stray
-    double clutter
+    double cropped
+    double lost
     double cover
-    double cover_found
+    double compactness
+    double stray
+    double extra
+    double clutter
     double hidden
     double elsewhere
     double color_gap
-    double resolution
-    double beyond
+    double coarseness
     double boldness
-    double reframed
-    double lost
-    double extra
-    double compact
+    double reframing
 
 cdef struct Run:
     double x
@@ -71,6 +68,19 @@ cdef struct Window:
     double top
     double right
     double bottom
+
+cdef struct Cursor:
+    const uint64_t* codes
+    const uint64_t* frames
+    const uint32_t* slots
+    const int64_t* images
+    const uint64_t* ranks
+    unsigned char* seen
+    Py_ssize_t size
+    Py_ssize_t slot_count
+    Py_ssize_t start
+    Py_ssize_t at
+    Py_ssize_t read
 
 ctypedef uint64_t Word
 ctypedef Pose[::1] Poses
@@ -92,18 +102,4 @@ ctypedef const uint64_t[::1] ConstWords
 ctypedef const double[::1] ConstDoubles
 ctypedef const double[:, ::1] ConstDoubles2D
 ctypedef uint64_t[:, ::1] Words2D
-
-cdef struct Cursor:
-    const uint64_t* codes
-    const uint64_t* frames
-    const uint32_t* slots
-    const int64_t* images
-    const uint64_t* ranks
-    unsigned char* seen
-    Py_ssize_t size
-    Py_ssize_t slot_count
-    Py_ssize_t start
-    Py_ssize_t at
-
 ctypedef Cursor* CursorPtr
-ctypedef Pair* PairPtr

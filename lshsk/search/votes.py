@@ -3,22 +3,25 @@
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil
-from cython.cimports.libc.math import INFINITY, fabs
-from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Longs, Real, Words
+from cython.cimports.libc.math import fabs, floor
+from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Longs, Real, Void, Words
 from cython.cimports.lshsk.search.poses import compose, invert, scale_of, unpack
-from cython.cimports.lshsk.search.types import Candidate, Candidates, Pairs, Pose, Poses, Word
+from cython.cimports.lshsk.search.types import Candidate, CandidatePtr, Candidates, Pairs, Pose, Poses, Word
 
-from lshsk.search.records import CANDIDATE, POSE, Records
+from lshsk.search.records import CANDIDATE, POSE, Records, join
 
 AGREEMENT = declare(Real, 0.2)
 """Poses agree if they differ by less than this: in scale, in radians, and in place as a share of the query's radius."""
 STIFFNESS = declare(Real, 3)
 """How much more a frame's own turn and size tell of the pose than a point at one radius from its center would."""
 REPEAT = declare(Real, 0.04)
+"""Poses as near as this would be aligned to the same result."""
 POSES_A_PLACE = declare(Index, 4)
 SIZE_POWER = declare(Real, 0.65)
 """A large frame sees more, so its vote counts for more."""
 X_BITS = declare(Index, 22)
+STRIP = declare(Real, 64)
+"""Candidates are looked up by image and by upright strips this many pixels wide."""
 
 
 @cfunc
@@ -47,6 +50,7 @@ class Ballot:
     counted: Bytes
     members: Ints
     latest: Ints
+    """For a library frame's hash, its place in `members`."""
 
     def __init__(self, pairs: Records, probes: Poses, radius: Real) -> None:
         """Sort the pairs by image and then by x, so that those which may agree are side by side."""
@@ -68,6 +72,7 @@ class Ballot:
         """Most votes first."""
         found = np.zeros(self.pairs.shape[0], CANDIDATE)
         out: Candidates = found
+        # A real cluster has some strong pair, so the weak ones need not start any.
         seeds: Longs = (-self.pairs.base["vote"]).argsort()[: max(2000, self.pairs.shape[0] // 4)]
         count: Index = 0
         i: Index
@@ -123,37 +128,83 @@ class Ballot:
         spread -= (qx * qx + qy * qy) / total
         a, b = (a - (qx * px + qy * py) / total) / spread, (b - (qx * py - qy * px) / total) / spread
         fitted = Pose(a, b, (px - a * qx + b * qy) / total, (py - b * qx - a * qy) / total, flip)
-        return Candidate(self.pairs[first].image, self.pairs[first].rank, votes, fitted, 0, 1, 0, 0)
+        return Candidate(self.pairs[first].image, self.pairs[first].rank, votes, fitted, 0, 1, 0)
 
 
-def uncrowded(candidates: Records, radius: Real, settled: Index, most: Index) -> Records:
-    """Up to `most` candidates, in order, with only a few at any one place: a round shape votes for every turn.
+@final
+@cclass
+class Shortlist:
+    """Hands out candidates to try: none twice, and only a few at one place at a time, since a round shape votes for
+    every turn.
 
-    The first `settled` have been tried. They are left out, with their repeats, and with all others at the place of one
-    that has infinite votes.
+    Those handed out are chained by strip: `latest` has each chain's last, and `earlier` the one before each.
     """
-    items: Candidates = candidates
-    chosen = np.empty(settled + most, np.int32)
-    kept: Ints = chosen
-    earlier: Ints = np.empty(settled + most, np.int32)
-    latest: Ints = np.full(1021, -1, np.int32)
-    count: Index = 0
-    i: Index
-    with nogil:
-        for i in range(items.shape[0]):
-            if count == kept.shape[0]:
-                break
-            pose, crowd = items[i].pose, cast(Index, 0)
-            link = latest[items[i].rank % 1021]
-            while link >= 0 and i >= settled and crowd < POSES_A_PLACE:
-                other = address(items[kept[link]])
-                if other.image == items[i].image and same_place(pose, other.pose, radius, AGREEMENT):
-                    alike: Flag = fabs(scale_of(other.pose) / scale_of(pose) - 1) < AGREEMENT
-                    taken: Flag = other.votes == INFINITY or agree(pose, other.pose, radius, REPEAT)
-                    crowd += alike * (POSES_A_PLACE * taken if link < settled else 1)
-                link = earlier[link]
-            if crowd < POSES_A_PLACE:
-                kept[count], earlier[count] = i, latest[items[i].rank % 1021]
-                latest[items[i].rank % 1021] = count
-                count += 1
-    return candidates.take(chosen[settled:count])
+
+    radius: Real
+    tried: Candidates
+    taken: Bytes
+    count: Index
+    latest: Ints
+    earlier: Ints
+
+    def __init__(self, radius: Real) -> None:
+        self.radius, self.count, self.latest = radius, 0, np.full(4093, -1, np.int32)
+        self.tried, self.taken, self.earlier = np.empty(0, CANDIDATE), np.empty(0, np.uint8), np.empty(0, np.int32)
+
+    def next(self, candidates: Candidates, most: Index) -> Records:
+        """The first `most` that are worth trying."""
+        self.make_room(most)
+        start = self.count
+        i: Index
+        with nogil:
+            for i in range(candidates.shape[0]):
+                if self.count < start + most and not self.is_crowded(address(candidates[i]), start):
+                    self.add(candidates[i], False)
+        batch: Records = self.tried.base[start : self.count].copy()
+        return batch
+
+    def close(self, hits: Candidates) -> None:
+        """No other pose need be tried at the places of these."""
+        self.make_room(hits.shape[0])
+        i: Index
+        for i in range(hits.shape[0]):
+            self.add(hits[i], True)
+
+    def make_room(self, more: Index) -> None:
+        if self.count + more > self.tried.shape[0]:
+            more = max(more, self.count)
+            self.tried = join(self.tried.base, np.empty(more, CANDIDATE))
+            self.taken = np.concatenate([self.taken.base, np.empty(more, np.uint8)])
+            self.earlier = np.concatenate([self.earlier.base, np.empty(more, np.int32)])
+
+    @cfunc
+    @nogil
+    def chain(self, candidate: CandidatePtr, shift: Real) -> Index:
+        return (candidate.rank + cast(Word, cast(Index, floor((candidate.pose.x + shift) / STRIP)))) % 4093
+
+    @cfunc
+    @nogil
+    def add(self, candidate: Candidate, taken: Flag) -> Void:
+        chain = self.chain(address(candidate), 0)
+        self.tried[self.count], self.taken[self.count] = candidate, taken
+        self.earlier[self.count], self.latest[chain] = self.latest[chain], self.count
+        self.count += 1
+
+    @cfunc
+    @nogil
+    def is_crowded(self, candidate: CandidatePtr, start: Index) -> Flag:
+        """Those from `start` on are of the same round."""
+        pose, scale = candidate.pose, scale_of(candidate.pose)
+        strips = cast(Index, min(AGREEMENT * self.radius * scale / STRIP, 64)) + 1
+        crowd: Index = 0
+        for strip in range(-strips, strips + 1):
+            link = self.latest[self.chain(candidate, strip * STRIP)]
+            while link >= 0:
+                other = address(self.tried[link])
+                beside: Flag = other.image == candidate.image and same_place(pose, other.pose, self.radius, AGREEMENT)
+                if beside and fabs(scale_of(other.pose) / scale - 1) < AGREEMENT:
+                    crowd += link >= start
+                    if crowd == POSES_A_PLACE or self.taken[link] or agree(pose, other.pose, self.radius, REPEAT):
+                        return True
+                link = self.earlier[link]
+        return False
