@@ -39,17 +39,18 @@ PREDICTION_BATCH = 256
 @overload
 def classify(image: Input, model: None = None) -> Naming: ...
 @overload
-def classify(image: Input, model: Model) -> Prediction: ...
-def classify(image: Input, model: Model | None = None) -> Naming | Prediction:
+def classify(image: Input, model: Model | PathLike) -> Prediction: ...
+def classify(image: Input, model: Model | PathLike | None = None) -> Naming | Prediction:
     """With no model, the shape's name and parameters. With one, its label."""
     if model is None:
         return name_shapes(as_sketch(image))
+    model = _as_model(model)
     return model.predict(model.encoder.encode(_specimen(image))[None])[0]
 
 
-def classify_all(images: Iterable[Input], model: Model, jobs: int | None = 1) -> list[Prediction]:
+def classify_all(images: Iterable[Input], model: Model | PathLike, jobs: int | None = 1) -> list[Prediction]:
     """Several times as fast as `classify` on each. `jobs=None` uses every core."""
-    return [prediction for _, prediction in _raise_failures(predict_batch(images, model, jobs))]
+    return [prediction for _, prediction in _raise_failures(predict_batch(images, _as_model(model), jobs))]
 
 
 def predict_batch(images: Iterable[Item], model: Model, jobs: int | None) -> Iterator[Outcome[Item, Prediction]]:
@@ -107,6 +108,10 @@ def load_model(path: PathLike) -> Model:
         raise type(error)(f"{path}: {error}") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+
+
+def _as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
 
 
 def _examples_in(folder: PathLike) -> dict[str, list[Source]]:

@@ -11,6 +11,7 @@ from lshsk.api import classifying
 from lshsk.batch import Outcome, run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, gather
 from lshsk.cli.printing import Printer, cell
+from lshsk.cli.terminal import ProgressBar
 from lshsk.concepts.discovery.concepts import Concepts
 from lshsk.concepts.features.families import FAMILIES
 from lshsk.concepts.learning.classifier import Classifier
@@ -129,7 +130,11 @@ def _remarks(classifier: Classifier) -> Iterator[str]:
 
 def _discover(sources: Iterable[Source], path: Path | None, jobs: int | None, as_json: bool) -> None:
     with Printer(as_json, COLUMNS) as printer:
-        outcomes = list(run_batch(sources, classifying.encode_for_discovery, jobs))
+        outcomes, bar = [], ProgressBar()
+        for outcome in run_batch(sources, classifying.encode_for_discovery, jobs):
+            outcomes.append(outcome)
+            bar.update(len(outcomes))
+        bar.hide()
         read = [outcome for outcome in outcomes if outcome.error is None]
         found = classifying.discover_encoded([each.item for each in read], [each.value for each in read], jobs)
         if path and read:

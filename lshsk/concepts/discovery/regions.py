@@ -61,14 +61,20 @@ def distances(points: Points, others: Points) -> Points:
 
 
 def _buckets(points: Points) -> Iterator[NDArray[np.intp]]:
-    """Each table halves every bucket by its next hyperplane until all are small. Tables cut in different places."""
+    """Each table halves every bucket by its next hyperplane until all are small. Tables cut in different places.
+
+    Halves overlap a little, and ties fall differently in each table, so that no cut is blind in all of them.
+    """
+    rng = np.random.default_rng(0)
     depth = (max(len(points) - 1, 0) // BUCKET).bit_length()
     hashes = hyperplanes(points.shape[1], TABLES if depth else 1, 1.0, depth)
     for heights in hashes.positions(points).transpose(1, 2, 0):
-        buckets = [np.arange(len(points))]
+        buckets = [rng.permutation(len(points))]
         for height in heights:
             ranked = (bucket[np.argsort(height[bucket], kind="stable")] for bucket in buckets)
-            buckets = [half for bucket in ranked for half in np.array_split(bucket, 2)]
+            buckets = [
+                half for bucket in ranked for half in (bucket[: len(bucket) // 2 + 1], bucket[len(bucket) // 2 - 1 :])
+            ]
         yield from (bucket for bucket in buckets if len(bucket) > 1)
 
 

@@ -64,9 +64,11 @@ def _straight_sides(outline: Outline, rounding: float) -> list[_Side]:
     sides = [_fit_side(outline, run, rounding) for run in runs if outline.lengths[run].sum() > 1.5 * rounding]
     # A cut may fall in the middle of a side: at the loop's start, or at a bump.
     while len(sides) > 3:
-        index = int(np.abs(_turns(sides)).argmin())
+        turns = np.abs(_turns(sides))
+        index = int(turns.argmin())
         whole = _fit_side(outline, np.concatenate([sides[index - 1].samples, sides[index].samples]), rounding)
-        if np.quantile(abs(whole.distances(outline.points[whole.samples])), 0.8) > 1.5 * outline.tolerance:
+        bump = np.quantile(abs(whole.distances(outline.points[whole.samples])), 0.8)
+        if turns[index] > 3 * LEAST_TURN or bump > 1.5 * outline.tolerance:
             break
         sides[index - 1] = whole
         del sides[index]
