@@ -133,17 +133,21 @@ def _lock_file(folder: Path) -> closing[sqlite3.Connection]:
     """SQLite's lock works on every system and between threads, ends with its process, and is not inherited by forks."""
     with suppress(FileExistsError):  # To open and close a file that this process has locked would unlock it.
         (folder / LOCK_FILE).touch(exist_ok=False)
-    return closing(sqlite3.connect(folder / LOCK_FILE, timeout=0.2, isolation_level=None))
+    try:
+        return closing(sqlite3.connect(folder / LOCK_FILE, timeout=0.2, isolation_level=None))
+    except sqlite3.Error as error:
+        raise InputError(f"{folder}: cannot write to the index: {LOCK_FILE}: {error}") from error
 
 
 def _try_to_lock(database: sqlite3.Connection, folder: Path) -> bool:
-    """The lock is held until the connection is closed."""
+    """The lock is held until the connection is closed. The write, never committed, fails if the file is read-only."""
     try:
         database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE; PRAGMA user_version = 1")
     except sqlite3.Error as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder}: cannot lock the index with {LOCK_FILE}: {error}") from error
-        return False
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            return False
+        cause = "it is read-only" if error.sqlite_errorcode == sqlite3.SQLITE_READONLY else error
+        raise InputError(f"{folder}: cannot write to the index: {LOCK_FILE}: {cause}") from error
     return True
 
 
