@@ -79,6 +79,7 @@ def test_any_ellipse_is_measured(major, ratio, angle):
         pytest.param([polygon([-30 - 20j, 20 - 20j, 35 + 20j, -35 + 20j])], id="trapezoid"),
         pytest.param([polygon(regular(200) * (1 + 0.06 * np.cos(np.pi * 3 * np.arange(200) / 100)))], id="blob"),
         pytest.param([polygon(regular(80, 8) + np.repeat([25 + 20j, -25 + 20j, -25 - 20j, 25 - 20j], 20))], id="round"),
+        pytest.param([polygon(star(0.45)), circle(30, 48, 14)], id="star with a round bump"),
     ],
 )
 @pytest.mark.parametrize("antialias", [True, False])

@@ -2,6 +2,8 @@
 
 import cmath
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from numpy.typing import NDArray
 from lshsk.core.regions import Points
 
 
-class Outline(NamedTuple):
+@dataclass(frozen=True)
+class Outline:
     """Samples in order along the curves."""
 
     points: Points
@@ -18,10 +21,10 @@ class Outline(NamedTuple):
     precision: float
     """About how far the curves may lie from the true edges, in pixels."""
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         """The largest RMS distance at which a shape still explains the outline."""
-        return 0.07 + 0.7 * self.precision + 0.0002 * float(self.lengths.sum())
+        return 0.07 + 0.7 * self.precision + 0.001 * float(self.points.std())
 
     def rms(self, distances: NDArray[np.float64]) -> float:
         return math.sqrt(self.lengths @ distances**2 / self.lengths.sum())

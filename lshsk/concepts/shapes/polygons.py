@@ -14,8 +14,6 @@ from lshsk.core.regions import Points
 MOST_SIDES = 64
 LEAST_TURN = math.radians(8)
 """Sides that meet at less than this are chords of a curve."""
-MOST_BEND = 0.25
-"""A curve turns as much along its chords as between them. A polygon turns at most this share as much."""
 
 
 class _Side(NamedTuple):
@@ -38,7 +36,7 @@ def fit_polygon(outline: Outline, on_frame: NDArray[np.bool]) -> Fit | None:
         return None
     corners = _corners(sides)
     confidence, error = _judge(outline, corners, rounding)
-    confidence = min(confidence, within(sum(side.bend for side in sides), MOST_BEND * sum(map(abs, _turns(sides)))))
+    confidence = min(confidence, _straightness(sides, rounding))
     seen = [side for side in sides if on_frame[side.samples].mean() < 0.5]
     if len(seen) < len(sides):
         if _hides_only_corners(seen, sides):
@@ -55,7 +53,7 @@ def _rounding(outline: Outline) -> float:
     """How far from a sharp corner the outline may leave the sides, in pixels: blur and noise cut corners off."""
     points = outline.points - outline.points[0]
     thickness = abs((points[:-1].conj() * points[1:]).imag.sum()) / outline.lengths.sum()
-    return float(min(1 + 8 * outline.tolerance, 0.5 * thickness))
+    return float(min(1 + 8 * outline.tolerance, 0.33 * thickness))
 
 
 def _straight_sides(outline: Outline, rounding: float) -> list[_Side]:
@@ -135,6 +133,14 @@ def _judge(outline: Outline, corners: Points, rounding: float) -> tuple[float, f
         within(to_corners.min(axis=0).max(), 1 + 4 * rounding),
     )
     return confidence, outline.rms(distances)
+
+
+def _straightness(sides: list[_Side], rounding: float) -> float:
+    """A curve turns as much along each of its chords as between them. A polygon turns only between its sides."""
+    turns, bends = np.abs(_turns(sides)), np.array([side.bend for side in sides])
+    is_long = np.array([side.length > 2 * rounding for side in sides])
+    worst = np.max(is_long * bends / ((turns + np.roll(turns, -1)) / 2))
+    return min(within(bends.sum() / turns.sum(), 0.25), within(worst, 0.6))
 
 
 def _hides_only_corners(seen: list[_Side], sides: list[_Side]) -> bool:
