@@ -24,7 +24,7 @@ from lshsk.store.shards import open_shards
 from lshsk.store.snapshot import Snapshot, find
 
 if TYPE_CHECKING:
-    from lshsk.store.update import Changes, Step, Update
+    from lshsk.store.update import Changes, Steps, Update
 
 Paths = PathLike | Iterable[PathLike]
 Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
@@ -231,19 +231,20 @@ class Index:
 
 @contextmanager
 def _writing_to(folder: Path) -> Iterator[None]:
+    """Errors of the file system as our own."""
     try:
         yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         if error.filename and not Path(error.filename).absolute().is_relative_to(folder.absolute()):
             raise InputError(f"{error.filename}: {error.strerror}") from error
-        if isinstance(error, BrokenPipeError):
-            raise
         raise InputError(f"{folder}: cannot write to the index: {error.strerror}") from error
 
 
-def _draw(steps: Iterator["Step"], watcher: Watcher | None) -> None:
-    with closing(step for step in steps) as drawn:
-        deque(watcher.successes(drawn) if watcher else drawn, maxlen=0)
+def _draw(steps: "Steps", watcher: Watcher | None) -> None:
+    with closing(steps):
+        deque(watcher.successes(steps) if watcher else steps, maxlen=0)
 
 
 def _strings(paths: Paths) -> Iterable[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import tee
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,13 +50,14 @@ def query(
     else:
         search = partial(index.search, top=top, min_score=min_score, region=region)
         outcomes = run_batch(gather(inputs, files_from, null), search, jobs)
+        if report:
+            outcomes, kept = tee(outcomes)
         with Printer(as_json, COLUMNS, piped=4) as printer:
-            kept: list[Outcome[Source, list[Hit]]] = []
-            found = _print_hits(printer, _keeping(outcomes, kept) if report else outcomes)
+            found = _print_hits(printer, outcomes)
             if report:
                 from lshsk.api.reporting import write_hits_report
 
-                write_hits_report(report, index, kept, region, jobs)
+                write_hits_report(report, index, list(kept), region, jobs)
     if not found:
         raise typer.Exit(NO_HIT)
 
@@ -68,12 +70,6 @@ def _print_hits(printer: Printer, outcomes: Iterator[Outcome[Source, list[Hit]]]
         rows = [(source.name, *(record[name] for name in COLUMNS[1:])) for record in records]
         printer.print({**source.record(), "hits": records}, rows)
     return found
-
-
-def _keeping(outcomes: Iterator[Any], kept: list[Any]) -> Iterator[Any]:
-    for outcome in outcomes:
-        kept.append(outcome)
-        yield outcome
 
 
 def _record(hit: Hit) -> dict[str, Any]:

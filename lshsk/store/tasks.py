@@ -6,9 +6,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lshsk.batch import Outcome, run_batch
+from lshsk.batch import Outcome, explain, run_batch
 from lshsk.core.sketch import Sketch
-from lshsk.errors import VersionError
 from lshsk.inputs.source import Source
 from lshsk.search.tokens import TOKEN_VERSION
 from lshsk.store.building import Entry, entry_of, write_segment
@@ -42,6 +41,8 @@ class Built(NamedTuple):
     segment: str | None
     outcomes: list[Outcome[Source, bool]]
     """For each task, whether the segment holds its image. If not, it failed, or its file holds the same bytes."""
+    fault: str | None = None
+    """Why nothing can be written. It ends the run."""
 
 
 def in_batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
@@ -65,11 +66,14 @@ def builder(folder: Path, sketcher: Sketcher) -> Callable[[list[Task]], Built]:
 
 def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Task]) -> Built:
     if token_version != TOKEN_VERSION:
-        raise VersionError("a worker runs another version of lshsk")
+        return Built(None, [], "a worker runs another version of lshsk")
     read = list(run_batch(tasks, partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest)), jobs=1))
     entries = [outcome.value for outcome in read if outcome.value]
     outcomes = [Outcome(each.item.source, bool(each.value), each.error, each.notices) for each in read]
-    return Built(write_segment(folder, entries) if entries else None, outcomes)
+    try:
+        return Built(write_segment(folder, entries) if entries else None, outcomes)
+    except OSError as error:
+        return Built(None, [], explain(error))
 
 
 def _read(sketcher: Sketcher, file_digest: Callable[[str], int], task: Task) -> Entry | None:

@@ -3,8 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing, nullcontext
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -25,6 +25,7 @@ from lshsk.store.tasks import Built, Sketcher, Task, builder, in_batches
 from lshsk.store.writer import Writer
 
 Step = Outcome[Source, Any]
+Steps = Generator[Step, None, None]
 NO_PAGES = range(1)
 
 
@@ -59,13 +60,13 @@ class Update:
         self._being_read: set[tuple[str, int]] = set()
         self._untold: list[Step] = []
 
-    def remove(self, paths: Iterable[str]) -> Iterator[Step]:
+    def remove(self, paths: Iterable[str]) -> Steps:
         found = images_at(self._writer.segments, paths)
         self._remove({image for images in found.values() for image in images})
         for path, images in found.items():
             if not images:
                 self._fail(Source(path), "not in the index")
-        return self._tell()
+        yield from self._tell()
 
     def remove_gone(self, paths: Iterable[str]) -> None:
         gone, emptied = images_gone(self._writer.segments, paths)
@@ -90,16 +91,19 @@ class Update:
     def image_tasks(self, images: Iterable[tuple[str, Any]]) -> Iterator[Task]:
         return (Task(Source(name), name, NO_PAGES, Stamp(0, time.time_ns(), 0), image) for name, image in images)
 
-    def read(
-        self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None
-    ) -> Iterator[Step]:
+    def read(self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None) -> Steps:
+        """A batch that has killed its worker is tried again an image at a time, so that only the culprit fails."""
+        work = builder(self._writer.folder, sketcher)
+        suspects: list[Task] = []
         with connect(scheduler) if scheduler else nullcontext((None, jobs)) as (executor, workers):
-            batches: Any = run_batch(in_batches(tasks), builder(self._writer.folder, sketcher), workers, executor)
-            with closing(batches):
-                for batch in batches:
-                    if batch.error:
-                        raise LshskError(f"{self._writer.folder}: cannot write to the index: {batch.error}")
-                    self._take_in(batch.item, batch.value)
+            for batches in (in_batches(tasks), ([task] for task in suspects)):
+                for batch in run_batch(batches, work, workers, executor):
+                    if batch.error is None:
+                        self._take_in(batch.item, batch.value)
+                    elif len(batch.item) > 1:
+                        suspects += batch.item
+                    else:
+                        self._fail(batch.item[0].source, batch.error)
                     yield from self._tell()
         yield from self._tell()
 
@@ -118,6 +122,8 @@ class Update:
 
     def _take_in(self, tasks: list[Task], built: Built) -> None:
         """An image that fails to be read keeps the entry that it had."""
+        if built.fault:
+            raise InputError(f"{self._writer.folder}: cannot write to the index: {built.fault}")
         for task, outcome in zip(tasks, built.outcomes, strict=True):
             self._being_read.discard((task.name, task.page))
             self._record(outcome)
@@ -164,9 +170,9 @@ class Update:
         if step.error is not None:
             self.changes.failures.append(Failure(step.item.name, step.item.page, step.error))
 
-    def _tell(self) -> Iterator[Step]:
+    def _tell(self) -> list[Step]:
         steps, self._untold = self._untold, []
-        return iter(steps)
+        return steps
 
 
 def _stamp(source: Source) -> Stamp:

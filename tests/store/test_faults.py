@@ -18,7 +18,7 @@ import pytest
 from store.drawings import answers, counts, drawing, files_of, fill, save
 
 from lshsk import DamagedError, Index, InputError, VersionError
-from lshsk.store import catalog, columns, writer
+from lshsk.store import catalog, columns, tasks, writer
 
 CATALOG = "lshsk-index.json"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -85,6 +85,16 @@ def test_a_run_that_is_stopped_goes_on_from_its_last_commit(run, tmp_path, name)
     assert 5 <= held < 60
     assert run("index", icons, "--index", "db", "--json", "-j", 1).records == [counts(60 - held, unchanged=held)]
     assert len(files_of(Path("db"))) == 2 + Index.open("db").summary()["segments"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the workers must be forks, to inherit the patch")
+def test_an_image_that_kills_its_worker_fails_alone(run, tmp_path, monkeypatch):
+    entry_of = tasks.entry_of
+    monkeypatch.setattr(tasks, "entry_of", lambda name, *rest: os._exit(9) if "017" in name else entry_of(name, *rest))
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    icons = fill(tmp_path / "icons", range(24))
+    failure, summary = run("index", icons, "--index", "db", "--json", "--jobs", 2, status=2).records
+    assert (failure["input"], summary) == (str(icons / "017.png"), counts(added=23, failed=1))
 
 
 def test_a_full_disk_at_any_write_leaves_a_whole_index(run, db, tmp_path):
