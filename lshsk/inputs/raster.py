@@ -65,7 +65,13 @@ def _decode_file(file: IO[bytes], page: int | None) -> Decoded:
     if image.format == "TIFF":
         with tiff.heeding_libtiff():
             image.load()
-    if image.format == "PNG" and "transparency" in image.info:
+    return _decode_png(image, file) if image.format == "PNG" else decode(image)
+
+
+def _decode_png(unchecked: ImageFile.ImageFile, file: IO[bytes]) -> Decoded:
+    unchecked.verify()  # Decoding skips the pixels' checksums, and can turn a changed byte into a changed picture.
+    image = Image.open(file)
+    if "transparency" in image.info:
         stored_as = str(image.tile[0][3])
         if stored_as == "RGB;16B":
             return _decode_with_deep_key(image, file)

@@ -163,14 +163,11 @@ def test_a_damaged_tiff_is_refused_in_one_line(compression, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_png_with_a_changed_byte_is_not_misread():
-    data = saved(NOISE)
-    for place in range(8, len(data) - 12):
-        try:
-            found = pixels(data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :])
-        except InputError:
-            continue
-        assert np.array_equal(found, NOISE)
+def test_a_png_with_a_changed_byte_is_refused(samples):
+    data = (samples / "crop.png").read_bytes()
+    for place in range(8, len(data) - 12, 7):
+        with pytest.raises(InputError):
+            as_picture(data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :])
 
 
 @given(st.sampled_from(["PNG", "JPEG", "GIF", "BMP", "TIFF"]), st.integers(30, 120), st.binary(min_size=1, max_size=2))
