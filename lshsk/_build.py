@@ -20,7 +20,7 @@ DIRECTIVES = {
     "legacy_implicit_noexcept": True,  # A cfunc cannot raise: it reports failure by its result.
 }
 # No fused multiply-add: the same input must give the same bytes on every processor.
-UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
+UNIX_FLAGS = ["-O3", "-w", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
 
 
 class BuildKernels(build_ext):  # type: ignore[misc]

@@ -2,19 +2,20 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lshsk.core import photographs
 from lshsk.core.checking import Bound, check
-from lshsk.core.curves import points_at
+from lshsk.core.curves import CurveArray, points_at
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.secondary import merge_stroked_paths
-from lshsk.core.shading import Shader
+from lshsk.core.shading import fit_shading
 from lshsk.core.sketch import Shading, Sketch
 from lshsk.core.tiles import count_leaves
+from lshsk.core.tracing.canvas import Canvas
 from lshsk.core.tracing.tracer import Tracing, trace_picture
 
 
@@ -70,14 +71,29 @@ def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound | None]:
 
 
 def _shadings(picture: Picture, tracing: Tracing, sketch: Sketch) -> dict[int, Shading]:
-    shadings, curves, regions = {}, tracing.curves, tracing.regions
-    for paint in np.flatnonzero(np.isin(tracing.kept, regions.shaded)).tolist():
-        own = curves[(curves["left"] == paint) | (curves["right"] == paint)]
-        points = points_at(own, np.linspace(-1, 1, 17)).reshape(-1, 2) if paint else np.array([(0, 0), sketch.size])
-        low = np.clip(np.floor(points.min(axis=0)) - 2, 0, np.subtract(sketch.size, 1))
-        high = np.clip(np.ceil(points.max(axis=0)) + 2, low + 1, sketch.size)
-        mask_of = partial(regions.canvas.core_mask, int(tracing.kept[paint]))
-        shader = Shader(picture.pixels, mask_of, premultiply(sketch.paints[paint]), regions.noise)
-        if shading := shader.fit(Box(*map(int, low), *map(int, high - low))):
-            shadings[paint] = shading
+    shadings, shaded = {}, set(tracing.regions.shaded)
+    for paint, label in enumerate(tracing.kept.tolist()):
+        if label in shaded:
+            box = _box_around(paint, tracing.curves, sketch.size) if paint else Box(0, 0, *sketch.size)
+            samples = _core_samples(picture, tracing.regions.canvas, label, box)
+            samples[:, 2:] -= premultiply(sketch.paints[paint])
+            if shading := fit_shading(samples, box, tracing.regions.noise):
+                shadings[paint] = shading
     return shadings
+
+
+def _box_around(paint: int, curves: CurveArray, size: tuple[int, int]) -> Box:
+    own = curves.compress((curves["left"] == paint) | (curves["right"] == paint))
+    xs, ys = points_at(own, np.linspace(-1, 1, 17)).reshape(-1, 2).T
+    left, top = (min(max(math.floor(along.min()) - 2, 0), side - 1) for along, side in zip((xs, ys), size, strict=True))
+    right, bottom = min(math.ceil(xs.max()) + 2, size[0]), min(math.ceil(ys.max()) + 2, size[1])
+    return Box(left, top, max(right - left, 1), max(bottom - top, 1))
+
+
+def _core_samples(picture: Picture, canvas: Canvas, label: int, box: Box) -> NDArray[np.float32]:
+    """Rows of x, y and premultiplied levels, from well inside the paint; the larger the box, the sparser."""
+    stride = math.ceil((box.width * box.height / 4096) ** 0.35)
+    window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
+    rows, columns = np.nonzero(canvas.core_mask(label, window))
+    xs, ys = box.x + stride * columns + 0.5, box.y + stride * rows + 0.5
+    return np.column_stack([xs, ys, premultiply(picture.pixels[window][rows, columns])]).astype(np.float32)

@@ -1,20 +1,23 @@
+# cython kernel
 """Smooth shading (the paper's polynomial images): Algorithm 1 on the pixels of one paint."""
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-
 import numpy as np
+from cython import address, cfunc, inline, nogil
+from cython.cimports.libc.math import sqrt
+from cython.cimports.lshsk.core.shading import Leftover, Terms, Tile
+from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Flag, Floats2D, Floats3D, Index, Real
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Box, premultiply
-from lshsk.core.polynomials import degree_of, exponents, monomials
+from lshsk.core.picture import Box
+from lshsk.core.polynomials import exponents
 from lshsk.core.sketch import Shading
 
 MAX_DEGREE = 3
 STEPS_PER_LEVEL = 4
 SMALLEST_TILE = 12
-MOST_SAMPLES = 4096
+# A ridge keeps a polynomial tame beyond its samples.
+RIDGE = 2e-3 * np.eye(10)
+TERM_COUNTS = [len(exponents(degree)) for degree in range(1, MAX_DEGREE + 1)]
 
 
 def quarters(box: Box) -> list[Box]:
@@ -25,69 +28,120 @@ def quarters(box: Box) -> list[Box]:
 
 def shade(shading: Shading, xs: NDArray[np.float64], ys: NDArray[np.float64]) -> NDArray[np.float32]:
     """(len(ys), len(xs), channels): the shading on a grid of ascending coordinates."""
-    box, degree = shading.box, degree_of(len(shading.coefficients))
-    square = np.zeros((degree + 1, degree + 1, shading.coefficients.shape[1]))
-    square[tuple(np.transpose(exponents(degree)))] = shading.coefficients
-    across = np.vander(2 * (xs - box.x) / box.width - 1, degree + 1, increasing=True)
-    down = np.vander(2 * (ys - box.y) / box.height - 1, degree + 1, increasing=True)
-    rows = np.einsum("xi,ijc->jxc", across, square)
-    levels: NDArray[np.float32] = (
-        (down @ rows.reshape(degree + 1, -1)).astype(np.float32).reshape(len(ys), *rows.shape[1:])
-    )
-    for detail in shading.details:
-        left, right = np.searchsorted(xs, [detail.box.x, detail.box.x + detail.box.width])
-        top, bottom = np.searchsorted(ys, [detail.box.y, detail.box.y + detail.box.height])
-        if left < right and top < bottom:
-            levels[top:bottom, left:right] += shade(detail, xs[left:right], ys[top:bottom])
+    levels = np.zeros((len(ys), len(xs), shading.coefficients.shape[1]), np.float32)
+    _add_shading(levels, shading, np.array(xs, np.float64), np.array(ys, np.float64), False)
     return levels
 
 
-@dataclass(frozen=True)
-class Shader:
-    """Fits shadings to the pixels that `mask_of` picks in a window, less their flat `paint`."""
+def fit_shading(samples: NDArray[np.float32], box: Box, noise: float) -> Shading | None:
+    """The lowest degree that predicts the tile; failing that, its quarters add theirs. None if it is flat.
 
-    pixels: NDArray[np.uint8]
-    mask_of: Callable[[tuple[slice, slice]], NDArray[np.bool_]]
-    paint: NDArray[np.float32]
-    noise: float
-
-    def fit(self, box: Box, coarser: tuple[Shading, ...] = ()) -> Shading | None:
-        """The lowest degree that predicts the tile; failing that, its quarters add theirs. None if it is flat."""
-        stride = math.ceil(math.sqrt(box.width * box.height / MOST_SAMPLES))
-        window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
-        ys, xs = (np.arange(part.start + 0.5, part.stop, stride, dtype=np.float64) for part in window)
-        inside = self.mask_of(window)
-        residual = premultiply(self.pixels[window]) - self.paint
-        for layer in coarser:
-            residual -= shade(layer, xs, ys)
-        residual = residual[inside]
-        if self._is_negligible(residual):
-            return None
-        u, v = 2 * (xs - box.x) / box.width - 1, 2 * (ys - box.y) / box.height - 1
-        for coefficients, left_over in _fits(monomials(u, v[:, None], MAX_DEGREE)[inside], residual):
-            shading = Shading(box, coefficients)
-            if self._is_negligible(left_over):
-                return shading
-        if min(box.width, box.height) < SMALLEST_TILE and max(box.width, box.height) < 4 * SMALLEST_TILE:
-            return shading
-        parts = (self.fit(part, (*coarser, shading)) for part in quarters(box) if part.width and part.height)
-        return Shading(box, shading.coefficients, tuple(part for part in parts if part))
-
-    def _is_negligible(self, residual: NDArray[np.float32]) -> bool:
-        if len(residual) < 8 + 4 * self.noise:
-            return True
-        if self.noise:
-            return bool(np.sqrt(np.mean(residual**2)) <= 0.6 + 0.65 * self.noise)
-        return bool(np.abs(residual).max() <= 2.5 and np.abs(residual).mean() <= 0.6)
+    Each row of `samples` is x, y and the levels to be explained, which are replaced by what is left of them.
+    """
+    tile: Tile = _tile_of(box)
+    if len(samples) < 8 + 4 * noise or _is_negligible(_leftover(samples, tile, np.zeros((0, 1)), False), noise):
+        return None
+    gram, moments = _normal_equations(samples, tile)
+    for count in TERM_COUNTS:
+        exact = np.linalg.solve((gram + RIDGE)[:count, :count], moments[:count])
+        coefficients = np.ascontiguousarray(np.round(exact * STEPS_PER_LEVEL) / STEPS_PER_LEVEL + 0.0)
+        if _is_negligible(_leftover(samples, tile, coefficients, count == len(gram)), noise):
+            return Shading(box, coefficients)
+    if min(box.width, box.height) < SMALLEST_TILE and max(box.width, box.height) < 4 * SMALLEST_TILE:
+        return Shading(box, coefficients)
+    parts = quarters(box)
+    part_of = (samples[:, 0] >= parts[1].x) + 2 * (samples[:, 1] >= parts[2].y)
+    details = [fit_shading(samples[part_of == number], part, noise) for number, part in enumerate(parts)]
+    return Shading(box, coefficients, tuple([detail for detail in details if detail]))
 
 
-def _fits(
-    terms: NDArray[np.float64], values: NDArray[np.float32]
-) -> Iterator[tuple[NDArray[np.float64], NDArray[np.float32]]]:
-    """Quantized coefficients and what they leave, degree by degree. A ridge keeps them tame beyond the samples."""
-    gram, moments = terms.T @ terms, terms.T @ values
-    for degree in range(1, MAX_DEGREE + 1):
-        count = len(exponents(degree))
-        exact = np.linalg.solve(gram[:count, :count] + 2e-3 * np.eye(count), moments[:count])
-        coefficients = np.round(exact * STEPS_PER_LEVEL) / STEPS_PER_LEVEL + 0.0
-        yield coefficients, (values - terms[:, :count] @ coefficients).astype(np.float32)
+@cfunc
+def _tile_of(box: Box) -> Tile:
+    return Tile(box.x, box.y, 2.0 / max(box.width, 1), 2.0 / max(box.height, 1))
+
+
+@cfunc
+@inline
+@nogil
+def terms_at(tile: Tile, x: Real, y: Real) -> Terms:
+    u, v = (x - tile.left) * tile.scale_x - 1, (y - tile.top) * tile.scale_y - 1
+    return Terms([1, u, v, u * u, u * v, v * v, u * u * u, u * u * v, u * v * v, v * v * v])
+
+
+@cfunc
+@nogil
+def _is_negligible(left: Leftover, noise: Real) -> Flag:
+    return left.rms <= 0.6 + 0.65 * noise if noise else left.worst <= 2.5 and left.mean <= 0.6
+
+
+def _normal_equations(samples: Floats2D, tile: Tile) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    table = np.empty((samples.shape[0], 10))
+    terms: Doubles2D = table
+    i: Index
+    k: Index
+    for i in range(samples.shape[0]):
+        at = terms_at(tile, samples[i, 0], samples[i, 1])
+        for k in range(10):
+            terms[i, k] = at.value[k]
+    return table.T @ table, table.T @ np.asarray(samples)[:, 2:]
+
+
+@cfunc
+@nogil
+def _leftover(samples: Floats2D, tile: Tile, coefficients: Doubles2D, subtract: Flag) -> Leftover:
+    left = Leftover(0, 0, 0)
+    channels = samples.shape[1] - 2
+    i: Index
+    channel: Index
+    k: Index
+    for i in range(samples.shape[0]):
+        at = terms_at(tile, samples[i, 0], samples[i, 1])
+        for channel in range(channels):
+            level: Real = samples[i, 2 + channel]
+            for k in range(coefficients.shape[0]):
+                level -= at.value[k] * coefficients[k, channel]
+            left = Leftover(max(left.worst, abs(level)), left.mean + abs(level), left.rms + level * level)
+            if subtract:
+                samples[i, 2 + channel] = level
+    count = samples.shape[0] * channels
+    return Leftover(left.worst, left.mean / count, sqrt(left.rms / count))
+
+
+def _add_shading(levels: Floats3D, shading: Shading, xs: Doubles, ys: Doubles, clipped: Flag) -> None:
+    """A detail is `clipped` to its box; the whole shading reaches a little beyond, under anti-aliased edges."""
+    box, channels = shading.box, levels.shape[2]
+    tile: Tile = _tile_of(box)
+    padded = np.zeros((10, channels))
+    padded[: len(shading.coefficients)] = shading.coefficients
+    c: Doubles2D = padded
+    left: Index = _first_from(xs, box.x) if clipped else 0
+    right: Index = _first_from(xs, box.x + box.width) if clipped else xs.shape[0]
+    top: Index = _first_from(ys, box.y) if clipped else 0
+    bottom: Index = _first_from(ys, box.y + box.height) if clipped else ys.shape[0]
+    if left == right or top == bottom:
+        return
+    x: Index
+    y: Index
+    i: Index
+    with nogil:
+        for y in range(top, bottom):
+            v, row = (ys[y] - tile.top) * tile.scale_y - 1, address(levels[y, 0, 0])
+            for i in range(channels):
+                constant = c[0, i] + v * (c[2, i] + v * (c[5, i] + v * c[9, i]))
+                linear, square, cubic = c[1, i] + v * (c[4, i] + v * c[8, i]), c[3, i] + v * c[7, i], c[6, i]
+                for x in range(left, right):
+                    u = (xs[x] - tile.left) * tile.scale_x - 1
+                    row[x * channels + i] += constant + u * (linear + u * (square + u * cubic))
+    for detail in shading.details:
+        _add_shading(levels, detail, xs, ys, True)
+
+
+@cfunc
+@nogil
+def _first_from(ascending: Doubles, start: Real) -> Index:
+    low: Index = 0
+    high: Index = ascending.shape[0]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1 if ascending[middle] < start else low), (high if ascending[middle] < start else middle)
+    return low

@@ -1,5 +1,6 @@
 """Spoiled pictures trace to about the curves of their clean originals."""
 
+import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, scan, stored
@@ -35,3 +36,10 @@ def test_a_scan_keeps_its_uneven_light():
 def test_a_tolerance_that_is_asked_for_holds_in_noise_too(spoil, tolerance):
     image = spoil(draw(FLAG))
     assert errors(stored(image, tolerance), image).max() <= tolerance
+
+
+def test_grain_that_clips_at_white_is_still_grain():
+    image = draw(BELL, scale=3, fineness=2)
+    grain = np.random.default_rng(0).normal(0, 6, (384, 384))
+    scanned = (0.985 * np.asarray(image.filter(ImageFilter.GaussianBlur(1))) + grain).clip(0, 255)
+    assert outline_gap(stored(scanned), stored(image)) < 0.2

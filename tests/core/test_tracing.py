@@ -154,3 +154,14 @@ def test_ink_on_nothing_traces_like_ink_on_paper(color):
     sketch = stored(clear)
     assert len(sketch.paints) == 2
     assert errors(sketch, clear)[..., -1].mean() < 0.1
+
+
+def test_the_color_beneath_a_seam_does_not_become_a_paint():
+    roof = 'd="M30 20L100 27L90 100L22 90z"'
+    markup = f'<path d="M0 0h9v9H0z" fill="white"/><path {roof} fill="white"/><path {roof} fill="#d33"/>'
+    assert len(trace(picture(draw(markup, background="#247", fineness=1))).paints) == 3
+
+
+def test_thin_lines_that_touch_keep_their_own_inks():
+    markup = '<g stroke-width="2.5"><path d="M9 40.2H120" stroke="#222"/><path d="M60.4 9V120" stroke="#351708"/></g>'
+    assert errors(trace(picture(draw(markup))), draw(markup))[:, [30, 100]].max() <= 8

@@ -24,6 +24,7 @@ cdef struct Chain:
     double contrast
     double steepness
     double blended
+    double foreign  # levels that neither paint explains, as where the color beneath shows through a seam
 
 cdef struct Crack:
     # One side of a pixel, walked from lattice point (x, y) in direction (dx, dy).

@@ -15,7 +15,7 @@ CRACK = np.dtype([(name, "i4") for name in ("x", "y", "dx", "dy")])
 CHAIN = np.dtype(
     [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed", "cracks")]
     + [("thin_left", "i4"), ("thin_right", "i4")]
-    + [(name, "f8") for name in ("contrast", "steepness", "blended")]
+    + [(name, "f8") for name in ("contrast", "steepness", "blended", "foreign")]
 )
 
 

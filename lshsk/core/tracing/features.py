@@ -23,6 +23,9 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
     look_around(canvas, seed % canvas.width, seed // canvas.width, address(near))
     if is_blend_of_neighbors(canvas, seed % canvas.width, seed // canvas.width, near):
         return
+    if is_seam(canvas, seed % canvas.width, seed // canvas.width, near):
+        canvas.label[seed] &= PAINT
+        return
     ground: Index = canvas.label[seed] & PAINT
     ink = choose_ink(canvas, seed % canvas.width, seed // canvas.width, address(near))
     stack[0] = seed
@@ -61,6 +64,24 @@ def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> F
 
 @cfunc
 @nogil
+def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
+    """Where stacked shapes share an edge, renderers let up to a quarter of the color beneath show through."""
+    if canvas.noise or near.count != 2 or near.distance[0] + near.distance[1] > 4:
+        return False
+    color = canvas.color_at(x, y)
+    miss = mix_of(color, near.color[0], near.color[1]).miss
+    paint: Index
+    for paint in range(min(canvas.paint_count, 16)):
+        near.count = 2
+        consider(address(near), paint, canvas.paint[paint], 4)
+        beneath = mix_of(canvas.paint[paint], near.color[0], near.color[1]).miss
+        if miss < 0.35 * beneath and explain(canvas, color, address(near)).excess <= 0:
+            return True
+    return False
+
+
+@cfunc
+@nogil
 def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
     ink: Index = -1
@@ -85,6 +106,9 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
 def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Flag:
     near = declare(Nearby)
     look_around(canvas, x, y, address(near))
+    mix = mix_of(canvas.color_at(x, y), near.color[0], canvas.paint[ink])
+    if near.count == 1 and canvas.noise == 0 and mix.miss > 2.5 + 0.03 * mix.contrast:
+        return False  # A line of another ink that touches this one.
     consider(address(near), ink, canvas.paint[ink], 2)
     if not canvas.shaded[ground]:
         consider(address(near), ground, canvas.paint[ground], 4)
@@ -126,6 +150,6 @@ def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Singl
     i: Index
     for i in range(near.count):
         mix = mix_of(color, near.color[i], canvas.paint[ink])
-        if mix.miss < 2 + 3 * canvas.noise + 0.04 * mix.share * mix.contrast:
+        if mix.miss < 2 + 3 * canvas.noise + 0.03 * mix.share * mix.contrast:
             most = max(most, mix.share)
     return most

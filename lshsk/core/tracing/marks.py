@@ -154,7 +154,7 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) 
     left = local_color(canvas, chain.left, x - dx, y - dy, -dx, -dy)
     in_right = mix_of(canvas.color_at(x, y), right, left)
     in_left = mix_of(canvas.color_at(x - dx, y - dy), left, right)
-    if max(in_right.miss, in_left.miss) > 2 + 3 * canvas.noise + 0.2 * in_right.contrast:
+    if max(in_right.miss, in_left.miss) > 2 + 3 * canvas.noise + 0.28 * in_right.contrast:
         return False
     forward: Real = in_right.share
     backward: Real = in_left.share
@@ -179,5 +179,6 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) 
     place(mark, crack, min(max(shift, -1.0), 1.0))
     chain.contrast += gap_between(left, right)
     chain.steepness += steepness * gap_between(left, right)
+    chain.foreign += min(max(in_right.miss, in_left.miss), 0.2 * in_right.contrast)
     chain.blended += in_right.share + in_left.share > 0.02
     return True

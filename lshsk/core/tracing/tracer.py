@@ -105,7 +105,8 @@ def _leeways(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDA
         leeways[:] = (0.36, 0.2, 0.5, 0.25, True)
         return leeways
     contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
-    jitter = np.hypot(0.015 + 0.04 * blur, (0.5 + 1.2 * noise * (1 + blur)) / contrast)
+    wiggle = 1.2 * noise * (1 + blur) if noise else chains["foreign"] / (chains["cracks"] + 8)
+    jitter = np.hypot(0.015 + 0.04 * blur, (0.5 + wiggle) / contrast)
     leeways["jitter"] = jitter = np.minimum(jitter, 0.45)
     leeways["rms"] = rms = np.hypot(0.04, 1.3 * jitter)
     leeways["worst"] = 3 * rms
