@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, scan, stored
 
 SPOILERS = {
@@ -43,3 +43,11 @@ def test_grain_that_clips_at_white_is_still_grain():
     grain = np.random.default_rng(0).normal(0, 6, (384, 384))
     scanned = (0.985 * np.asarray(image.filter(ImageFilter.GaussianBlur(1))) + grain).clip(0, 255)
     assert outline_gap(stored(scanned), stored(image)) < 0.2
+
+
+def test_fine_clean_detail_is_not_taken_for_noise():
+    page = Image.new("L", (300, 200), 255)
+    for line in range(10):
+        ImageDraw.Draw(page).text((5, 15 * line), "The quick brown fox, 0123456789 times", 210, font_size=11)
+    page.paste(235, (10, 180, 290, 181))
+    assert errors(stored(page), page)[175:185].max() <= 2

@@ -19,19 +19,20 @@ from cython.cimports.lshsk.core.types import Flag, Index, LongPtr, Single, Void
 @nogil
 def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
     """Name the paint of the seed's feature, then spread over all the puzzling pixels that it explains."""
+    at_x, at_y = seed % canvas.width, seed // canvas.width
     near = declare(Nearby)
-    look_around(canvas, seed % canvas.width, seed // canvas.width, address(near))
-    if is_blend_of_neighbors(canvas, seed % canvas.width, seed // canvas.width, near):
-        return
-    if is_seam(canvas, seed % canvas.width, seed // canvas.width, near):
-        canvas.label[seed] &= PAINT
+    look_around(canvas, at_x, at_y, address(near))
+    if is_blend_of_neighbors(canvas, at_x, at_y, near):
         return
     ground: Index = canvas.label[seed] & PAINT
-    ink = choose_ink(canvas, seed % canvas.width, seed // canvas.width, address(near))
+    if is_seam(canvas, at_x, at_y, near):
+        canvas.label[seed] = ground
+        return
+    ink = choose_ink(canvas, at_x, at_y, address(near))
+    try_ink(canvas, at_x, at_y, ground, ink)
+    canvas.label[seed] &= PAINT
     stack[0] = seed
     pending: Index = 1
-    try_ink(canvas, seed % canvas.width, seed // canvas.width, ground, ink)
-    canvas.label[seed] &= PAINT
     x: Index
     y: Index
     while pending:
@@ -71,11 +72,14 @@ def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
     color = canvas.color_at(x, y)
     miss = mix_of(color, near.color[0], near.color[1]).miss
     paint: Index
-    for paint in range(min(canvas.paint_count, 16)):
+    for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, 16)):
+        beneath = canvas.paint[paint] if paint >= 0 else Color([0, 0, 0, 0])
         near.count = 2
-        consider(address(near), paint, canvas.paint[paint], 4)
-        beneath = mix_of(canvas.paint[paint], near.color[0], near.color[1]).miss
-        if miss < 0.35 * beneath and explain(canvas, color, address(near)).excess <= 0:
+        consider(address(near), paint, beneath, 4)
+        if (
+            miss < 0.35 * mix_of(beneath, near.color[0], near.color[1]).miss
+            and explain(canvas, color, address(near)).excess <= 0
+        ):
             return True
     return False
 

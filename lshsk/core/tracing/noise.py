@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 from cython import address, cast, cfunc, inline, nogil
-from cython.cimports.lshsk.core.types import Byte, Bytes3D, ConstBytePtr, ConstBytes3D, Flag, Index, Real, Shorts2D
+from cython.cimports.lshsk.core.tracing.noise import Tally, TallyPtr
+from cython.cimports.lshsk.core.types import (
+    Byte,
+    Bytes3D,
+    ConstBytePtr,
+    ConstBytes3D,
+    Flag,
+    Index,
+    Real,
+    Shorts2D,
+    Void,
+)
 from numpy.typing import NDArray
 
 RESAMPLING_LEVEL = 4.0
@@ -19,34 +30,41 @@ class Noise(NamedTuple):
 
 
 def survey(pixels: ConstBytes3D) -> Noise:
-    """Count zigzags: three small steps of alternating sign, which neither an edge nor a thin line makes."""
-    height, width, channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
-    channel: Index = 1 if channels >= 3 else 0
+    """Noise shows as zigzags: three small steps of alternating sign, which neither an edge nor a thin line makes."""
+    height, width = pixels.shape[0], pixels.shape[1]
     stride: Index = max(2, height // 512)
-    steps: Index = 0
-    zigzags: Index = 0
-    energy: Real = 0.0
-    x: Index
-    y: Index = 0
+    tally = Tally(0, 0, 0, 0, 0)
+    y: Index
     with nogil:
-        while y < height:
-            row = address(pixels[y, 0, channel])
-            for x in range(2, width - 1):
-                step: Index = row[x * channels] - row[(x - 1) * channels]
-                if step == 0 or (channels % 2 == 0 and pixels[y, x, channels - 1] < 255):
-                    continue
-                steps += 1
-                before: Index = row[(x - 1) * channels] - row[(x - 2) * channels]
-                after: Index = row[(x + 1) * channels] - row[x * channels]
-                if before * step < 0 and step * after < 0 and max(before * before, step * step, after * after) <= 64**2:
-                    zigzags += 1
-                    energy += step * step
-            y += stride
-    grainy = zigzags * stride > 0.15 * height * width
-    # Fine clean detail zigzags too, but seldom and by a lot.
-    if zigzags < max(10, 0.012 * steps) or (energy > 400 * zigzags and zigzags < 0.1 * steps):
+        for y in range((height + stride - 1) // stride):
+            tally_row(address(pixels[y * stride, 0, 0]), width, pixels.shape[2], address(tally))
+    level = (tally.energy / max(tally.zigzags, 1)) ** 0.5
+    # Fine clean detail zigzags too, but by a lot, and it starts abruptly where ripples fade in.
+    is_detail = level > 10 and tally.abrupt_starts > 0.38 * tally.starts
+    if is_detail or tally.zigzags < max(10, (0.1 if level > 20 else 0.012) * tally.steps):
         return Noise(RESAMPLING_LEVEL if is_resampled(pixels, max(stride, height // 48)) else 0.0)
-    return Noise((energy / zigzags) ** 0.5, grainy)
+    return Noise(level, tally.zigzags * stride > 0.15 * height * width)
+
+
+@cfunc
+@nogil
+def tally_row(row: ConstBytePtr, width: Index, channels: Index, tally: TallyPtr) -> Void:
+    """On the green or gray of the opaque pixels."""
+    changed: Index = 0
+    x: Index
+    for x in range(2, width - 1):
+        at = row + x * channels + (1 if channels >= 3 else 0)
+        if at[0] == (at - channels)[0] or (channels % 2 == 0 and row[x * channels + channels - 1] < 255):
+            continue
+        before, step, after = step_at(at, -1, channels), step_at(at, 0, channels), step_at(at, 1, channels)
+        tally.steps += 1
+        if x - changed > 8:
+            tally.starts += 1
+            tally.abrupt_starts += max(abs(step), abs(after)) > 32
+        if before * step < 0 and step * after < 0 and max(abs(before), abs(step), abs(after)) <= 64:
+            tally.zigzags += 1
+            tally.energy += step * step
+        changed = x
 
 
 @cfunc
