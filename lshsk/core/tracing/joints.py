@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
-from cython.cimports.libc.math import floor, sqrt
-from cython.cimports.libc.string import memcpy, memmove
+from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.curves import ARC, LINE, Point
 from cython.cimports.lshsk.core.tracing.chains import ChainPtr, Chains, Mark, MarkPtr, Marks
-from cython.cimports.lshsk.core.tracing.fitting import CirclePtr, Offset
-from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, Spans, Vertex, VertexPtr, Vertices
+from cython.cimports.lshsk.core.tracing.corners import CORNER_SINE, gap_to, meet, piece_at, sharpen_corners
+from cython.cimports.lshsk.core.tracing.fitting import CirclePtr
+from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, Spans
 from cython.cimports.lshsk.core.tracing.tiling import (
     Piece,
     PiecePtr,
@@ -20,13 +21,12 @@ from cython.cimports.lshsk.core.tracing.tiling import (
     offset_from_circle,
     tile_chain,
 )
+from cython.cimports.lshsk.core.tracing.vertices import Vertex, Vertices, give_way, pull
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints2D, Real, Void
 from numpy.typing import NDArray
 
-VERTEX = np.dtype(
-    [(name, "f8") for name in ("x", "y", "xx", "xy", "yy", "pull_x", "pull_y")]
-    + [("locked_x", "i4"), ("locked_y", "i4")]
-)
+from lshsk.core.tracing.vertices import VERTEX
+
 SPAN = np.dtype([(name, "i4") for name in ("start", "stop", "first", "last", "chain", "kind", "sharp")])
 LEEWAY = np.dtype([(name, "f8") for name in ("rms", "worst", "rounding", "jitter")] + [("hard", "i4")], align=True)
 
@@ -57,44 +57,9 @@ def join_chains(
 
 @cfunc
 @nogil
-def pull(vertex: VertexPtr, offset: Offset, weight: Real) -> Void:
-    """Draw the vertex toward a curve from which it lies at this offset."""
-    vertex.xx += weight * offset.nx * offset.nx
-    vertex.xy += weight * offset.nx * offset.ny
-    vertex.yy += weight * offset.ny * offset.ny
-    vertex.pull_x -= weight * offset.distance * offset.nx
-    vertex.pull_y -= weight * offset.distance * offset.ny
-
-
-@cfunc
-@nogil
-def give_way(vertex: VertexPtr, stiffness: Real, furthest: Real) -> Void:
-    """Move to where the pulls balance. Stiffness keeps a vertex from sliding along curves that barely cross."""
-    xx = vertex.xx + stiffness + 1e30 * vertex.locked_x
-    yy = vertex.yy + stiffness + 1e30 * vertex.locked_y
-    determinant = xx * yy - vertex.xy * vertex.xy
-    dx = 0 if vertex.locked_x else (yy * vertex.pull_x - vertex.xy * vertex.pull_y) / determinant
-    dy = 0 if vertex.locked_y else (xx * vertex.pull_y - vertex.xy * vertex.pull_x) / determinant
-    scale = min(1.0, furthest / (sqrt(dx * dx + dy * dy) + 1e-12))
-    x, y = vertex.x + scale * dx, vertex.y + scale * dy
-    if vertex.locked_x or vertex.locked_y:
-        # Junctions on the frame keep their order along it: each stays nearest to its own lattice point.
-        x = min(max(x, floor(vertex.x + 0.5) - 0.47), floor(vertex.x + 0.5) + 0.47)
-        y = min(max(y, floor(vertex.y + 0.5) - 0.47), floor(vertex.y + 0.5) + 0.47)
-    vertex[0] = Vertex(x, y, 0, 0, 0, 0, 0, vertex.locked_x, vertex.locked_y)
-
-
-@cfunc
-@nogil
 def project(circle: CirclePtr, x: Real, y: Real) -> Point:
     offset = offset_from_circle(circle, x, y)
     return Point(x - offset.distance * offset.nx, y - offset.distance * offset.ny)
-
-
-@cfunc
-@nogil
-def gap_to(circle: CirclePtr, x: Real, y: Real) -> Real:
-    return abs(offset_from_circle(circle, x, y).distance)
 
 
 @final
@@ -122,7 +87,7 @@ class Joiner:
         if chain.closed and tiling.count < 3:
             return
         tile_chain(tiling)
-        self.sharpen_corners()
+        sharpen_corners(tiling)
         begin = self.span_count
         if not chain.closed:
             self.join_ends(first, last)
@@ -152,84 +117,13 @@ class Joiner:
 
     @cfunc
     @nogil
-    def piece_at(self, index: Index) -> Piece:
-        """Past either end of a loop, with its marks renumbered to match."""
-        count = self.tiling.piece_count
-        piece = self.tiling.pieces[(index + count) % count]
-        lap = ((index + count) // count - 1) * self.tiling.count
-        return Piece(piece.start + lap, piece.stop + lap, piece.circle)
-
-    @cfunc
-    @nogil
-    def meet(self, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) -> Real:
-        """Find where two curves meet, and return the sine of their angle; -1 if that leaves marks unexplained."""
-        tiling, leeway = address(self.tiling), self.tiling.leeway
-        before, after = mark_at(tiling, first.stop - 1), mark_at(tiling, second.start)
-        one, other = address(first.circle), address(second.circle)
-        x, y = (before.x + after.x) / 2, (before.y + after.y) / 2
-        vertex[0] = Vertex(x, y, 0, 0, 0, 0, 0, False, False)
-        a, b = offset_from_circle(one, x, y), offset_from_circle(other, x, y)
-        sine = abs(a.nx * b.ny - a.ny * b.nx)
-        turns_back: Flag = a.nx * b.nx + a.ny * b.ny < 0
-        for _ in range(3):
-            pull(vertex, offset_from_circle(one, vertex.x, vertex.y), 1)
-            pull(vertex, offset_from_circle(other, vertex.x, vertex.y), 1)
-            give_way(vertex, 0.002 if sine > 0.3 or turns_back else 0.04, 4 if turns_back else 1.5)
-        # The tip of a wedge lies beyond its last marks, but only long sides can say how far.
-        shorter = min(first.stop - first.start, second.stop - second.start)
-        reach: Real = (min(0.3 * shorter, 2.5) if turns_back else 0.3) + 0.4 + 3 * leeway.rounding
-        reach += 0.25 * min(second.start - first.stop, shorter)
-        # Curves that carry on from one another may end a little apart: merging and polishing see to that.
-        ease = leeway.worst if sine < 0.3 and not turns_back and second.start - first.stop <= 1 else 0
-        if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
-            return -1
-        if (
-            max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y))
-            > leeway.worst + 0.3 * leeway.hard + ease
-        ):
-            return -1
-        # The longer the sides, the surer the corner.
-        rounding = leeway.rounding + 0.005 * min(shorter, 30)
-        i: Index
-        for i in range(first.stop, second.start):
-            mark = mark_at(tiling, i)
-            if min(gap_to(one, mark.x, mark.y), gap_to(other, mark.x, mark.y)) > rounding:
-                return -1
-        return 1 if turns_back else sine
-
-    @cfunc
-    @nogil
-    def sharpen_corners(self) -> Void:
-        """Drop the short pieces that are only a corner as pixels and blur have rounded it."""
-        tiling = address(self.tiling)
-        vertex = declare(Vertex)
-        longest: Index = min(cast(Index, 2.5 + 10 * tiling.leeway.rounding), 24)
-        run: Index
-        for run in range(2, 0, -1):
-            i: Index = 0 if tiling.closed else 1
-            while tiling.piece_count > 1 + run + tiling.closed and i + run + (not tiling.closed) <= tiling.piece_count:
-                first, last = tiling.pieces + i, tiling.pieces + i + run - 1
-                if last.stop - first.start < longest + run - 1 and not mark_at(tiling, first.start).corner:
-                    before, after = self.piece_at(i - 1), self.piece_at(i + run)
-                    shorter = min(before.stop - before.start, after.stop - after.start)
-                    if (
-                        shorter >= last.stop - first.start
-                        and self.meet(address(before), address(after), address(vertex)) > 0.3
-                    ):
-                        tiling.piece_count -= run
-                        memmove(first, last + 1, (tiling.piece_count - i) * sizeof(Piece))
-                        continue
-                i += 1
-
-    @cfunc
-    @nogil
     def join_run(self, begin: Index, end: Index, first: Index, last: Index) -> Void:
         """Add the spans of pieces [begin, end). Two that do not meet are bridged by a span of the marks between."""
         vertex = declare(Vertex)
         sharp: Flag = self.tiling.closed
         i: Index
         for i in range(begin, end):
-            piece, after = self.piece_at(i), self.piece_at(i + 1)
+            piece, after = piece_at(address(self.tiling), i), piece_at(address(self.tiling), i + 1)
             bent: Flag = piece.circle.bend != 0
             if piece.stop - piece.start > 4 and abs(piece.circle.bend) * (piece.stop - piece.start) > 1.5:
                 # Nearly a whole circle: its chord would be too short to hang it on.
@@ -241,7 +135,7 @@ class Joiner:
             if i == end - 1 and not self.tiling.closed:
                 self.add_span(piece.start, piece.stop, first, last, bent, sharp)
                 return
-            sine = self.meet(address(piece), address(after), address(vertex))
+            sine = meet(address(self.tiling), address(piece), address(after), address(vertex))
             if sine >= 0:
                 joint = self.add_vertex(Point(vertex.x, vertex.y))
                 self.add_span(piece.start, piece.stop, first, joint, bent, sharp)
@@ -252,7 +146,7 @@ class Joiner:
                 joint = self.add_vertex(project(address(after.circle), mark.x, mark.y))
                 self.add_span(piece.start, piece.stop, first, bank, bent, sharp)
                 self.add_span(piece.stop, after.start, bank, joint, after.start > piece.stop, False)
-            first, sharp = joint, sine > 0.3 + self.tiling.leeway.jitter
+            first, sharp = joint, sine > CORNER_SINE + self.tiling.leeway.jitter
 
     @cfunc
     @nogil
@@ -308,8 +202,8 @@ class Joiner:
         begin: Index = 0
         i: Index
         for i in range(tiling.piece_count):
-            before, piece = self.piece_at(i - 1), self.piece_at(i)
-            if self.meet(address(before), address(piece), address(vertex)) > 0.3:
+            before, piece = piece_at(tiling, i - 1), piece_at(tiling, i)
+            if meet(tiling, address(before), address(piece), address(vertex)) > CORNER_SINE:
                 begin = i
                 break
         span, turn = self.span_count, tiling.pieces[begin].start

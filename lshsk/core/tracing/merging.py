@@ -17,8 +17,9 @@ from cython.cimports.lshsk.core.tracing.fitting import (
     misfit_of,
     offset_from,
 )
-from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, SpanPtr, Spans, Vertices, give_way, pull
+from cython.cimports.lshsk.core.tracing.joints import Leeways, Span, SpanPtr, Spans
 from cython.cimports.lshsk.core.tracing.merging import EndMoves
+from cython.cimports.lshsk.core.tracing.vertices import Vertices, give_way, pull
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 

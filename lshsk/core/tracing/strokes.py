@@ -11,9 +11,10 @@ from lshsk.core.grid import STEPS
 from lshsk.core.placing import path_bounds, sides_of
 from lshsk.core.polylines import feet, gaps, polyline, signed_area
 from lshsk.core.tracing.chains import CHAIN
-from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
+from lshsk.core.tracing.joints import LEEWAY, join_chains
 from lshsk.core.tracing.marks import MARK
 from lshsk.core.tracing.merging import Draft
+from lshsk.core.tracing.vertices import VERTEX
 
 WIDEST = 2.6
 TIP_SPAN = 6
@@ -31,6 +32,7 @@ class Side(NamedTuple):
     points: Points
     area: float
     length: float
+    left: float
 
 
 def find_strokes(
@@ -62,7 +64,7 @@ def _side(path: CurveArray, chain: Any) -> Side:
     points, paints = polyline(path), (int(path["left"][0]), int(path["right"][0]))
     if chain["thin_left"] > chain["thin_right"]:
         points, paints = points[::-1].copy(), paints[::-1]
-    return Side(int(path["path"][0]), *paints, points, signed_area(points), _length(points))
+    return Side(int(path["path"][0]), *paints, points, signed_area(points), _length(points), points[:, 0].min())
 
 
 def _length(points: Points) -> float:
@@ -71,6 +73,8 @@ def _length(points: Points) -> float:
 
 def _ring(outer: Side, holes: list[Side]) -> list[Side]:
     for hole in holes:
+        if not 0 <= hole.left - outer.left < 4 * WIDEST:
+            continue
         is_thin = 0 < 2 * (outer.area + hole.area) < WIDEST * (outer.length + hole.length)
         if is_thin and hole[1:3] == outer[1:3] and gaps(hole.points[:1], outer.points, 0)[0] < 2 * WIDEST:
             return [outer, hole]

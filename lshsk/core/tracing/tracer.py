@@ -12,11 +12,12 @@ from lshsk.core.secondary import merge_near_copies
 from lshsk.core.sketch import PRECISION_STEPS, most_curves
 from lshsk.core.tracing.canvas import Canvas
 from lshsk.core.tracing.chains import count_cracks, follow_cracks
-from lshsk.core.tracing.joints import LEEWAY, VERTEX, join_chains
+from lshsk.core.tracing.joints import LEEWAY, join_chains
 from lshsk.core.tracing.marks import measure
 from lshsk.core.tracing.merging import Draft
 from lshsk.core.tracing.regions import Regions, find_regions
 from lshsk.core.tracing.strokes import find_strokes
+from lshsk.core.tracing.vertices import VERTEX
 
 HINGE_ROUNDS = 8
 NEAR_COPY_LEEWAY = 0.06
