@@ -35,7 +35,8 @@ def figure(rng: random.Random, size: float) -> str:
     r = rng.choice([0, b / 4, b])
     corner = f"a{r} {r} 0 0 1"
     disc = f"M{-a} 0a{a} {b} 0 1 0 {2 * a} 0a{a} {b} 0 1 0 {-2 * a} 0z"
-    box = f"M{r - a} {-b}H{a - r}{corner} {r} {r}V{b - r}{corner} {-r} {r}H{r - a}{corner} {-r} {-r}V{r - b}{corner} {r} {-r}z"
+    top, bottom = f"H{a - r}{corner} {r} {r}V{b - r}", f"H{r - a}{corner} {-r} {-r}V{r - b}"
+    box = f"M{r - a} {-b}{top}{corner} {-r} {r}{bottom}{corner} {r} {-r}z"
     polygon = "M" + "L".join(f"{x} {y}" for x, y in ring) + "z"
     bends = "".join(f"Q{p[0]} {p[1]} {m[0]} {m[1]}" for p, m in zip(ring, middles, strict=True))
     blob = f"M{middles[-1][0]} {middles[-1][1]}{bends}z"

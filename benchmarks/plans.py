@@ -1,4 +1,4 @@
-"""Floor plans with known symbols: 1-bit sheets of 20 megapixels, with furniture against the walls and wires across it."""
+"""Floor plans with known symbols: 1-bit, 20 megapixels, with furniture against the walls and wires across it."""
 
 import math
 import random

@@ -1,5 +1,5 @@
 cimport cython
-from lshsk.core.types cimport Index, Ints, Real
+from lshsk.core.types cimport Doubles2D, Index, Ints, Real
 from lshsk.search.sampling cimport Sampler
 from lshsk.search.template cimport Template
 from lshsk.search.types cimport CandidatePtr, EdgeList, Pose
@@ -13,7 +13,7 @@ cdef class Aligner:
     cdef Index count
     cdef Pose motion
     cdef Real offset, polarity
-    cdef double equations[5][6]
+    cdef Doubles2D equations
     cdef void load(self, Index image, Pose pose, Real step, Real margin) noexcept nogil
     cdef Real converge(self, Real start, Real end, Index rounds) noexcept nogil
     cdef Real pull(self, Real tolerance) noexcept nogil

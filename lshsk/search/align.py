@@ -23,7 +23,8 @@ FINE_EDGES = declare(Real, 350)
 OFFSET_RIDGE = declare(Real, 0.02)
 DAMPING = declare(Real, 1e-3)
 """Holds still what the outline leaves free, such as a circle's turn."""
-HOPELESS = declare(Real, 0.25)
+CLEAR_FIT = declare(Real, 0.9)
+HOPELESS = declare(Real, 0.3)
 """A candidate that matches less of the query than this is given up."""
 
 
@@ -36,6 +37,7 @@ class Aligner:
         self.template, self.sampler = template, sampler
         room = 8 * template.edges.items.shape[0] + 4000
         self.edges, self.facings = np.empty(room, EDGE), np.empty(room, np.int32)
+        self.equations = np.empty((5, 6))
 
     def align(self, candidates: Candidates, images: ConstLongs) -> None:
         """Improve each candidate roughly, in place. `images` are their numbers in the sampler."""
@@ -57,6 +59,8 @@ class Aligner:
             if share > 1.02 * candidate.share:
                 candidate.pose = compose(pose, invert(self.motion))
                 candidate.offset, candidate.polarity, candidate.share = self.offset, self.polarity, share
+            if share > CLEAR_FIT:
+                return
 
     @cfunc
     @nogil
@@ -102,16 +106,17 @@ class Aligner:
     @nogil
     def pull(self, tolerance: Real) -> Real:
         """Sum the normal equations for the residuals (p - q) · n - offset. Returns the length that matched."""
-        motion, radius = self.motion, self.template.radius
+        motion, inverse_radius = self.motion, 1 / self.template.radius
         turn_a, turn_b = motion.a / scale_of(motion), motion.b / scale_of(motion)
         half_turn: Index = 4 if self.polarity < 0 else 0
         row = declare(Real[6])
+        sums = declare(Real[30])
         i: Index
         j: Index
         k: Index
         for j in range(5):
             for k in range(6):
-                self.equations[j][k] = 0
+                sums[6 * j + k] = 0
         for i in range(self.count):
             edge = address(self.edges[i])
             x = motion.a * edge.x - motion.b * edge.y + motion.x
@@ -125,31 +130,36 @@ class Aligner:
             cosine = (turn_a * edge.nx - turn_b * edge.ny) * own.nx + (turn_b * edge.nx + turn_a * edge.ny) * own.ny
             if fabs(gap) < tolerance and fabs(cosine) > PARALLEL and beside < tolerance + self.template.cell:
                 weight = edge.length * (1 - (gap / tolerance) ** 2)
-                row[0], row[1] = (own.nx * x + own.ny * y) / radius, (own.ny * x - own.nx * y) / radius
+                u, v = x * inverse_radius, y * inverse_radius
+                row[0], row[1] = own.nx * u + own.ny * v, own.ny * u - own.nx * v
                 row[2], row[3], row[4], row[5] = own.nx, own.ny, -1, -gap
                 for j in range(5):
-                    for k in range(6):
-                        self.equations[j][k] += weight * row[j] * row[k]
-        return self.equations[4][4] * scale_of(motion)
+                    for k in range(j, 6):
+                        sums[6 * j + k] += weight * row[j] * row[k]
+        for j in range(5):
+            for k in range(6):
+                self.equations[j, k] = sums[6 * min(j, k) + max(j, k)]
+        return self.equations[4, 4] * scale_of(motion)
 
     @cfunc
     @nogil
     def move(self) -> Void:
         """Solve the equations by Gauss-Jordan elimination, and take the step."""
-        rows, total = self.equations, self.equations[4][4]
+        total = self.equations[4, 4]
         j: Index
         k: Index
         for j in range(4):
-            rows[j][j] += DAMPING * total
-        rows[4][4] += OFFSET_RIDGE * total
-        rows[4][5] -= OFFSET_RIDGE * total * self.offset
+            self.equations[j, j] += DAMPING * total
+        self.equations[4, 4] += OFFSET_RIDGE * total
+        self.equations[4, 5] -= OFFSET_RIDGE * total * self.offset
         for j in range(5):
             for k in range(5, j - 1, -1):
-                rows[j][k] /= rows[j][j]
+                self.equations[j, k] /= self.equations[j, j]
             for other in range(5):
                 for k in range(5, j - 1, -1):
-                    rows[other][k] -= rows[other][j] * rows[j][k] * (other != j)
+                    self.equations[other, k] -= self.equations[other, j] * self.equations[j, k] * (other != j)
         radius, least, most = self.template.radius, self.template.least_offset, self.template.most_offset
-        step = Pose(1 + rows[0][5] / radius, rows[1][5] / radius, rows[2][5], rows[3][5], 1)
+        grow, turn = self.equations[0, 5] / radius, self.equations[1, 5] / radius
+        step = Pose(1 + grow, turn, self.equations[2, 5], self.equations[3, 5], 1)
         self.motion = compose(step, self.motion)
-        self.offset = min(max(self.offset + rows[4][5], least), most)
+        self.offset = min(max(self.offset + self.equations[4, 5], least), most)

@@ -27,9 +27,8 @@ from cython.cimports.lshsk.search.types import (
 from lshsk.search.records import EVIDENCE, Records
 from lshsk.search.shape import Regions
 
-# These three are shares of the query's radius.
+# These two are shares of the query's radius.
 WIDEST_WIRE = declare(Real, 0.07)
-LONG_RUN = declare(Real, 0.2)
 MARGIN = declare(Real, 0.15)
 """How far past the window the image is read."""
 
@@ -59,6 +58,7 @@ class Comparison:
     colors: ConstBytes2D
     borders: Doubles
     compactness: Doubles
+    long_run: Real
     missing: Doubles
     """For each of the query's paints, how much of its border the image lacks."""
     ours: Edges
@@ -68,10 +68,11 @@ class Comparison:
     evidence: EvidencePtr
     tolerance: Real
 
-    def __init__(self, aligner: Aligner, colors: ConstBytes2D, regions: Regions) -> None:
+    def __init__(self, aligner: Aligner, colors: ConstBytes2D, regions: Regions, long_run: Real) -> None:
         self.aligner, self.template, self.sampler = aligner, aligner.template, aligner.sampler
         self.ours, self.colors, self.missing = aligner.template.edges, colors, np.zeros(len(colors))
         self.borders, self.compactness = regions
+        self.long_run = long_run
 
     def measure(self, candidates: Candidates, images: ConstLongs) -> Records:
         """Polish each candidate in place, and weigh it. `images` are their numbers in the sampler."""
@@ -98,6 +99,7 @@ class Comparison:
     def look_for_ours(self) -> Void:
         evidence, run = self.evidence, Run(0, 0, 0, 0)
         self.missing[:] = 0
+        anchors: Real = 0.01
         for i in range(self.ours.items.shape[0]):
             edge = address(self.ours.items[i])
             thin, weight = self.template.is_thin(edge), edge.weight / self.template.weight
@@ -106,6 +108,8 @@ class Comparison:
             evidence.found += found
             self.missing[edge.paints[DARK]] += weight - found
             self.missing[edge.paints[LIGHT]] += weight - found
+            anchor = weight * (edge.nx * self.template.along_x + edge.ny * self.template.along_y) ** 2
+            anchors += anchor
             if partner.edge >= 0:
                 evidence.color_gap += 4 * found * self.color_gap(edge, partner) if i % 4 == 0 else 0
             elif self.is_on_frame(edge):
@@ -114,6 +118,8 @@ class Comparison:
                 evidence.buried += weight * thin
             else:
                 evidence.lost += self.extend(address(run), edge)
+                evidence.loose += anchor
+        evidence.loose /= anchors
 
     @cfunc
     @nogil
@@ -175,7 +181,7 @@ class Comparison:
         run.x, run.y = edge.x, edge.y
         run.length += edge.length
         run.weight += edge.weight / self.template.weight
-        if run.length < LONG_RUN * self.template.radius:
+        if run.length < self.long_run * max(self.template.radius, 100 * self.tolerance):
             return 0
         weight, run.weight = run.weight, 0
         return weight

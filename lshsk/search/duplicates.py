@@ -1,6 +1,7 @@
 """Group the images of a library that are copies of each other as wholes."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,16 +20,19 @@ def duplicate_groups(
 
     Every member is compared with the group's first, so a chain of near matches cannot join unlike images.
     """
+    least = SURE if min_score is None else min_score
     waiting = {image: place for place, image in enumerate(images.tolist())}
-    goal = Goal(len(images), SURE if min_score is None else min_score, score=copy_score, wanted=waiting, patience=0)
     for first in images.tolist():
         if waiting.pop(first, None) is None:
             continue
         outlines = library.outlines(np.array([first]))
         if why_unsearchable(outlines.curves):
             continue
+        score = partial(copy_score, colorful=len(outlines.colors) > 2)
+        goal = Goal(len(images), least, score=score, wanted=waiting, patience=0, long_run=0.07)
         hunt = Hunt(library, outlines, goal)
         hunt.follow(whole_probes_of(hunt.shape))
-        copies = {one.match.image for one in hunt.findings if one.match.score >= goal.min_score}
-        if copies:
-            yield [first, *sorted(copies, key=waiting.pop)]
+        if copies := {one.match.image for one in hunt.findings if one.match.score >= least}:
+            yield [first, *sorted(copies, key=waiting.__getitem__)]
+            for image in copies:
+                del waiting[image]

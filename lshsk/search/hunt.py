@@ -32,7 +32,6 @@ CONVINCING = 0.93
 PROMISING = 0.7
 """The share of the query that rough alignment must match, for a candidate to be sure of a score."""
 RUNNERS_UP = 5
-LOG = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,8 @@ class Goal:
     """The only images to look in."""
     patience: int = 128
     """How many candidates to try, at depth 1, while no hit is convincing."""
+    long_run: float = 0.2
+    """An unmatched stretch of this share of the query's radius (more, if it is coarse) is a difference, not noise."""
 
 
 class Hunt:
@@ -118,9 +119,7 @@ class Hunt:
         numbers = {image: number for number, image in enumerate(dict.fromkeys(images))}
         aligner = Aligner(self.template, Sampler(self.library.outlines(np.array(list(numbers)))))
         aligner.align(candidates, np.array([numbers[image] for image in images]))
-        comparison = Comparison(aligner, self.query.colors, self.regions)
-        if LOG is not None:
-            LOG.append([0, 0, self.shape, None, candidates])
+        comparison = Comparison(aligner, self.query.colors, self.regions, self.goal.long_run)
         scored = self._score(comparison, self._finalists(candidates), numbers)
         found = distinct(one for one in scored if one)
         plainer = _candidates_of(found)
@@ -132,23 +131,21 @@ class Hunt:
 
     def _finalists(self, candidates: Records) -> Records:
         shares = candidates["share"]
-        count = np.count_nonzero(shares > PROMISING)
+        count = int(np.count_nonzero(shares > PROMISING))
         if self.goal.min_score < SURE and len(self.findings) < self.goal.top:
             count = max(count, 2 * self.goal.top + RUNNERS_UP)
         elif max(shares.max(), self.best) < CONVINCING and self.goal.patience:
-            count = max(count, min(RUNNERS_UP, np.count_nonzero(shares)))
+            count = max(count, min(RUNNERS_UP, int(np.count_nonzero(shares))))
         return candidates.take(np.argsort(-shares, kind="stable")[:count])
 
     def _score(self, comparison: Comparison, candidates: Records, numbers: dict[int, int]) -> list[Finding | None]:
         """None for each that is of no interest."""
-        if not len(candidates) and LOG is None:
+        if not len(candidates):
             return []
         evidence = comparison.measure(
             candidates, np.array([numbers[image] for image in candidates["image"].tolist()], int)
         )
         scores = self.goal.score(candidates, evidence).tolist()
-        if LOG is not None and len(LOG[-1]) == 5:
-            LOG[-1] += [candidates.copy(), evidence, np.array(scores)]
         least = max(min(self.goal.min_score, SURE), 1e-9)
         return [
             finding_of(candidate, score, elsewhere, self.shape, self.goal.origin) if score >= least else None

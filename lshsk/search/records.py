@@ -37,7 +37,7 @@ query's pixels; 1, or -1 if dark and light are swapped; and roughly what share o
 """
 
 EVIDENCE = np.dtype(
-    [(name, "f8") for name in ("found", "buried", "cropped", "lost", "cover", "compactness")]
+    [(name, "f8") for name in ("found", "buried", "cropped", "lost", "loose", "cover", "compactness")]
     + [(name, "f8") for name in ("stray", "extra", "clutter", "hidden", "elsewhere")]
     + [(name, "f8") for name in ("color_gap", "coarseness", "boldness", "reframing")]
 )
@@ -48,6 +48,7 @@ Of the query's outline:
     buried       has none, and lies in the image's ink: against a wall, under a wire, or in a gap that a bold pen closed
     cropped      has none, and lies on the image's frame
     lost         has none, with no such excuse, for a long stretch
+    loose        is the unexcused share of just those edges that keep the query from sliding along its length
     cover        has none, and borders the one paint that may be lying over the rest; of `compactness` 0 to 1 (a disc)
 Of the image's outline within the query's window:
     stray        has no partner, or a poor one, and no excuse

@@ -22,11 +22,15 @@ def occurrence_score(candidates: Records, evidence: Records) -> Floats:
     return _score(np.minimum(_in_full_view(evidence), _partly_covered(evidence)) + _edits(candidates, evidence))
 
 
-def copy_score(candidates: Records, evidence: Records) -> Floats:
-    """How surely the query and the image are the same as wholes: nothing is excused."""
-    excused = evidence["elsewhere"] + evidence["clutter"] + evidence["cover"]
-    partly_excused = evidence["buried"] + evidence["cropped"] + evidence["extra"]
-    return _score(_in_full_view(evidence) + excused + partly_excused / 2 + _edits(candidates, evidence))
+def copy_score(candidates: Records, evidence: Records, colorful: bool) -> Floats:
+    """How surely the query and the image are the same as wholes. People delete files on this, so nothing is excused.
+
+    A mark in one ink may be recolored, but a `colorful` one may not: many flags have the same outline.
+    """
+    differing = sum(evidence[name] for name in ("lost", "buried", "extra", "clutter", "hidden", "elsewhere"))
+    recolored = 4 * colorful * np.maximum(0, evidence["color_gap"] - 0.08)
+    strict = 3 * differing + evidence["cropped"] + 4 * evidence["boldness"] + recolored
+    return _score(_in_full_view(evidence) + strict + _edits(candidates, evidence))
 
 
 def _score(cost: Floats) -> Floats:
@@ -38,8 +42,11 @@ def _in_full_view(evidence: Records) -> Floats:
     rough = np.maximum(0, 1 - found - buried - cropped - lost)
     # Other strokes on a crowded sheet run into a symbol's own and take some of its edges.
     crowding = np.minimum(evidence["clutter"], 0.3) * (evidence["elsewhere"] > SMALL_PART)
-    missing: Floats = 0.5 * rough + (1.3 - crowding) * lost + 0.35 * buried + 0.2 * cropped
-    return missing + _added(evidence) + 0.2 * np.asarray(evidence["hidden"], float)
+    missing = 0.5 * rough + (1.3 - crowding) * lost + 0.35 * buried + 0.2 * cropped
+    # Without its few ends, a long shape is only parallel lines.
+    missing += 0.35 * np.maximum(0, evidence["loose"] - 0.25)
+    cost: Floats = missing + _added(evidence) + 0.2 * evidence["hidden"]
+    return cost
 
 
 def _partly_covered(evidence: Records) -> Floats:
@@ -51,7 +58,7 @@ def _partly_covered(evidence: Records) -> Floats:
 
 
 def _added(evidence: Records) -> Floats:
-    cost: Floats = 0.2 * evidence["stray"] + 0.4 * evidence["extra"] + 0.03 * np.minimum(evidence["clutter"], 2)
+    cost: Floats = 0.2 * evidence["stray"] + 0.5 * evidence["extra"] + 0.03 * np.minimum(evidence["clutter"], 2)
     return cost
 
 

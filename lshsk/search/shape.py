@@ -43,7 +43,7 @@ class Shape:
 
     def widths(self) -> NDArray[np.float32]:
         """Of the stroke or the gap at each edge: its shorter chord."""
-        return np.minimum(self.edges["chords"][:, 0], self.edges["chords"][:, 1])
+        return np.asarray(np.minimum(*self.edges["chords"].T), np.float32)
 
     def regions(self, paints: int) -> Regions:
         """An area is half the flux of the position through its border.
@@ -54,7 +54,7 @@ class Shape:
         dark, light = self.edges["paints"].T.astype(np.intp)
 
         def summed(values: NDArray[np.float32], on_light: int = 1) -> NDArray[np.float64]:
-            return np.bincount(dark, values, paints) + on_light * np.bincount(light, values, paints).astype(float)
+            return np.asarray(np.bincount(dark, values, paints) + on_light * np.bincount(light, values, paints), float)
 
         border = summed(length) + 1e-9
         flux = summed(length * (x * nx + y * ny), -1)

@@ -7,7 +7,8 @@ from lshsk.search.types cimport EdgePtr, Window
 cdef class Template:
     cdef Edges edges
     cdef Window frame, window
-    cdef Real step, radius, length, weight, precision, cell, reach, thin_width, least_offset, most_offset, ink_width
+    cdef Real step, radius, length, weight, precision, cell, density, reach, thin_width, least_offset, most_offset, ink_width
+    cdef Real along_x, along_y
     cdef Index ink, columns, rows
     cdef Flag has_thin_strokes
     cdef readonly Flag is_cut

@@ -5,7 +5,6 @@ import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil
 from cython.cimports.libc.math import fabs, sqrt
 from cython.cimports.lshsk.core.types import Flag, Floats2D, Index, Real, Single, Void
-from cython.cimports.lshsk.search.edges import Edges
 from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgePtr, Window
 
 from lshsk.search.library import Outlines
@@ -53,9 +52,12 @@ class Template:
         self.set_window(shape)
         width, height = max(0, self.window.right - self.window.left), max(0, self.window.bottom - self.window.top)
         self.cell = max(min(self.radius / 40, 2 * self.step), sqrt(width * height / MOST_CELLS))
-        self.reach = REACH * self.cell
+        self.reach, self.density = REACH * self.cell, 1 / self.cell
         self.columns, self.rows = int(width / self.cell) + 2 * REACH + 1, int(height / self.cell) + 2 * REACH + 1
         self.measure_strokes(shape)
+        normals = (shape.edges["nx"] + 1j * shape.edges["ny"]) ** 2
+        along = np.angle(-(normals * shape.edges["weight"]).sum()) / 2  # The direction that the fewest normals have.
+        self.along_x, self.along_y = np.cos(along), np.sin(along)
         self.fill_map()
 
     def set_window(self, shape: Shape) -> None:
@@ -100,8 +102,8 @@ class Template:
     @cfunc
     @nogil
     def mark(self, i: Index, facing: Index, distances: Floats2D) -> Void:
-        u: Single = (self.edges.items[i].x - self.window.left + self.reach) / self.cell - 0.5
-        v: Single = (self.edges.items[i].y - self.window.top + self.reach) / self.cell - 0.5
+        u: Single = (self.edges.items[i].x - self.window.left) * self.density + REACH - 0.5
+        v: Single = (self.edges.items[i].y - self.window.top) * self.density + REACH - 0.5
         column, line = cast(Index, u + 0.5), cast(Index, v + 0.5)
         for row in range(max(line - REACH, 0), min(line + REACH + 1, self.rows)):
             nearest = address(self.nearest[facing, row * self.columns])
@@ -115,7 +117,7 @@ class Template:
     @nogil
     def lookup(self, x: Real, y: Real, facing: Index) -> Index:
         """The nearest edge within about `reach`, or -1."""
-        u, v = (x - self.window.left + self.reach) / self.cell, (y - self.window.top + self.reach) / self.cell
+        u, v = (x - self.window.left) * self.density + REACH, (y - self.window.top) * self.density + REACH
         if 0 <= u < self.columns and 0 <= v < self.rows:
             return self.nearest[facing, cast(Index, v) * self.columns + cast(Index, u)]
         return -1

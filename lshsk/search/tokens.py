@@ -29,6 +29,7 @@ TOKEN_SPACING = 0.5
 SMALLEST_TOKEN = 8
 """A radius in pixels, unless the whole outline is small."""
 FEWEST_TOKENS = 60
+TOKEN_TURNS = np.array([0, 0.6])
 PIXELS_A_TOKEN = 60
 """The least, which only photographs and textures come to."""
 HAIRLINE = 0.008
@@ -67,13 +68,12 @@ def tokens_of(sketch: Sketch) -> Records:
         return np.zeros(0, TOKEN)
     shape = measure(outlines, (0, 0), longest_step=2)
     most = MOST_PROBES + sketch.size[0] * sketch.size[1] // PIXELS_A_TOKEN
-    parts = [_hash(shape, _whole_frames(shape, np.array([0, 0.6])), _largest(token_frames(shape), most))]
-    if (solids := _without_hairlines(shape)) is not None:
-        parts.append(_hash(solids, _NO_FRAMES, _largest(token_frames(solids, 2 * SMALLEST_TOKEN), most // 2)))
-    tokens = np.empty(sum(len(part.frames) for part in parts), TOKEN)
-    tokens["code"] = codes_of(np.concatenate([part.margins for part in parts]))
-    tokens["frame"] = pack_all(join(*(part.frames for part in parts)))
-    return tokens
+    tokens = _tokens(shape, _whole_frames(shape, TOKEN_TURNS), _largest(token_frames(shape), most))
+    solids = _without_hairlines(shape)
+    if solids is None or not len(tokens):
+        return tokens
+    more = _tokens(solids, _NO_FRAMES, _largest(token_frames(solids, 2 * SMALLEST_TOKEN), most // 2))
+    return join(tokens, more.compress(~_repeats(more, tokens)))
 
 
 def token_frames(shape: Shape, smallest: float = SMALLEST_TOKEN) -> Records:
@@ -101,6 +101,21 @@ def probes_around(surroundings: Shape, query: Shape) -> Probes:
 def whole_probes_of(shape: Shape) -> Probes:
     """Only those that look for copies of the whole outline."""
     return _hash(shape, _whole_frames(shape, PROBE_TURNS), _NO_FRAMES, PROBE_SLACK)
+
+
+def _tokens(shape: Shape, whole: Records, parts: Records) -> Records:
+    hashed = _hash(shape, whole, parts)
+    tokens = np.empty(len(hashed.frames), TOKEN)
+    tokens["code"], tokens["frame"] = codes_of(hashed.margins), pack_all(hashed.frames)
+    return tokens
+
+
+def _repeats(tokens: Records, known: Records) -> NDArray[np.bool_]:
+    """Which tokens have the frame of a known one, and nearly its code."""
+    known = known.take(known["frame"].argsort())
+    nearest = known.take(known["frame"].searchsorted(tokens["frame"]), mode="clip")
+    alike = np.bitwise_count(nearest["code"] ^ tokens["code"]) <= 6
+    return np.asarray(alike & (nearest["frame"] == tokens["frame"]), bool)
 
 
 def _without_hairlines(shape: Shape) -> Shape | None:

@@ -45,6 +45,7 @@ cdef struct Evidence:
     double buried
     double cropped
     double lost
+    double loose
     double cover
     double compactness
     double stray

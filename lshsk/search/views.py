@@ -13,20 +13,21 @@ from lshsk.errors import InputError
 from lshsk.search.records import join
 from lshsk.search.shape import Regions, Shape
 
-SHORTEST_OUTLINE = 8
+SHORTEST_OUTLINE = 12
 _QUARTERS = np.linspace(-1, 1, 5)
 
 
 def why_unsearchable(outline: CurveArray) -> str | None:
     if not len(outline):
         return "it is blank, so there is no outline to look for"
-    points = points_at(outline, _QUARTERS)
-    steps = np.diff(points[..., 0] + 1j * points[..., 1])
-    length = np.abs(steps).sum()
-    if length < SHORTEST_OUTLINE:
+    points = points_at(outline, _QUARTERS) @ np.array([1, 1j])
+    if np.abs(np.diff(points)).sum() < SHORTEST_OUTLINE:
         return "it holds only a speck, which is too small to have a shape"
-    if abs((steps**2 / (np.abs(steps) + 1e-9)).sum()) > 0.9995 * length:
-        return "it holds only straight edges in one direction, which would fit anywhere along any edge"
+    points -= points.mean()
+    squares, alignment = np.mean(np.abs(points) ** 2), abs(np.mean(points**2))
+    along, across = np.sqrt((squares + alignment) / 2), np.sqrt(max(squares - alignment, 0) / 2)
+    if across < max(0.2, 0.005 * along):
+        return "it holds only one straight edge, which would fit anywhere along any other"
     return None
 
 

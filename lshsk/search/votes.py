@@ -110,7 +110,7 @@ class Ballot:
     @cfunc
     @nogil
     def fit(self, count: Index) -> Candidate:
-        """Least squares, in complex numbers: Σ w (|a q + t - p|² + STIFFNESS r² |a - aᵢ|²) over frames q of radius r."""
+        """In complex numbers, minimize Σ w (|a q + t - p|² + STIFFNESS r² |a - aᵢ|²) over frames q of radius r."""
         first = self.members[0]
         flip = self.poses[first].flip
         votes = total = qx = qy = px = py = spread = a = b = 0.0

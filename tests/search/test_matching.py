@@ -1,0 +1,155 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from search.artwork import BADGE, HOOK, at, icon, image, mapped, mark, sketch
+
+from lshsk.api.sources import as_sketch
+from lshsk.core.cut import cut
+from lshsk.core.picture import Box
+from lshsk.formats import sketch_file
+from lshsk.search.memory import MemoryLibrary
+from lshsk.search.query import SURE, search
+
+MARKS = 30
+
+
+@pytest.fixture(scope="module")
+def library():
+    return MemoryLibrary([icon(mark(seed)) for seed in range(MARKS)])
+
+
+def only(library, query, **options):
+    (hit,) = search(library, query, **options).hits
+    return hit
+
+
+@pytest.mark.parametrize(
+    ("size", "angle", "flip"), [(256, 0, 1), (90, 0, 1), (330, 37, 1), (200, -120, -1), (150, 0, -1)]
+)
+def test_a_hit_undoes_the_pose(library, size, angle, flip):
+    hit = only(library, sketch(at(mark(3), 230, 210, size, angle, flip), 480, 440))
+    assert (hit.image, hit.mirrored) == (3, flip < 0)
+    assert hit.scale == pytest.approx(256 / size, rel=0.004)
+    assert hit.angle == pytest.approx(-angle * flip, abs=0.3)
+    assert mapped(hit, 230, 210) == pytest.approx((128, 128), abs=0.4)
+
+
+def test_the_box_bounds_the_outline():
+    hit = only(MemoryLibrary([sketch(at(HOOK, 300, 150, 200), 500, 300)]), icon(HOOK, angle=90))
+    assert hit.box == pytest.approx((230, 70, 150, 150), abs=1)
+
+
+def as_jpeg(picture):
+    picture.convert("RGB").resize((120, 120), Image.Resampling.LANCZOS).save(saved := io.BytesIO(), "JPEG", quality=50)
+    return Image.open(saved)
+
+
+EDITS = {
+    "inverted": lambda drawn: ImageOps.invert(image(drawn).convert("L")),
+    "recolored": lambda drawn: image(f'<g fill="#fd0">{drawn.replace("white", "#036")}</g>', paper="#036"),
+    "jpeg": lambda drawn: as_jpeg(image(drawn)),
+    "one bit": lambda drawn: image(drawn).convert("1", dither=Image.Dither.NONE),
+    "covered": lambda drawn: image(drawn + '<circle cx="170" cy="160" r="55" fill="#c66"/>'),
+    "cropped": lambda drawn: image(drawn).crop((60, 20, 230, 170)),
+    "24 px": lambda drawn: image(drawn).reduce(11, (2, 2, 255, 255)),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_edited_copies_are_sure_hits(library, edit):
+    for seed in 5, 6, 7:
+        assert only(library, as_sketch(EDITS[edit](at(mark(seed), 128, 128, 256)))).image == seed
+
+
+def test_strangers_have_no_sure_hit_but_have_nearest_ones(library):
+    for seed in range(100, 106):
+        assert search(library, icon(mark(seed))) == ([], None)
+    scores = [hit.score for hit in search(library, icon(mark(100)), top=5, min_score=0).hits]
+    assert len(scores) == 5
+    assert scores == sorted(scores, reverse=True)
+    assert 0 < scores[-1] <= scores[0] < SURE
+
+
+def test_an_exact_copy_ranks_above_its_twins():
+    twins = [icon(HOOK, style='fill="#c00"'), icon(HOOK, angle=90), icon(HOOK, flip=-1), icon(HOOK, 128), icon(HOOK)]
+    for exact, query in enumerate(twins):
+        hits = search(MemoryLibrary(twins), query).hits
+        assert (hits[0].image, len(hits)) == (exact, len(twins))
+
+
+@pytest.mark.parametrize(
+    ("markup", "turned", "plainest"),
+    [
+        (BADGE, 70, 0),
+        ('<rect x="20" y="20" width="60" height="60"/>', 100, -10),
+        ('<path d="M50 10L80 80L50 65L20 80z"/>', 130, -130),
+    ],
+)
+@pytest.mark.parametrize("flip", [1, -1])
+def test_a_symmetric_shape_reports_its_plainest_pose(markup, turned, plainest, flip):
+    hit = only(MemoryLibrary([icon(markup)]), sketch(at(markup, 150, 150, 200, turned, flip), 300))
+    assert not hit.mirrored
+    assert hit.angle == pytest.approx(plainest, abs=0.5)
+
+
+@pytest.mark.parametrize("ink", ["white", "#fc0"])
+def test_different_glyphs_on_one_badge_are_not_copies(ink):
+    glyphs = ['<path d="M35 30H65V40H55V72H45V40H35z"/>', '<path d="M38 30H48V62H66V72H38z"/>']
+    first, second = (icon(f'{BADGE}<g fill="{ink}">{glyph}</g>') for glyph in glyphs)
+    assert not search(MemoryLibrary([first]), second).hits
+
+
+def test_a_plain_circle_comes_before_the_circles_within_other_marks():
+    holders = [icon(mark(seed) + '<circle cx="88" cy="88" r="9"/>') for seed in range(40)]
+    assert search(MemoryLibrary([*holders, icon(BADGE)]), icon(BADGE, 100), top=1).hits[0].image == 40
+
+
+def test_a_patch_of_an_ellipse_finds_that_ellipse():
+    ellipses = [f'<ellipse cx="128" cy="128" rx="115" ry="{minor}"/>' for minor in range(35, 105, 7)]
+    library = MemoryLibrary([sketch(ellipse) for ellipse in ellipses])
+    for number, ellipse in enumerate(ellipses):
+        assert search(library, sketch(ellipse, 140)).hits[0].image == number
+
+
+def test_a_small_mark_on_a_huge_canvas(library):
+    huge = sketch(at(mark(9), 2500, 300, 48), 3000, 2000)
+    assert mapped(only(library, huge), 2500, 300) == pytest.approx((128, 128), abs=1)
+    assert mapped(only(MemoryLibrary([huge]), icon(mark(9))), 128, 128) == pytest.approx((2500, 300), abs=0.3)
+
+
+@pytest.mark.parametrize("zoom", [0.9, 1.25, 2])
+def test_small_icons_in_a_screenshot(zoom):
+    row = "".join(at(mark(seed), (40 + 45 * seed) * zoom, 50 * zoom, 24 * zoom) for seed in range(8))
+    screen = MemoryLibrary([sketch(f'<rect y="200" width="900" height="300" fill="#ddd"/>{row}', 900, 500)])
+    for seed in range(8):
+        hit = search(screen, icon(mark(seed), 24)).hits[0]
+        assert mapped(hit, 12, 12) == pytest.approx(((40 + 45 * seed) * zoom, 50 * zoom), abs=0.5)
+
+
+def test_a_region_of_a_stored_sketch_keeps_the_whole_ones_coordinates(library):
+    stored = sketch_file.loads(
+        sketch_file.dumps(sketch(at(mark(1), 100, 100, 150) + at(mark(2), 320, 120, 180), 440, 240))
+    )
+    hit = only(library, cut(stored, Box(220, 20, 200, 200)), origin=(220, 20))
+    assert hit.image == 2
+    assert mapped(hit, 320, 120) == pytest.approx((128, 128), abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("markup", "reason"),
+    [("", "blank"), ('<path d="M0 90L256 170V256H0z"/>', "straight edge"), ('<circle cx="9" cy="9" r="1"/>', "speck")],
+)
+def test_what_cannot_match_says_why(library, markup, reason):
+    answer = search(library, sketch(markup), min_score=0)
+    assert not answer.hits
+    assert reason in answer.reason
+
+
+def test_noise_can_be_indexed_and_asked_for(library):
+    noise = as_sketch(
+        np.kron(np.random.default_rng(0).integers(0, 2, (40, 40), np.uint8) * 255, np.ones((4, 4), np.uint8))
+    )
+    assert not search(library, noise).hits
+    assert only(MemoryLibrary([sketch(""), noise]), noise).image == 1
