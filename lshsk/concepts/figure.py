@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE, CurveArray, Kind
+from lshsk.concepts.frame import chords, corner_paints, frame_shares, is_on_frame, whole_frame
+from lshsk.core.curves import CurveArray
 from lshsk.core.picture import premultiply
-from lshsk.core.regions import Points, Region, regions_of
+from lshsk.core.regions import Region, regions_of
 from lshsk.core.sketch import Sketch
 
 FAINT = 0.04
@@ -17,9 +18,10 @@ FAINT = 0.04
 CRUMB_LENGTH = 12.0
 CRUMB_SHARE = 0.08
 """A paint is a crumb if its border is under both CRUMB_LENGTH pixels and this share of all borders."""
-DOUBT_SHARE = 0.15
 RIVAL_SHARE = 0.3
 """A second paint with this share of the frame may be the ground of a tightly cropped figure."""
+DOUBT_SHARE = 0.15
+"""With this share and a corner, it leaves some doubt even when it is not chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,10 @@ class Figure:
         return [region for region in regions_of(curves, self.sketch.size) if region.paint == 1]
 
     def readings(self) -> list["Figure"]:
-        """Itself, and if the ground is in doubt because an ink has a corner and much of the frame, that reading too."""
-        shares = _shares(self.frame, len(self.sketch.paints)) * self.is_ink
+        """Itself, and if the ground is in doubt, the figure that the other choice would give."""
+        shares = frame_shares(self.frame, len(self.sketch.paints)) * self.is_ink
         ink = int(shares.argmax())
-        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in _corner_paints(self.frame, self.sketch.size)
+        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in corner_paints(self.frame, self.sketch.size)
         return [self, replace(self, ground=ink)] if is_in_doubt else [self]
 
     def paint_of(self, part: Region) -> int:
@@ -89,27 +91,15 @@ def figure_of(sketch: Sketch) -> Figure:
     """
     curves = _tidied(sketch)
     on_frame = is_on_frame(curves, sketch.size)
-    outline, frame = (
-        curves[~on_frame],
-        _whole_frame(curves[on_frame & (curves["left"] * curves["right"] == 0)], sketch.size),
-    )
-    shares = _shares(frame, len(sketch.paints))
+    outline, frame = curves[~on_frame], whole_frame(curves[on_frame], sketch.size)
+    shares = frame_shares(frame, len(sketch.paints))
     clear = np.flatnonzero((sketch.colors[:, 3] < 8) & (shares > 0))
     if len(clear):
         return Figure(sketch, outline, frame, int(clear[0]))
-    corners = _corner_paints(frame, sketch.size)
+    corners = corner_paints(frame, sketch.size)
     rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (corners == paint).all()]
     figures = [Figure(sketch, outline, frame, int(paint)) for paint in rivals or [0]]
     return figures[0] if len(figures) == 1 else min(figures, key=lambda figure: len(figure.parts))
-
-
-def _shares(frame: CurveArray, paints: int) -> NDArray[np.float64]:
-    lengths = abs(_ends(frame) - _starts(frame))
-    return np.asarray(np.bincount(frame["right"], lengths, paints) / lengths.sum())
-
-
-def _corner_paints(frame: CurveArray, size: tuple[int, int]) -> NDArray[np.int32]:
-    return np.asarray(frame["right"][(frame["x0"] % size[0] == 0) & (frame["y0"] % size[1] == 0)])
 
 
 def _tidied(sketch: Sketch) -> CurveArray:
@@ -117,7 +107,7 @@ def _tidied(sketch: Sketch) -> CurveArray:
     curves = sketch.borders()
     if len(sketch.paints) <= 2:
         return curves
-    lengths = abs(_ends(curves) - _starts(curves))
+    lengths = chords(curves)
     reach = np.bincount(np.append(curves["left"], curves["right"]), np.tile(lengths, 2), len(sketch.paints))
     crumb = min(CRUMB_LENGTH, CRUMB_SHARE * lengths.sum())
     kept, replacements = [0], np.arange(len(sketch.paints))
@@ -136,42 +126,3 @@ def _levels(sketch: Sketch) -> NDArray[np.float32]:
     """The paints in units of the widest range of any channel. A mask's labels are never less than 1 apart."""
     levels = premultiply(sketch.paints)
     return levels if sketch.labels else levels / max(np.ptp(levels, axis=0).max(), 1)
-
-
-def _whole_frame(drawn: CurveArray, size: tuple[int, int]) -> CurveArray:
-    """A sketch draws its frame only where the paint inside is not paint 0. This adds the rest."""
-    width, height = size
-    corners = np.array([0, width, complex(width, height), 1j * height])
-    stops = np.unique(np.concatenate([corners, _starts(drawn), _ends(drawn)]))
-    stops = stops[np.argsort(_way_round(stops, size))]
-    lines = np.zeros(len(stops), CURVE)
-    lines["x0"], lines["y0"] = stops.real, stops.imag
-    lines["x1"], lines["y1"] = np.roll(stops.real, -1), np.roll(stops.imag, -1)
-    first = np.where(drawn["left"] == 0, _starts(drawn), _ends(drawn))
-    places = np.searchsorted(_way_round(stops, size), _way_round(first, size))
-    lines["right"][places % len(lines)] = drawn["left"] + drawn["right"]
-    return lines
-
-
-def rough_length(curves: CurveArray) -> float:
-    """The sum of the chords."""
-    return float(abs(_ends(curves) - _starts(curves)).sum())
-
-
-def _starts(curves: CurveArray) -> Points:
-    return np.asarray(curves["x0"] + 1j * curves["y0"])
-
-
-def _ends(curves: CurveArray) -> Points:
-    return np.asarray(curves["x1"] + 1j * curves["y1"])
-
-
-def is_on_frame(curves: CurveArray, size: tuple[int, int]) -> NDArray[np.bool]:
-    upright = (curves["x0"] == curves["x1"]) & (curves["x0"] % size[0] == 0)
-    level = (curves["y0"] == curves["y1"]) & (curves["y0"] % size[1] == 0)
-    return np.asarray((upright | level) & (curves["kind"] == Kind.LINE))
-
-
-def _way_round(points: Points, size: tuple[int, int]) -> NDArray[np.float64]:
-    """Grows clockwise along the frame."""
-    return np.angle(points - complex(*size) / 2)

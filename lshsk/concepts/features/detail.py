@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.concepts.figure import Figure, rough_length
+from lshsk.concepts.figure import Figure
+from lshsk.concepts.frame import chords
 from lshsk.core.conics import ellipse_within
 from lshsk.core.curves import sample
 
@@ -47,7 +48,7 @@ def _edge_samples(figure: Figure) -> tuple[NDArray[np.complex128], NDArray[np.co
     """Each sample's place, its piece of curve as a vector, and its weight, which is less on a faint edge."""
     curves = np.concatenate([figure.edges, figure.cropped])
     contrasts = np.append(figure.contrast(figure.edges["left"], figure.edges["right"]), np.ones(len(figure.cropped)))
-    samples = sample(curves, rough_length(curves) / SAMPLES + 0.05)
+    samples = sample(curves, chords(curves).sum() / SAMPLES + 0.05)
     samples = samples[samples["length"] > 1e-6]
     steps = (samples["ny"] - 1j * samples["nx"].astype(float)) * samples["length"]
     weights = np.minimum(contrasts.astype(float) / FULL_CONTRAST, 1)[samples["curve"]]

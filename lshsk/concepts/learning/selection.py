@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lshsk.concepts.features.dictionary import Matrix
 from lshsk.concepts.features.families import FAMILIES
-from lshsk.concepts.figure import rough_length
+from lshsk.concepts.frame import chords
 from lshsk.concepts.learning.ridge import Classes, solve_exactly
 from lshsk.concepts.specimen import Specimen
 from lshsk.core.picture import premultiply
@@ -57,7 +57,7 @@ def first_guess(specimen: Specimen) -> Choice:
     if ((levels - redrawn) ** 2).mean() > MOST_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
     boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
-    return SILHOUETTES if boundary > 0.8 * rough_length(figure.edges) else ICONS
+    return SILHOUETTES if boundary > 0.8 * chords(figure.edges).sum() else ICONS
 
 
 def worth_trying(start: Choice) -> Choice:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.concepts.figure import Figure, figure_of, is_on_frame, rough_length
+from lshsk.concepts.figure import Figure, figure_of
+from lshsk.concepts.frame import chords, is_on_frame
 from lshsk.concepts.shapes.conics import Conic, facing_back, fit_conic
 from lshsk.concepts.shapes.fit import Fit, Outline, pixels
 from lshsk.concepts.shapes.polygons import fit_polygon
@@ -127,7 +128,7 @@ def _best_fit(loop: CurveArray, sketch: Sketch) -> Fit | None:
 
 def _outline(curves: CurveArray, sketch: Sketch) -> tuple[Outline, NDArray[np.bool]]:
     """Samples along the curves, and which of them lie on the frame."""
-    samples = sample(curves, min(1.0, rough_length(curves) / SAMPLES + 0.05))
+    samples = sample(curves, min(1.0, chords(curves).sum() / SAMPLES + 0.05))
     points = samples["x"].astype(float) + 1j * samples["y"]
     outline = Outline(points, samples["length"].astype(float), sketch.precision)
     return outline, is_on_frame(curves, sketch.size)[samples["curve"]]
