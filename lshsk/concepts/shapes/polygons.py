@@ -36,7 +36,7 @@ def fit_polygon(outline: Outline, on_frame: NDArray[np.bool]) -> Fit | None:
         return None
     corners = _corners(sides)
     confidence, error = _judge(outline, corners, rounding)
-    confidence = min(confidence, _straightness(sides, rounding))
+    confidence = min(confidence, _straightness(sides))
     seen = [side for side in sides if on_frame[side.samples].mean() < 0.5]
     if len(seen) < len(sides):
         if _hides_only_corners(seen, sides):
@@ -135,11 +135,10 @@ def _judge(outline: Outline, corners: Points, rounding: float) -> tuple[float, f
     return confidence, outline.rms(distances)
 
 
-def _straightness(sides: list[_Side], rounding: float) -> float:
+def _straightness(sides: list[_Side]) -> float:
     """A curve turns as much along each of its chords as between them. A polygon turns only between its sides."""
     turns, bends = np.abs(_turns(sides)), np.array([side.bend for side in sides])
-    is_long = np.array([side.length > 2 * rounding for side in sides])
-    worst = np.max(is_long * bends / ((turns + np.roll(turns, -1)) / 2))
+    worst = np.max(bends / ((turns + np.roll(turns, -1)) / 2))
     return min(within(bends.sum() / turns.sum(), 0.25), within(worst, 0.6))
 
 
