@@ -1,6 +1,7 @@
 # cython kernel
 """Between a sketch's dictionary of centered paths and curves in their places."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,11 @@ def path_bounds(curves: ConstCurves) -> NDArray[np.int64]:
             bounds[count] = i
             count += 1
     return table[:count]
+
+
+def join_paths(paths: Iterable[CurveArray]) -> CurveArray:
+    """As `numpy.concatenate`, which is slow on many small arrays of records."""
+    return np.frombuffer(bytearray().join([path.tobytes() for path in paths]), CURVE)
 
 
 def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]]:

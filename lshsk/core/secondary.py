@@ -5,6 +5,7 @@ together form one subtree.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -14,12 +15,13 @@ from numpy.typing import NDArray
 from lshsk.core.curves import CurveArray, sample
 from lshsk.core.grid import STEPS
 from lshsk.core.lsh import axis_aligned
-from lshsk.core.placing import center, path_bounds
+from lshsk.core.placing import center, join_paths, path_bounds
 from lshsk.core.polylines import gaps, polyline
 
 FEWEST_COPIES = 3
 MOST_TRIED = 8
-BUCKET_WIDTH = 0.4
+TABLES = 3
+BUCKET_WIDTH = 0.1
 
 
 def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
@@ -30,27 +32,27 @@ def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
     if len(loops) < 2:
         return curves
     centroids, moments = _centered_moments(curves, bounds)
-    keys = axis_aligned(moments.shape[1], 3, BUCKET_WIDTH).keys(moments[loops]).tolist()
+    keys = axis_aligned(moments.shape[1], TABLES, BUCKET_WIDTH).keys(moments[loops]).tolist()
     paths = [curves[start:stop] for start, stop in pairwise(bounds.tolist())]
-    table: dict[tuple[int, int, int], list[int]] = {}
-    lines: dict[int, NDArray[np.float64]] = {}
+    centered = center(curves, bounds)[0]
+    table: dict[tuple[int, ...], list[int]] = {}
+    originals: dict[bytes, int | None] = {}
+    line_of = lru_cache(4096)(lambda loop: polyline(paths[loop]) - centroids[loop])
     for loop, own_keys in zip(loops.tolist(), keys, strict=True):
-        buckets = [table.setdefault((number, key, first["right"][loop]), []) for number, key in enumerate(own_keys)]
-        for earlier in islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MOST_TRIED]), MOST_TRIED):
-            shift = np.round((centroids[loop] - centroids[earlier]) * STEPS) / STEPS
-            for entry in (earlier, loop):
-                if entry not in lines:
-                    lines[entry] = polyline(paths[entry])
-            if first["left"][earlier] == first["left"][loop] and _run_together(
-                lines[loop], lines[earlier] + shift, leeway
-            ):
-                paths[loop] = _shifted(paths[earlier], shift, first["path"][loop])
-                del lines[loop]
-                break
-        else:
-            for bucket in buckets:
+        form = centered[bounds[loop] : bounds[loop + 1]].tobytes()
+        if form not in originals:
+            paints = first["left"][loop], first["right"][loop]
+            buckets = [table.setdefault((number, key, *paints), []) for number, key in enumerate(own_keys)]
+            near = islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MOST_TRIED]), MOST_TRIED)
+            originals[form] = next(
+                (entry for entry in near if _run_together(line_of(loop), line_of(entry), leeway)), None
+            )
+            for bucket in buckets if originals[form] is None else ():
                 bucket.append(loop)
-    return np.concatenate(paths, dtype=curves.dtype)
+        if (original := originals[form]) is not None:
+            shift = np.round((centroids[loop] - centroids[original]) * STEPS) / STEPS
+            paths[loop] = _shifted(paths[original], shift, first["path"][loop])
+    return join_paths(paths)
 
 
 def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -65,7 +67,9 @@ def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[ND
 
 def _run_together(one: NDArray[np.float64], other: NDArray[np.float64], leeway: float) -> bool:
     there = gaps(one, other, 3 * leeway)
-    return bool(there.mean() < leeway / 2 and max(there.max(), gaps(other, one, 3 * leeway).max()) < 3 * leeway)
+    return bool(
+        there.max() < 3 * leeway and there.mean() < leeway / 2 and gaps(other, one, 3 * leeway).max() < 3 * leeway
+    )
 
 
 def _shifted(path: CurveArray, shift: NDArray[np.float64], number: int) -> CurveArray:

@@ -15,6 +15,7 @@ from lshsk.core.render import render
 from lshsk.formats import sketch_file
 
 CONTAINER = 400
+HALFTONE = photograph(200, 1).convert("1").convert("L")
 
 
 @st.composite
@@ -72,8 +73,8 @@ def png_size(image):
 @pytest.mark.parametrize("tolerance", [None, 0, 10])
 @pytest.mark.parametrize(
     "image",
-    [photograph(200), photograph(200, 1), photograph(64), photograph(200).quantize(64).convert("RGB")],
-    ids=["color", "gray", "small", "dithered"],
+    [photograph(200), photograph(200, 1), photograph(64), photograph(200).quantize(64).convert("RGB"), HALFTONE],
+    ids=["color", "gray", "small", "palette", "halftone"],
 )
 def test_a_photograph_keeps_its_bound_and_is_no_larger_than_its_png(image, tolerance):
     assert errors(stored(image, tolerance), image).max() <= (2 if tolerance is None else tolerance)

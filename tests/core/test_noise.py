@@ -51,3 +51,8 @@ def test_fine_clean_detail_is_not_taken_for_noise():
         ImageDraw.Draw(page).text((5, 15 * line), "The quick brown fox, 0123456789 times", 210, font_size=11)
     page.paste(235, (10, 180, 290, 181))
     assert errors(stored(page), page)[175:185].max() <= 2
+
+
+def test_a_thin_line_in_a_jpeg_stays_whole():
+    image = draw('<circle cx="64" cy="64" r="40" fill="none" stroke="black" stroke-width="1.3"/>')
+    assert outline_gap(stored(jpeg(image, 70)), stored(image)) < 0.15

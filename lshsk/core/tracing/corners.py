@@ -48,6 +48,7 @@ def meet(tiling: TilingPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr
     reach: Real = (
         (min(0.3 * shorter, 2.5) if is_wedge else 0.3) + 0.4 + 3 * leeway.rounding + min(between, shorter) / 4.0
     )
+    reach = min(reach, 1 + 0.35 * shorter)
     # Curves that carry on from one another may end a little apart: merging and polishing see to that.
     apart: Real = leeway.worst * (2 if sine < CORNER_SINE and between <= 1 else 1) + 0.3 * leeway.hard
     if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:

@@ -9,7 +9,7 @@ from cython.cimports.lshsk.core.tracing.blends import (
     label_pixel,
     look_around,
 )
-from cython.cimports.lshsk.core.tracing.canvas import CORE, PAINT, PUZZLING, UNSET, Canvas
+from cython.cimports.lshsk.core.tracing.canvas import CORE, PAINT, PUZZLING, UNSET, Canvas, mix_of
 from cython.cimports.lshsk.core.tracing.features import label_feature
 from cython.cimports.lshsk.core.types import (
     Floats,
@@ -132,7 +132,11 @@ def outvote_specks(canvas: Canvas) -> Void:
                 paint: Index = label[(i // 3 - 1) * canvas.width + i % 3 - 1] & PAINT
                 if votes_for(paint, label, canvas.width) > most:
                     winner, most = paint, votes_for(paint, label, canvas.width)
-            if winner != label[0] & PAINT:
+            if winner == label[0] & PAINT:
+                continue
+            # A thin line has few neighbors too, but stands well clear of the noise.
+            mix = mix_of(canvas.color_at(x, y), canvas.paint[winner], canvas.paint[label[0] & PAINT])
+            if mix.share < 0.4 or mix.share * mix.contrast < 15 * canvas.noise:
                 label[0] = winner
 
 

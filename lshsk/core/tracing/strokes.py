@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.curves import CurveArray
 from lshsk.core.grid import STEPS
-from lshsk.core.placing import path_bounds, sides_of
+from lshsk.core.placing import join_paths, path_bounds, sides_of
 from lshsk.core.polylines import feet, gaps, polyline, signed_area
 from lshsk.core.tracing.chains import CHAIN
 from lshsk.core.tracing.joints import LEEWAY, join_chains
@@ -40,7 +40,7 @@ def find_strokes(
 ) -> tuple[CurveArray, dict[int, float]]:
     """The curves with center lines in place of thin loops, and the width of each path that is one."""
     thin = np.maximum(chains["thin_left"], chains["thin_right"])
-    candidates = np.flatnonzero((thin > 0.7 * chains["cracks"]) & (chains["cracks"] >= 20) & (chains["closed"] > 0))
+    candidates = np.flatnonzero((thin > 0.7 * chains["cracks"]) & (chains["cracks"] >= 40) & (chains["closed"] > 0))
     if not len(candidates):
         return curves, {}
     bounds = path_bounds(curves)
@@ -48,16 +48,22 @@ def find_strokes(
     sides = [_side(paths[number], chains[number]) for number in candidates.tolist() if number in paths]
     holes = [side for side in sides if side.area < 0]
     tops = chains["y0"][[hole.path for hole in holes]]
-    widths = {}
+    widths, failures = {}, set()
     for outer in (side for side in sides if side.area > 0):
         # Chains are found from the top down, so a ring's hole comes just after it.
         first, last = np.searchsorted(tops, chains["y0"][outer.path] + np.array([0, 4 * WIDEST]))
         loops = [outer] if 2 * outer.area < WIDEST * outer.length else _ring(outer, holes[first:last])
-        if loops and (stroke := _fit_stroke(loops, 0.7 if hard else 0.35, degree)):
+        # Shifted copies, such as the letters of a text, need fail only once.
+        form = tuple((round(loop.area, 3), round(loop.length, 3)) for loop in loops)
+        if not loops or form in failures:
+            continue
+        if not (stroke := _fit_stroke(loops, 0.7 if hard else 0.35, degree)):
+            failures.add(form)
+        else:
             paths[outer.path], widths[outer.path] = stroke
             for hole in loops[1:]:
                 paths.pop(hole.path, None)
-    return (np.concatenate(list(paths.values()), dtype=curves.dtype) if widths else curves), widths
+    return (join_paths(paths.values()) if widths else curves), widths
 
 
 def _side(path: CurveArray, chain: Any) -> Side:

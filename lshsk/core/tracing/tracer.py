@@ -44,7 +44,7 @@ class Tracing(NamedTuple):
 def trace_picture(picture: Picture, degree: int) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
     regions, size = find_regions(picture), picture.size
-    if not regions or (crack_count := count_cracks(regions.canvas)) > 2**22 + size[0] * size[1] // 24:
+    if not regions or (crack_count := count_cracks(regions.canvas)) > _most_cracks(size[0] * size[1]):
         return None
     canvas = regions.canvas
     chains, marks, hard = _find_marks(canvas, crack_count, regions.hard)
@@ -63,6 +63,11 @@ def trace_picture(picture: Picture, degree: int) -> Tracing | None:
             curves = merge_near_copies(curves, NEAR_COPY_LEEWAY)
         curves, widths = find_strokes(curves, chains, hard, degree)
     return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, leeways, hard), blur)
+
+
+def _most_cracks(area: int) -> int:
+    """A halftone has more, for its size; and past the second bound, memory would outgrow the pixels'."""
+    return min(2**12 + area // 3, 2**22 + area // 24)
 
 
 def _finish(draft: Draft, hard: bool, blur: float) -> CurveArray:
