@@ -190,7 +190,8 @@ def fit_conic(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) ->
         return False
     top = 2 / (d + sqrt(d * d + 4 * roundness))
     k = roundness * top * top
-    if not (0.3 < top < 4 and -0.97 < k < 12 and abs(lean * top) < 6):
+    # A conic that leans too far runs back past its own end; one that is all but flat has no shape to speak of.
+    if not (0.3 < top < 4 and -0.97 < k < 12 and abs(lean * top) < 0.97 + 1.3 * max(k, 0.0) and abs(top * unit) > 0.06):
         return False
     curve.shape[0], curve.shape[1], curve.shape[2], curve.shape[3] = top * unit, lean * top * frame.half, k, 0
     return True

@@ -95,6 +95,8 @@ class Draft:
                 self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
             for i in range(self.count):
                 curves[i] = self.curve_of(address(self.spans[i]))
+                if curves[i].kind == ARC and abs(curves[i].shape[0]) < 0.04:
+                    curves[i].kind = LINE
                 snap_shape(address(curves[i]))
         return table
 
