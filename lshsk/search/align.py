@@ -21,6 +21,8 @@ ROUGH_EDGES = declare(Real, 110)
 FINE_EDGES = declare(Real, 350)
 """About how many of the image's edges fall on the query's outline: for all candidates, and for the finalists."""
 OFFSET_RIDGE = declare(Real, 0.02)
+LINE_WIDTH = declare(Real, 0.08)
+"""Ink wider than this share of the radius is a solid, whose offset is held harder: it could pass for a scale."""
 DAMPING = declare(Real, 1e-3)
 """Holds still what the outline leaves free, such as a circle's turn."""
 CLEAR_FIT = declare(Real, 0.9)
@@ -150,8 +152,10 @@ class Aligner:
         k: Index
         for j in range(4):
             self.equations[j, j] += DAMPING * total
-        self.equations[4, 4] += OFFSET_RIDGE * total
-        self.equations[4, 5] -= OFFSET_RIDGE * total * self.offset
+        thickness = self.template.ink_width / (LINE_WIDTH * self.template.radius)
+        ridge = OFFSET_RIDGE * total * min(max(1.0, thickness * thickness), 10.0)
+        self.equations[4, 4] += ridge
+        self.equations[4, 5] -= ridge * self.offset
         for j in range(5):
             for k in range(5, j - 1, -1):
                 self.equations[j, k] /= self.equations[j, j]

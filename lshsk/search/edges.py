@@ -17,11 +17,11 @@ PARALLEL = 0.85
 @final
 @cclass
 class Edges:
-    """`step` is about the length of the longest edge."""
+    """`step` is the usual length of an edge."""
 
     def __init__(self, edges: Records, step: Real) -> None:
         self.items = edges
-        self.grid = Grid(edges["x"], edges["y"], 4 * step, 0.6 * step)
+        self.grid = Grid(edges["x"], edges["y"], 4 * step, min(0.56 * edges["length"].max(initial=0), step))
 
     def measure_chords(self) -> None:
         """Fill in `chords`, `landings` and `opposite`. A ray that leaves the outline is infinitely long."""

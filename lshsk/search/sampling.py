@@ -31,8 +31,8 @@ def bulge(curve: CurveIn) -> Real:
 
 @cfunc
 @nogil
-def rough_length(curve: CurveIn) -> Real:
-    return sqrt((curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2 + 5.5 * bulge(curve) ** 2)
+def rough_length(curve: CurveIn, height: Real) -> Real:
+    return sqrt((curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2 + 5.5 * height * height)
 
 
 @final
@@ -45,7 +45,10 @@ class Sampler:
 
     def edges(self, image: Index, step: Real) -> Records:
         """The whole of one image's outline."""
-        room = cast(Index, self.length(image) / step) + 2 * (self.starts[image + 1] - self.starts[image])
+        room: Index = 0
+        for i in range(self.starts[image], self.starts[image + 1]):
+            curve = address(self.curves[i])
+            room += cast(Index, rough_length(curve, bulge(curve)) / step) + 1
         edges = np.empty(room, EDGE)
         everywhere = Window(-INFINITY, -INFINITY, INFINITY, INFINITY)
         return edges[: self.sample(image, Pose(1, 0, 0, 0, 1), everywhere, step, edges)]
@@ -63,7 +66,8 @@ class Sampler:
     def length(self, image: Index) -> Real:
         total: Real = 0
         for i in range(self.starts[image], self.starts[image + 1]):
-            total += rough_length(address(self.curves[i]))
+            curve = address(self.curves[i])
+            total += rough_length(curve, curve.shape[0] if curve.kind != LINE else 0)
         return total
 
     @cfunc
@@ -93,7 +97,7 @@ class Sampler:
     def sample_curve(self, curve: CurveIn, out: EdgePtr, room: Index) -> Index:
         """Pieces far outside the window are stepped over, so a long wall costs little."""
         pose, window = self.pose, self.window
-        pieces = cast(Index, rough_length(curve) * scale_of(pose) / self.step) + 1
+        pieces = cast(Index, rough_length(curve, bulge(curve)) * scale_of(pose) / self.step) + 1
         right_is_light: Flag = self.lightness(curve.right) >= self.lightness(curve.left)
         facing = pose.flip if right_is_light else -pose.flip
         salience = min(1.0, self.contrast(curve) / self.full_contrast)

@@ -42,7 +42,9 @@ def _in_full_view(evidence: Records) -> Floats:
     rough = np.maximum(0, 1 - found - buried - cropped - lost)
     # Other strokes on a crowded sheet run into a symbol's own and take some of its edges.
     crowding = np.minimum(evidence["clutter"], 0.3) * (evidence["elsewhere"] > SMALL_PART)
-    missing = 0.5 * rough + (1.3 - crowding) * lost + 0.35 * buried + 0.2 * cropped
+    # Between two precise outlines, with nothing around them, noise cannot explain a lost stroke.
+    certain = (evidence["coarseness"] < 0.006) & (evidence["elsewhere"] <= SMALL_PART)
+    missing = 0.5 * rough + (1.3 - crowding + 0.7 * certain) * lost + 0.35 * buried + 0.2 * cropped
     # Without its few ends, a long shape is only parallel lines.
     missing += 0.35 * np.maximum(0, evidence["loose"] - 0.25)
     cost: Floats = missing + _added(evidence) + 0.2 * evidence["hidden"]

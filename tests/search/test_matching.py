@@ -123,9 +123,12 @@ def test_a_small_mark_on_a_huge_canvas(library):
 def test_small_icons_in_a_screenshot(zoom):
     row = "".join(at(mark(seed), (40 + 45 * seed) * zoom, 50 * zoom, 24 * zoom) for seed in range(8))
     screen = MemoryLibrary([sketch(f'<rect y="200" width="900" height="300" fill="#ddd"/>{row}', 900, 500)])
+    scores = []
     for seed in range(8):
-        hit = search(screen, icon(mark(seed), 24)).hits[0]
+        hit = search(screen, icon(mark(seed), 24), min_score=0.8).hits[0]
         assert mapped(hit, 12, 12) == pytest.approx(((40 + 45 * seed) * zoom, 50 * zoom), abs=0.5)
+        scores.append(hit.score)
+    assert sum(score >= SURE for score in scores) >= 7
 
 
 def test_a_region_of_a_stored_sketch_keeps_the_whole_ones_coordinates(library):
