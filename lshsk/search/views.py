@@ -1,4 +1,4 @@
-"""Other ways to see a query: with a margin around a tight crop, without a blot, or with its ellipse completed."""
+"""Whether a query can match at all, and other ways to see it: with a margin, without a blot, or completed."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -19,7 +19,7 @@ _QUARTERS = np.linspace(-1, 1, 5)
 
 def why_unsearchable(outline: CurveArray) -> str | None:
     if not len(outline):
-        return "it is blank, so there is no outline to look for"
+        return "it has no outline to look for: it is blank, or all soft shading"
     points = points_at(outline, _QUARTERS) @ np.array([1, 1j])
     if np.abs(np.diff(points)).sum() < SHORTEST_OUTLINE:
         return "it holds only a speck, which is too small to have a shape"
