@@ -90,11 +90,11 @@ def _crowded_tiles(xs: NDArray[Any], ys: NDArray[Any], shape: tuple[int, ...]) -
 
 
 def _boxes_around(dense: NDArray[np.bool_], size: tuple[int, int]) -> list[Box]:
-    """One box for each cluster of tiles, or one for all if there are many."""
+    """One box for each cluster of tiles, or one for all if they are many or overlap much."""
     from scipy import ndimage
 
     clusters = ndimage.find_objects(ndimage.label(dense, np.ones((3, 3)))[0])
-    if len(clusters) > MOST_INSETS:
+    if len(clusters) > MOST_INSETS or sum(dense[cluster].size for cluster in clusters) > dense.size:
         clusters = ndimage.find_objects(dense.astype(np.uint8))
     corners = [(x.start * TILE, y.start * TILE, x.stop * TILE, y.stop * TILE) for y, x in clusters]
     return [Box(x0, y0, min(x1, size[0]) - x0, min(y1, size[1]) - y0) for x0, y0, x1, y1 in corners]

@@ -81,11 +81,14 @@ def test_a_photograph_keeps_its_bound_and_is_no_larger_than_its_png(image, toler
     assert size_of(image, tolerance) <= 1.1 * png_size(image) + CONTAINER
 
 
-def test_a_photograph_on_a_drawing_leaves_the_drawing_sharp():
+@pytest.mark.parametrize("side", [60, 96])
+def test_a_photograph_on_a_drawing_leaves_the_drawing_sharp(side):
     page, truth = draw(FLAG, 256), draw(FLAG, 256, 4, fineness=2)
-    page.paste(photograph(96), (140, 140))
+    page.paste(photograph(side), (130, 130))
     sketch = stored(page, 8)
     assert errors(sketch, page).max() <= 8
+    assert sketch.insets
+    assert size_of(page, 8) < png_size(page)
     assert all(inset.box.x >= 128 and inset.box.y >= 128 for inset in sketch.insets)
     assert errors(sketch, truth)[:500, :500].mean() < 0.5
 

@@ -20,6 +20,8 @@ from cython.cimports.lshsk.core.types import (
     Word,
 )
 
+BLOCK = declare(Index, 16)
+MOST_IN_BLOCK = declare(Index, 20)
 FOUR_CORES = declare(Word, 0x2000200020002000)
 
 
@@ -44,7 +46,32 @@ def label_edges(canvas: Canvas) -> bool:
                 label_feature(canvas, worst_first[i], address(places[0]))
         for _ in range(2 if canvas.noise else 0):
             outvote_specks(canvas)
+    if canvas.paint_count > 2 * MOST_IN_BLOCK:
+        clear_textures(canvas)
     return True
+
+
+def clear_textures(canvas: Canvas) -> None:
+    """A block with a paint for every few pixels is part of a photograph. Leave it blank, for the check to fill."""
+    last_seen: Longs = np.full(canvas.paint_count, -1, np.int64)
+    across = (canvas.width + BLOCK - 1) // BLOCK
+    block: Index
+    x: Index
+    y: Index
+    with nogil:
+        for block in range(across * ((canvas.height + BLOCK - 1) // BLOCK)):
+            left, top = block % across * BLOCK, block // across * BLOCK
+            right, bottom = min(left + BLOCK, canvas.width), min(top + BLOCK, canvas.height)
+            paints: Index = 0
+            for y in range(top, bottom):
+                for x in range(left, right):
+                    paint = canvas.label[y * canvas.width + x] & PAINT
+                    paints += last_seen[paint] != block
+                    last_seen[paint] = block
+            for y in range(top, bottom if paints > MOST_IN_BLOCK else top):
+                for x in range(left, right):
+                    if not canvas.label[y * canvas.width + x] & CORE:
+                        canvas.label[y * canvas.width + x] = 0
 
 
 @cfunc
