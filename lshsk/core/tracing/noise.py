@@ -20,6 +20,7 @@ from cython.cimports.lshsk.core.types import (
 from numpy.typing import NDArray
 
 RESAMPLING_LEVEL = 4.0
+CHROMA_LEVEL = 8.0
 
 
 class Noise(NamedTuple):
@@ -31,19 +32,36 @@ class Noise(NamedTuple):
 
 def survey(pixels: ConstBytes3D) -> Noise:
     """Noise shows as zigzags: three small steps of alternating sign, which neither an edge nor a thin line makes."""
-    height, width = pixels.shape[0], pixels.shape[1]
+    height, width, channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
     stride: Index = max(2, height // 512)
     tally = Tally(0, 0, 0, 0, 0)
     y: Index
     with nogil:
         for y in range((height + stride - 1) // stride):
-            tally_row(address(pixels[y * stride, 0, 0]), width, pixels.shape[2], address(tally))
+            tally_row(address(pixels[y * stride, 0, 0]), width, channels, address(tally))
     level = (tally.energy / max(tally.zigzags, 1)) ** 0.5
-    # Fine clean detail zigzags too, but by a lot, and it starts abruptly where ripples fade in.
-    is_detail = level > 10 and tally.abrupt_starts > 0.38 * tally.starts
+    if tally.zigzags >= 10 and tally.zigzags * stride > 0.15 * height * width:
+        return Noise(level, True)
+    # Fine clean detail zigzags too, but by a lot, and beside edges that are crisp.
+    is_detail = level > 10 and tally.crisp_starts > 0.25 * tally.starts
     if is_detail or tally.zigzags < max(10, (0.1 if level > 20 else 0.012) * tally.steps):
         return Noise(RESAMPLING_LEVEL if is_resampled(pixels, max(stride, height // 48)) else 0.0)
-    return Noise(level, tally.zigzags * stride > 0.15 * height * width)
+    # Lossy color also ripples slowly, in the chroma, which makes no zigzags.
+    return Noise(max(level, min(2 * level, CHROMA_LEVEL)) if channels >= 3 else level)
+
+
+@cfunc
+@nogil
+def is_crisp(at: ConstBytePtr, channels: Index) -> Flag:
+    """Whether a large step is followed within a few pixels by four that are all the same."""
+    if max(abs(step_at(at, 0, channels)), abs(step_at(at, 1, channels))) <= 32:
+        return False
+    flat: Index = 0
+    offset: Index = 1
+    while offset < 8 and flat < 3:
+        flat = flat + 1 if step_at(at, offset, channels) == 0 else 0
+        offset += 1
+    return flat == 3
 
 
 @cfunc
@@ -58,9 +76,10 @@ def tally_row(row: ConstBytePtr, width: Index, channels: Index, tally: TallyPtr)
             continue
         before, step, after = step_at(at, -1, channels), step_at(at, 0, channels), step_at(at, 1, channels)
         tally.steps += 1
-        if x - changed > 8:
+        # On the border of its blocks, even a JPEG has crisp edges.
+        if x - changed > 8 and x + 8 < width and x % 8:
             tally.starts += 1
-            tally.abrupt_starts += max(abs(step), abs(after)) > 32
+            tally.crisp_starts += is_crisp(at, channels)
         if before * step < 0 and step * after < 0 and max(abs(before), abs(step), abs(after)) <= 64:
             tally.zigzags += 1
             tally.energy += step * step
