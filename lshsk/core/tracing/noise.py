@@ -77,7 +77,7 @@ def tally_row(row: ConstBytePtr, width: Index, channels: Index, tally: TallyPtr)
         before, step, after = step_at(at, -1, channels), step_at(at, 0, channels), step_at(at, 1, channels)
         tally.steps += 1
         # On the border of its blocks, even a JPEG has crisp edges.
-        if x - changed > 8 and x + 8 < width and x % 8:
+        if x - changed > 8 and x + 8 < width and (x + 1) % 8 > 1:
             tally.starts += 1
             tally.crisp_starts += is_crisp(at, channels)
         if before * step < 0 and step * after < 0 and max(abs(before), abs(step), abs(after)) <= 64:
