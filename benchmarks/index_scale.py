@@ -168,7 +168,7 @@ def merge(root: Path) -> None:
 
 def jobs(root: Path) -> None:
     """Needs two idle cores."""
-    icons, queries = save_queries(root / "icons", range(3000)), save_queries(root / "queries", range(600))
+    icons, queries = save_queries(root / "icons", range(3000)), save_queries(root / "queries", range(1500))
     print("| command | --jobs 1, s | --jobs 2, s | speed-up | CPU time, 2 over 1 |")
     for command, *arguments in (("sketch", icons, "-o"), ("index", icons, "--index"), ("query", queries, "--index")):
         target = "sketches" if command == "sketch" else "index"

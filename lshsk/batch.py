@@ -57,15 +57,22 @@ def explain(error: Exception) -> str:
 
 
 def run_batch(
-    items: Iterable[Item], work: Callable[[Item], Value], jobs: int | None = None, executor: "Executor | None" = None
+    items: Iterable[Item],
+    work: Callable[[Item], Value],
+    jobs: int | None = None,
+    executor: "Executor | None" = None,
+    max_chunk: int = MAX_CHUNK,
 ) -> Iterator[Outcome[Item, Value]]:
-    """Run `work` in `jobs` processes, or on an executor with that many workers. It and its values must pickle."""
+    """Run `work` in `jobs` processes, or on an executor with that many workers. It and its values must pickle.
+
+    Quick items are handed over in chunks. Items that grow costlier as they go need a `max_chunk` of 1.
+    """
     remaining = iter(items)
     if executor:
-        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk).result, jobs or 1)
+        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk).result, jobs or 1, max_chunk)
     first = list(islice(remaining, jobs or usable_cores()))
     if len(first) > 1:
-        return _run_in_processes(chain(first, remaining), work, len(first))
+        return _run_in_processes(chain(first, remaining), work, len(first), max_chunk)
     return (Outcome(item, *_attempt(work, item)) for item in chain(first, remaining))
 
 
@@ -83,7 +90,7 @@ def _run_chunk(work: Callable[[Item], Any], chunk: list[Item]) -> TimedResults:
 
 
 def _spread(
-    items: Iterator[Item], submit: Callable[[list[Item]], Promise], workers: int
+    items: Iterator[Item], submit: Callable[[list[Item]], Promise], workers: int, max_chunk: int
 ) -> Iterator[Outcome[Item, Any]]:
     pending: deque[tuple[list[Item], Promise]] = deque()
     size = 1
@@ -95,7 +102,7 @@ def _spread(
         chunk, promise = pending.popleft()
         if answer := promise():
             results, seconds = answer
-            size = max(1, min(MAX_CHUNK, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
+            size = max(1, min(max_chunk, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
             yield from (Outcome(item, *result) for item, result in zip(chunk, results, strict=True))
         elif len(chunk) > 1:  # Try each alone, to find the one that the worker died on.
             pending.extendleft(reversed([([item], submit([item])) for item in chunk]))
@@ -103,8 +110,10 @@ def _spread(
             yield Outcome(chunk[0], None, "its worker died, perhaps for lack of memory: try fewer --jobs", [])
 
 
-def _run_in_processes(items: Iterator[Item], work: Callable[[Item], Any], jobs: int) -> Iterator[Outcome[Item, Any]]:
+def _run_in_processes(
+    items: Iterator[Item], work: Callable[[Item], Any], jobs: int, max_chunk: int
+) -> Iterator[Outcome[Item, Any]]:
     from lshsk.workers import Workers
 
     with closing(Workers(partial(_run_chunk, work), jobs)) as workers:
-        yield from _spread(items, lambda chunk: workers.submit(chunk, is_quick=len(chunk) > 1), jobs)
+        yield from _spread(items, lambda chunk: workers.submit(chunk, is_quick=len(chunk) > 1), jobs, max_chunk)

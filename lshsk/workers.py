@@ -26,7 +26,7 @@ SPARE_DEATHS = 10
 class _Task:
     argument: Any
     is_quick: bool
-    """Only quick tasks queue up in a worker. A slow one waits for whichever is free first."""
+    """Near the end, only quick tasks queue up in a worker: a slow one waits for whichever is free first."""
     is_done: bool = False
     value: Any = None
 
@@ -61,7 +61,9 @@ class Workers:
     def _hand_out(self) -> None:
         while self._waiting:
             worker = min(self._workers, key=lambda worker: len(worker.tasks))
-            if len(worker.tasks) >= (TASKS_A_WORKER if self._waiting[0].is_quick else 1):
+            # While many wait, even slow tasks queue up, so that no worker idles when this process is busy.
+            may_queue = self._waiting[0].is_quick or len(self._waiting) > len(self._workers)
+            if len(worker.tasks) >= (TASKS_A_WORKER if may_queue else 1):
                 return
             worker.tasks.append(self._waiting.popleft())
             with suppress(ConnectionError):  # Its death is met when its answer is read.

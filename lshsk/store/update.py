@@ -97,7 +97,7 @@ class Update:
         suspects: list[Task] = []
         with connect(scheduler) if scheduler else nullcontext((None, jobs)) as (executor, workers):
             for batches in (in_batches(tasks), ([task] for task in suspects)):
-                for batch in run_batch(batches, work, workers, executor):
+                for batch in run_batch(batches, work, workers, executor, max_chunk=1):
                     if batch.error is None:
                         self._take_in(batch.item, batch.value)
                     elif len(batch.item) > 1:
