@@ -17,7 +17,6 @@ ctypedef uint16_t* ShortPtr
 ctypedef const uint8_t* ConstBytePtr
 ctypedef int64_t* LongPtr
 ctypedef float* FloatPtr
-ctypedef double* RealPtr
 
 ctypedef uint8_t[::1] Bytes
 ctypedef const uint8_t[::1] ConstBytes
