@@ -47,7 +47,9 @@ def _in_full_view(evidence: Records) -> Floats:
     missing = 0.5 * rough + (1.3 - crowding + 0.7 * certain) * lost + 0.35 * buried + 0.2 * cropped
     # Without its few ends, a long shape is only parallel lines.
     missing += 0.35 * np.maximum(0, evidence["loose"] - 0.25)
-    cost: Floats = missing + _added(evidence) + 0.2 * evidence["hidden"]
+    # Nor an added one, unless the query is so soft that a faint stroke may have faded out of it.
+    added = _added(evidence) + 1.1 * (certain & (evidence["coarseness"] < 0.005)) * evidence["extra"]
+    cost: Floats = missing + added + 0.2 * evidence["hidden"]
     return cost
 
 

@@ -101,6 +101,12 @@ def test_different_glyphs_on_one_badge_are_not_copies(ink):
     assert not search(MemoryLibrary([first]), second).hits
 
 
+def test_a_minus_on_a_badge_is_not_the_plus_that_holds_it():
+    badge = '<path d="M8 8H62V16H16V62H8zM24 24H76V32H32V76H24zM40 40H92V92H40z"/>'
+    minus, upright = '<path d="M48 62H84V70H48z" fill="white"/>', '<path d="M62 48H70V84H62z" fill="white"/>'
+    assert not search(MemoryLibrary([icon(badge + minus + upright)]), icon(badge + minus)).hits
+
+
 def test_a_plain_circle_comes_before_the_circles_within_other_marks():
     holders = [icon(mark(seed) + '<circle cx="88" cy="88" r="9"/>') for seed in range(40)]
     assert search(MemoryLibrary([*holders, icon(BADGE)]), icon(BADGE, 100), top=1).hits[0].image == 40
