@@ -21,9 +21,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from PIL import Image
 
-from lshsk.concepts.discovery.concepts import SCALE
-from lshsk.concepts.discovery.regions import find_regions
-from lshsk.concepts.features.detail import SIZE
+from lshsk.classification.discovery.clusters import find_regions
+from lshsk.classification.discovery.concepts import SCALE
+from lshsk.classification.features.detail import SIZE
 
 Examples = Iterator[tuple[str, str, Image.Image]]
 """The split, the label and the image."""

@@ -10,11 +10,11 @@ from marks import draw, mark, picture_of, placed
 from scipy.linalg import eigh
 from scipy.stats import ortho_group
 
-from lshsk.core.recursive import trace
-from lshsk.search.readings import readings
-from lshsk.search.shape import measure, outlines_of
-from lshsk.search.subsketch import describe
-from lshsk.search.tokens import HYPERPLANES, token_frames
+from lshsk.core.trace.sketcher import trace
+from lshsk.search.describe.descriptor import describe
+from lshsk.search.describe.outline import measure, outlines_of
+from lshsk.search.describe.readings import readings
+from lshsk.search.describe.tokens import HYPERPLANES, token_frames
 
 MARKS = 600
 JITTER = 0.05

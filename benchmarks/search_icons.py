@@ -15,7 +15,7 @@ import numpy as np
 from marks import draw, mark, picture_of, placed
 from PIL import Image, ImageFilter, ImageOps
 
-from lshsk.core.recursive import trace
+from lshsk.core.trace.sketcher import trace
 from lshsk.search.memory import MemoryLibrary
 from lshsk.search.query import SURE, search
 

@@ -12,7 +12,7 @@ import plans
 from marks import picture_of
 
 from lshsk.core.picture import Box
-from lshsk.core.recursive import trace
+from lshsk.core.trace.sketcher import trace
 from lshsk.search.hits import Match, overlap
 from lshsk.search.memory import MemoryLibrary
 from lshsk.search.query import search

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from lshsk.api.sources import load as load
     from lshsk.core.picture import Box as Box
     from lshsk.core.simple.sketch import SimpleSketch as SimpleSketch
-    from lshsk.core.sketch import Sketch as Sketch
+    from lshsk.core.sketch.model import Sketch as Sketch
     from lshsk.errors import DamagedError as DamagedError
     from lshsk.errors import InputError as InputError
     from lshsk.errors import LimitError as LimitError
@@ -48,7 +48,7 @@ else:
         "api.sources": ["load"],
         "core.picture": ["Box"],
         "core.simple.sketch": ["SimpleSketch"],
-        "core.sketch": ["Sketch"],
+        "core.sketch.model": ["Sketch"],
         "errors": ["DamagedError", "InputError", "LimitError", "LshskError", "VersionError"],
     }
     __all__ = sorted(name for names in EXPORTS.values() for name in names)

@@ -6,11 +6,11 @@ import numpy as np
 import resvg_py
 from PIL import Image, ImageFilter
 
-from lshsk.core.curves import sample
+from lshsk.core.geometry.curves import sample
 from lshsk.core.picture import Picture
-from lshsk.core.recursive import sketch_picture
-from lshsk.core.render import render
-from lshsk.formats import sketch_file
+from lshsk.core.sketch.render import render
+from lshsk.core.trace.sketcher import sketch_picture
+from lshsk.files.stored import sketch_file
 
 BELL = (
     '<path d="M64 14a30 30 0 0 1 30 30v30l14 18H20l14-18V44a30 30 0 0 1 30-30z"/>'

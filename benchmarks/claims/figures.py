@@ -7,7 +7,7 @@ from PIL import Image
 
 import lshsk
 from claims import Floats, simple
-from lshsk.formats.plots import plot_sketch
+from lshsk.files.writers.plots import plot_sketch
 
 PANEL_WIDTH, PANEL_HEIGHT, MARGIN = 260, 150, 24
 LINES = {"pixels": "#d1290f", "sketch": "#0b6bcb", "block means": "#8a93a0"}

@@ -9,9 +9,9 @@ from PIL import Image
 import lshsk
 from claims import Result, mean_result, rms
 from claims.simple import Pixels, resized
-from lshsk.core.tiles import leaves
-from lshsk.formats.png import encode_png
-from lshsk.inputs.spec import draw_spec
+from lshsk.core.sketch.quadtree import leaves
+from lshsk.files.spec.parsing import draw_spec
+from lshsk.files.writers.png import encode_png
 
 Shape = dict[str, Any]
 SIDES = (128, 512, 2048)

@@ -8,7 +8,7 @@ from claims.simple import SIDE, Pixels, cubic, resized
 from lshsk.core import stable
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.tile_map import tile_sketches
-from lshsk.inputs.spec import draw_spec
+from lshsk.files.spec.parsing import draw_spec
 
 PATCH_SHARES = (1 / 2, 1 / 4)
 ARC_PATCHES = (160, 96)

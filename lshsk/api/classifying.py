@@ -10,23 +10,23 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from lshsk.api.sources import Input, as_picture, as_sketch, read
-from lshsk.batch import Outcome, run_batch
-from lshsk.concepts import model_file
-from lshsk.concepts.discovery.concepts import Concepts, Discovery, find_concepts
-from lshsk.concepts.features.detail import SIZE
-from lshsk.concepts.learning.classifier import Classifier
-from lshsk.concepts.learning.training import train_classifier
-from lshsk.concepts.model_file import Model
-from lshsk.concepts.prediction import Prediction
-from lshsk.concepts.runner import batches, portraits_of
-from lshsk.concepts.shapes.naming import Naming, name_shapes
-from lshsk.concepts.specimen import Specimen
-from lshsk.core.sketch import Sketch
+from lshsk.classification import model_file
+from lshsk.classification.discovery.concepts import Concepts, Discovery, find_concepts
+from lshsk.classification.features.detail import SIZE
+from lshsk.classification.learning.classifier import Classifier
+from lshsk.classification.learning.training import train_classifier
+from lshsk.classification.model_file import Model
+from lshsk.classification.prediction import Prediction
+from lshsk.classification.runner import batches, portraits_of
+from lshsk.classification.shapes.naming import Naming, name_shapes
+from lshsk.classification.specimen import Specimen
+from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError, LshskError
-from lshsk.formats.files import write_file
-from lshsk.inputs.finding import IMAGE_SUFFIXES, PathLike, find_sources
-from lshsk.inputs.source import Source
+from lshsk.files.atomic import write_file
+from lshsk.files.finding import IMAGE_SUFFIXES, PathLike, find_sources
+from lshsk.files.source import Source
 from lshsk.notices import notice
+from lshsk.run.batch import Outcome, run_batch
 
 Item = TypeVar("Item", bound=Input)
 Value = TypeVar("Value")

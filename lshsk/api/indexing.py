@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from lshsk.api.regions import crop, whole_pixels
+from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sources import Input, as_picture, as_sketch, read
-from lshsk.batch import Outcome
-from lshsk.core.curves import CurveArray
+from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Box
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
-from lshsk.inputs.finding import INDEX_MARKER, PathLike
-from lshsk.inputs.source import Source
+from lshsk.files.finding import INDEX_MARKER, PathLike
+from lshsk.files.source import Source
 from lshsk.notices import notice
+from lshsk.run.batch import Outcome
 from lshsk.store.dictionary import Census, CommonShape
 from lshsk.store.shards import open_shards
 from lshsk.store.snapshot import Snapshot, find
@@ -266,7 +266,7 @@ def _part(image: Input, region: Sequence[float]) -> tuple[Sketch, tuple[float, f
     found = read(image)
     box = whole_pixels(region, found.size)
     if isinstance(found, Sketch):
-        from lshsk.core.cut import cut
+        from lshsk.core.sketch.cut import cut
 
         return cut(found, box), (box.x, box.y)
     return as_sketch(crop(as_picture(found), box)), (box.x, box.y)

@@ -10,17 +10,17 @@ from PIL import Image
 from lshsk.api import sketching
 from lshsk.api.indexing import Index
 from lshsk.api.sources import AnySketch, Input, read
-from lshsk.concepts import model_file
-from lshsk.concepts.model_file import Model
+from lshsk.classification import model_file
+from lshsk.classification.model_file import Model
 from lshsk.core.picture import Picture
 from lshsk.core.polynomials import exponents
 from lshsk.core.simple.sketch import SimpleSketch
-from lshsk.core.sketch import Sketch
-from lshsk.core.tiles import LeafKind, leaves
-from lshsk.core.wording import describe_curves, hex_colors
-from lshsk.formats.npz import member_names
-from lshsk.inputs.finding import is_index
-from lshsk.inputs.source import STANDARD_STREAM, Source
+from lshsk.core.sketch.describe import describe_curves, hex_colors
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.quadtree import LeafKind, leaves
+from lshsk.files.finding import is_index
+from lshsk.files.source import STANDARD_STREAM, Source
+from lshsk.files.stored.npz import member_names
 
 Subject = Input | Index | Model
 Record = dict[str, Any]
@@ -46,7 +46,7 @@ def describe(subject: Subject, *, degree: int = 3) -> Record:
 
 def plot(subject: Subject) -> Image.Image:
     """A sketch's tiles and curves over its image, an index's commonest shapes, or a model's typical members."""
-    from lshsk.formats import plots
+    from lshsk.files.writers import plots
 
     found = open_subject(subject)
     if isinstance(found, Sketch):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from PIL import Image
 
 from lshsk.api import sketching
-from lshsk.api.regions import clip
+from lshsk.api.cropping import clip
 from lshsk.api.sources import AnySketch, Input, draw, read
 from lshsk.core.picture import Box, Picture, check_size
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
-from lshsk.formats.png import to_image
+from lshsk.files.writers.png import to_image
 
 Size = tuple[int, int] | int
 
@@ -29,7 +29,7 @@ def render_svg(
     sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
 ) -> str:
     """As `render`, but as the text of an SVG with one closed path for each region."""
-    from lshsk.formats import svg
+    from lshsk.files.writers import svg
 
     found, pixels, box = _view(sketch, scale, size, region)
     if not isinstance(found, Sketch):

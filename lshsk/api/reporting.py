@@ -10,16 +10,16 @@ from PIL import Image, ImageDraw
 
 from lshsk.api.indexing import Hit, Index, Member
 from lshsk.api.sources import as_picture
-from lshsk.batch import Outcome, run_batch
-from lshsk.core.curves import points_at
+from lshsk.core.geometry.curves import points_at
 from lshsk.core.picture import Box, Picture
 from lshsk.errors import LshskError
-from lshsk.formats import report
-from lshsk.formats.files import write_file
-from lshsk.formats.png import to_image
-from lshsk.formats.report import SIDE, Card, Row, View
-from lshsk.inputs.finding import PathLike
-from lshsk.inputs.source import Source
+from lshsk.files.atomic import write_file
+from lshsk.files.finding import PathLike
+from lshsk.files.source import Source
+from lshsk.files.writers import report
+from lshsk.files.writers.png import to_image
+from lshsk.files.writers.report import SIDE, Card, Row, View
+from lshsk.run.batch import Outcome, run_batch
 
 CONTEXT = 2.0
 """A close-up is this many times as wide as the place that it shows."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.api.regions import crop, whole_pixels
+from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sources import Input, as_picture, as_sketch, read
 from lshsk.core import stable
 from lshsk.core import tile_map as tiles
-from lshsk.core.curves import sample
+from lshsk.core.geometry.curves import sample
 from lshsk.core.picture import Picture
 from lshsk.core.simple.levels import to_values
 from lshsk.core.simple.sketch import SimpleSketch

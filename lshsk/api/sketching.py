@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lshsk.api.regions import crop, whole_pixels
+from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sources import AnySketch, Input, as_picture, read
 from lshsk.core.picture import Picture
-from lshsk.core.recursive import sketch_picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.errors import InputError
-from lshsk.formats import sketch_file
-from lshsk.formats.files import write_file
+from lshsk.files.atomic import write_file
+from lshsk.files.stored import sketch_file
 
 DEFAULT_DEGREE = 2
 MAX_DEGREE = 5
@@ -62,7 +62,7 @@ def save(sketch: AnySketch, path: str | os.PathLike[str]) -> None:
 def dumps(sketch: AnySketch) -> bytes:
     """The bytes of the sketch's `.npz` file."""
     if isinstance(sketch, SimpleSketch):
-        from lshsk.formats import simple_file
+        from lshsk.files.stored import simple_file
 
         return simple_file.dumps(sketch)
     return sketch_file.dumps(sketch)
@@ -74,8 +74,8 @@ def summarized_sketch(
     check_options(tolerance, degree)
     found = read(image)
     if isinstance(found, Sketch) and tolerance is None and degree is None:
-        from lshsk.core.cut import cut
-        from lshsk.core.tiles import leaves
+        from lshsk.core.sketch.cut import cut
+        from lshsk.core.sketch.quadtree import leaves
 
         part = found if region is None else cut(found, whole_pixels(region, found.size))
         return part, Summary(len(part.outline()), len(leaves(part)), None, None)

@@ -11,14 +11,14 @@ from PIL import Image
 
 from lshsk.core.picture import Box, Picture
 from lshsk.core.simple.sketch import SimpleSketch
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError, LshskError
-from lshsk.formats.npz import ZIP_MAGIC, is_npz
-from lshsk.inputs.finding import is_index
-from lshsk.inputs.pixels import from_array
-from lshsk.inputs.raster import from_image
-from lshsk.inputs.reading import read_picture
-from lshsk.inputs.source import STANDARD_STREAM, Source
+from lshsk.files.finding import is_index
+from lshsk.files.readers.pixels import from_array
+from lshsk.files.readers.raster import from_image
+from lshsk.files.readers.reading import read_picture
+from lshsk.files.source import STANDARD_STREAM, Source
+from lshsk.files.stored.npz import ZIP_MAGIC, is_npz
 
 AnySketch = Sketch | SimpleSketch
 File = str | os.PathLike[str] | bytes | Source
@@ -41,7 +41,7 @@ def read(image: Input) -> Picture | AnySketch:
     if isinstance(image, np.ndarray):
         return from_array(image)
     if isinstance(image, Mapping):
-        from lshsk.inputs.spec import draw_spec
+        from lshsk.files.spec.parsing import draw_spec
 
         return draw_spec(image)
     raise InputError(f"a {type(image).__name__} is not a path, an image, an array, a shape spec or a sketch")
@@ -63,7 +63,7 @@ def as_picture(image: Input) -> Picture:
 
 def as_sketch(image: Input) -> Sketch:
     """The input's curves and paints, which is all that search and classification need."""
-    from lshsk.core.recursive import trace
+    from lshsk.core.trace.sketcher import trace
 
     found = read(image)
     return found if isinstance(found, Sketch) else trace(as_picture(found))
@@ -74,7 +74,7 @@ def draw(sketch: AnySketch, size: tuple[int, int] | None = None, region: Box | N
         from lshsk.core.simple.render import render_simple
 
         return render_simple(sketch, size, region)
-    from lshsk.core.render import render
+    from lshsk.core.sketch.render import render
 
     return render(sketch, size, region)
 
@@ -85,7 +85,7 @@ def _read_source(source: Source) -> Picture | AnySketch:
         file.seek(0)
         if not is_sketch:
             return read_picture(source, file)
-        from lshsk.formats.sketch_file import loads
+        from lshsk.files.stored.sketch_file import loads
 
         return loads(file.read())
 

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from lshsk.batch import explain
 from lshsk.cli.printing import FAILED, say
 from lshsk.errors import LshskError
+from lshsk.run.batch import explain
 
 COMMANDS = (
     "sketch",

@@ -8,17 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from lshsk.api import classifying
-from lshsk.batch import Outcome, run_batch
+from lshsk.classification.discovery.concepts import Concepts
+from lshsk.classification.features.families import FAMILIES
+from lshsk.classification.learning.classifier import Classifier
+from lshsk.classification.prediction import Prediction
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, gather
 from lshsk.cli.printing import Printer, cell
 from lshsk.cli.terminal import ProgressBar
-from lshsk.concepts.discovery.concepts import Concepts
-from lshsk.concepts.features.families import FAMILIES
-from lshsk.concepts.learning.classifier import Classifier
-from lshsk.concepts.prediction import Prediction
 from lshsk.errors import InputError, LshskError
-from lshsk.inputs.source import Source
+from lshsk.files.source import Source
 from lshsk.notices import collect_notices
+from lshsk.run.batch import Outcome, run_batch
 
 COLUMNS = ("input", "label", "confidence")
 

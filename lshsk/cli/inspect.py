@@ -10,15 +10,15 @@ from typing import Annotated
 import typer
 
 from lshsk.api import inspection
-from lshsk.batch import run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Jobs, Null, gather
 from lshsk.cli.printing import Printer, cell
-from lshsk.core.wording import sentence
+from lshsk.core.sketch.describe import sentence
 from lshsk.errors import InputError
-from lshsk.formats.files import write_file
-from lshsk.formats.png import encode_png
-from lshsk.inputs.finding import identity
-from lshsk.inputs.source import Source
+from lshsk.files.atomic import write_file
+from lshsk.files.finding import identity
+from lshsk.files.source import Source
+from lshsk.files.writers.png import encode_png
+from lshsk.run.batch import run_batch
 
 
 def inspect(

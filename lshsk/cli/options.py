@@ -12,8 +12,8 @@ import typer
 
 from lshsk.core.picture import Box
 from lshsk.errors import InputError
-from lshsk.inputs.finding import PathLike, find_sources, read_path_list
-from lshsk.inputs.source import STANDARD_STREAM, Source
+from lshsk.files.finding import PathLike, find_sources, read_path_list
+from lshsk.files.source import STANDARD_STREAM, Source
 
 
 def _parse_region(text: str) -> Box:

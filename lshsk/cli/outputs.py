@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from lshsk.batch import Outcome
 from lshsk.cli.printing import Printer
 from lshsk.errors import InputError
-from lshsk.formats.files import ExistsError, write_file
-from lshsk.inputs.finding import identity
-from lshsk.inputs.source import STANDARD_STREAM, Source
+from lshsk.files.atomic import ExistsError, write_file
+from lshsk.files.finding import identity
+from lshsk.files.source import STANDARD_STREAM, Source
+from lshsk.run.batch import Outcome
 
 Product = tuple[bytes, dict[str, Any]]
 """An output's bytes, and the rest of its record."""

@@ -10,9 +10,9 @@ from typing import Any, Self, TextIO, TypeVar
 
 import typer
 
-from lshsk.batch import Outcome
 from lshsk.cli.terminal import ProgressBar, Table, visible
-from lshsk.inputs.source import Source
+from lshsk.files.source import Source
+from lshsk.run.batch import Outcome
 
 Value = TypeVar("Value")
 FAILED = 2

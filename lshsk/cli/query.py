@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from lshsk.api.indexing import Hit, Index, Member
-from lshsk.batch import Outcome, run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, Region, gather
 from lshsk.cli.printing import Printer
 from lshsk.errors import InputError
-from lshsk.inputs.source import Source
+from lshsk.files.source import Source
+from lshsk.run.batch import Outcome, run_batch
 
 NO_HIT = 1
 COLUMNS = ("input", "path", "score", "box", "scale", "angle", "mirrored")

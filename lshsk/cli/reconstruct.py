@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 from lshsk.api.rendering import Size, check_options, render, render_svg
-from lshsk.batch import run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Force, Jobs, Null, Output, Region, gather
 from lshsk.cli.outputs import Destination, Outputs, Product
 from lshsk.core.picture import Box
 from lshsk.errors import InputError
-from lshsk.formats.png import encode_png
-from lshsk.inputs.finding import IMAGE_SUFFIXES
-from lshsk.inputs.source import Source
+from lshsk.files.finding import IMAGE_SUFFIXES
+from lshsk.files.source import Source
+from lshsk.files.writers.png import encode_png
+from lshsk.run.batch import run_batch
 
 
 class Format(StrEnum):

@@ -10,13 +10,13 @@ import typer
 
 from lshsk.api.sketching import Summary, check_options, dumps, summarized_simple_sketch, summarized_sketch
 from lshsk.api.sources import AnySketch
-from lshsk.batch import Outcome, run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Force, Inputs, Jobs, Null, Output, Region, Scheduler, gather
 from lshsk.cli.outputs import Destination, Outputs, Product
 from lshsk.core.simple.sketch import Layout
 from lshsk.errors import InputError
-from lshsk.inputs.finding import IMAGE_SUFFIXES
-from lshsk.inputs.source import Source
+from lshsk.files.finding import IMAGE_SUFFIXES
+from lshsk.files.source import Source
+from lshsk.run.batch import Outcome, run_batch
 
 Sketcher = Callable[[Source], tuple[AnySketch, Summary]]
 
@@ -94,7 +94,7 @@ def _run(
     if scheduler is None:
         yield from run_batch(sources, partial(_make, sketcher), jobs)
         return
-    from lshsk.store.cluster import connect
+    from lshsk.run.cluster import connect
 
     with connect(scheduler) as (executor, workers):
         yield from run_batch(sources, partial(_make_from, Path.cwd(), sketcher), workers, executor)

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CurveArray, sample
-from lshsk.core.grid import STEPS
+from lshsk.core.geometry.curves import CurveArray, sample
+from lshsk.core.geometry.polylines import gaps, polyline
 from lshsk.core.lsh import axis_aligned
-from lshsk.core.placing import center, join_paths, path_bounds
-from lshsk.core.polylines import gaps, polyline
+from lshsk.core.sketch.placing import center, join_paths, path_bounds
+from lshsk.core.sketch.quantize import STEPS
 
 FEWEST_COPIES = 3
 MOST_TRIED = 8

@@ -32,6 +32,7 @@ ctypedef uint64_t[::1] Words
 ctypedef float[::1] Floats
 ctypedef float[:, ::1] Floats2D
 ctypedef float[:, :, ::1] Floats3D
+ctypedef const float[:] Column
 ctypedef double[::1] Doubles
 ctypedef double[:, ::1] Doubles2D
 ctypedef double[:, :, ::1] Doubles3D

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.search.describe.tokens import whole_probes_of
 from lshsk.search.hunt import Goal, Hunt
 from lshsk.search.library import Library
-from lshsk.search.scoring import SURE, copy_score
-from lshsk.search.tokens import whole_probes_of
+from lshsk.search.verify.scoring import SURE, copy_score
 from lshsk.search.views import why_unsearchable
 
 

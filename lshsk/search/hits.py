@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lshsk.core.picture import Box
-from lshsk.search.shape import Shape
+from lshsk.search.describe.outline import Shape
 
 SAME_PLACE = 0.3
 """Two hits in one image whose boxes overlap by this much (intersection over union) are one occurrence."""

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.search.align import Aligner
-from lshsk.search.compare import Comparison
+from lshsk.search.describe.outline import Shape, measure, shape_of
+from lshsk.search.describe.sampling import Sampler
+from lshsk.search.describe.tokens import Probes
 from lshsk.search.hits import Finding, distinct, finding_of
 from lshsk.search.library import Library, Outlines
-from lshsk.search.lookup import Lookup
 from lshsk.search.records import CANDIDATE, Records
-from lshsk.search.sampling import Sampler
-from lshsk.search.scoring import SURE, occurrence_score
-from lshsk.search.shape import Shape, measure, shape_of
-from lshsk.search.symmetry import simplify
-from lshsk.search.template import Template
-from lshsk.search.tokens import Probes
-from lshsk.search.votes import Ballot, Shortlist
+from lshsk.search.retrieve.lookup import Lookup
+from lshsk.search.retrieve.votes import Ballot, Shortlist
+from lshsk.search.verify.align import Aligner
+from lshsk.search.verify.compare import Comparison
+from lshsk.search.verify.scoring import SURE, occurrence_score
+from lshsk.search.verify.symmetry import simplify
+from lshsk.search.verify.template import Template
 
 REACH = 16
 """Postings read each way from a key, at depth 1."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CurveArray
+from lshsk.core.geometry.curves import CurveArray
 
 TOKEN = np.dtype([("code", "u8"), ("frame", "u8")])
 """A centered sub-sketch: its locality-sensitive hash, and where it stands in its image (packed)."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
+from lshsk.search.describe.outline import outlines_of
+from lshsk.search.describe.tokens import tokens_of
 from lshsk.search.library import SEEN_SHIFT, Outlines, Table, posting_order, rank_of
 from lshsk.search.records import join
-from lshsk.search.shape import outlines_of
-from lshsk.search.tokens import tokens_of
 
 
 class MemoryLibrary:

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from lshsk.core.curves import CurveArray
-from lshsk.core.sketch import Sketch
+from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.sketch.model import Sketch
 from lshsk.search import views
+from lshsk.search.describe.outline import measure, outlines_of
+from lshsk.search.describe.tokens import probes_around, probes_of
 from lshsk.search.hits import Finding, Match, distinct
 from lshsk.search.hunt import CONVINCING, Goal, Hunt
 from lshsk.search.library import Library
-from lshsk.search.scoring import SMALL_PART, SURE
-from lshsk.search.shape import measure, outlines_of
-from lshsk.search.tokens import probes_around, probes_of
+from lshsk.search.verify.scoring import SMALL_PART, SURE
 
 __all__ = ["SURE", "Answer", "Match", "search"]
 

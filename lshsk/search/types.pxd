@@ -93,7 +93,6 @@ ctypedef Run* RunPtr
 ctypedef Pair[::1] Pairs
 ctypedef Candidate[::1] Candidates
 ctypedef Candidate* CandidatePtr
-ctypedef const float[:] Column
 ctypedef int16_t[:, ::1] Levels2D
 ctypedef const int16_t[:, ::1] ConstLevels2D
 ctypedef const int32_t[::1] ConstInts

@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE, CurveArray, Kind, points_at, sample
-from lshsk.core.sketch import Sketch
+from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, points_at, sample
+from lshsk.core.sketch.model import Sketch
 from lshsk.core.stable import boundary_sketch
 from lshsk.errors import InputError
+from lshsk.search.describe.outline import Regions, Shape
 from lshsk.search.records import join
-from lshsk.search.shape import Regions, Shape
 
 SHORTEST_OUTLINE = 12
 _QUARTERS = np.linspace(-1, 1, 5)

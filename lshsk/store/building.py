@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketch import Sketch
+from lshsk.core.sketch.model import Sketch
+from lshsk.search.describe.tokens import tokens_of
 from lshsk.search.library import posting_order, rank_of
-from lshsk.search.tokens import tokens_of
 from lshsk.store.columns import ColumnWriter, Lists, new_column_file
+from lshsk.store.path_codec import PLACE, encode
 from lshsk.store.segment import IMAGE, POSTINGS, SCHEMA, Stamp, digest_of
-from lshsk.store.shapes import PLACE, encode
 
 Postings = tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint32]]
 

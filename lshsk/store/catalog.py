@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from lshsk.errors import DamagedError, InputError, VersionError
-from lshsk.inputs.finding import INDEX_MARKER
-from lshsk.search.tokens import TOKEN_VERSION
+from lshsk.files.finding import INDEX_MARKER
+from lshsk.search.describe.tokens import TOKEN_VERSION
 from lshsk.store.columns import SUFFIX, draft_in
 from lshsk.store.segment import Segment
 

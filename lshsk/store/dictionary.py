@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CurveArray
+from lshsk.core.geometry.curves import CurveArray
 from lshsk.store.columns import Lists
+from lshsk.store.path_codec import PLACE
 from lshsk.store.segment import Segment
-from lshsk.store.shapes import PLACE
 
 
 class CommonShape(NamedTuple):

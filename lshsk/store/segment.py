@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Outlines, Table
 from lshsk.store.columns import ColumnFile, Lists, Schema
-from lshsk.store.shapes import PLACE, decode
+from lshsk.store.path_codec import PLACE, decode
 
 IMAGE = np.dtype(
     [

@@ -8,7 +8,7 @@ from os import fsencode
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.curves import CURVE
+from lshsk.core.geometry.curves import CURVE
 from lshsk.search.library import Outlines, Table
 from lshsk.store.columns import Lists
 from lshsk.store.segment import Segment, Stored, digest_of

@@ -6,10 +6,10 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lshsk.batch import Outcome, explain, run_batch
-from lshsk.core.sketch import Sketch
-from lshsk.inputs.source import Source
-from lshsk.search.tokens import TOKEN_VERSION
+from lshsk.core.sketch.model import Sketch
+from lshsk.files.source import Source
+from lshsk.run.batch import Outcome, explain, run_batch
+from lshsk.search.describe.tokens import TOKEN_VERSION
 from lshsk.store.building import Entry, entry_of, write_segment
 from lshsk.store.segment import Stamp
 

@@ -10,12 +10,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lshsk.batch import Outcome, explain, run_batch
 from lshsk.errors import InputError, LshskError
-from lshsk.inputs.finding import find_sources, is_index
-from lshsk.inputs.source import Source
+from lshsk.files.finding import find_sources, is_index
+from lshsk.files.source import Source
+from lshsk.run.batch import Outcome, explain, run_batch
+from lshsk.run.cluster import connect
 from lshsk.store.catalog import open_segments
-from lshsk.store.cluster import connect
 from lshsk.store.merging import merge_segments
 from lshsk.store.names import Namer, images_at, images_gone
 from lshsk.store.segment import Segment, Stamp, Stored, remove

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from lshsk.errors import InputError
-from lshsk.inputs.finding import is_index
+from lshsk.files.finding import is_index
 from lshsk.store import catalog
 from lshsk.store.columns import DRAFT_SUFFIX, SUFFIX
 from lshsk.store.merging import merge_segments

@@ -6,9 +6,9 @@ from PIL import Image, ImageOps
 from search.artwork import BADGE, HOOK, at, icon, image, mapped, mark, sketch
 
 from lshsk.api.sources import as_sketch
-from lshsk.core.cut import cut
 from lshsk.core.picture import Box
-from lshsk.formats import sketch_file
+from lshsk.core.sketch.cut import cut
+from lshsk.files.stored import sketch_file
 from lshsk.search.memory import MemoryLibrary
 from lshsk.search.query import SURE, search
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from search.artwork import at, icon, mark, sketch
 
 from lshsk.search import hunt
+from lshsk.search.describe.outline import measure, outlines_of
+from lshsk.search.describe.tokens import probes_of
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Table, posting_order
-from lshsk.search.lookup import Lookup
 from lshsk.search.memory import MemoryLibrary
 from lshsk.search.query import search
-from lshsk.search.shape import measure, outlines_of
-from lshsk.search.tokens import probes_of
+from lshsk.search.retrieve.lookup import Lookup
 
 
 @pytest.fixture(scope="module")

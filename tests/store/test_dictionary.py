@@ -1,13 +1,13 @@
 import numpy as np
+from drawings import SIDE, drawing, sheet
 from hypothesis import given
 from hypothesis import strategies as st
-from store.drawings import SIDE, drawing, sheet
 
 from lshsk import Index
 from lshsk.api.sources import as_sketch
-from lshsk.core.curves import CURVE, Kind, points_at
+from lshsk.core.geometry.curves import CURVE, Kind, points_at
 from lshsk.store.catalog import open_segments
-from lshsk.store.shapes import PLACE, decode, encode
+from lshsk.store.path_codec import PLACE, decode, encode
 from lshsk.store.snapshot import Snapshot
 
 lengths = st.integers(-(2**24), 2**24).map(lambda steps: steps / 32)

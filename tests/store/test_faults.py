@@ -15,7 +15,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from store.drawings import answers, counts, drawing, files_of, fill, save
+from drawings import answers, counts, drawing, files_of, fill, save
 
 from lshsk import DamagedError, Index, InputError, VersionError
 from lshsk.store import catalog, columns, tasks, writer

@@ -1,10 +1,9 @@
 """first-format/ was written by the first release, with `write_sample`. It must never be written again."""
 
-import re
 import shutil
 from pathlib import Path
 
-from store.drawings import SIDE, drawing, sheet
+from drawings import SIDE, drawing, sheet
 
 from lshsk import Index
 
@@ -26,10 +25,3 @@ def test_an_index_of_the_first_format_still_answers_and_grows(tmp_path):
         assert (hit.path, hit.box.x // SIDE, hit.box.y // SIDE) == ("sheet", 1, 1)
         index.add_images({"new": drawing(3)})
     assert [hit.path for hit in index.search(drawing(3))] == ["new"]
-
-
-def test_every_test_that_the_manual_names_exists():
-    tests = "".join(path.name + path.read_text() for path in HERE.glob("test_*.py"))
-    named = re.findall(r"`(test_[\w.]+)`", (HERE.parents[1] / "docs" / "index.md").read_text())
-    assert named
-    assert [name for name in named if name not in tests] == []

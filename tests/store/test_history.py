@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+from drawings import answers, drawing, save
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from store.drawings import answers, drawing, save
 
 from lshsk import Index
 from lshsk.store import merging, writer

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from store.drawings import answers, counts, drawing, files_of, fill, save
+from drawings import answers, counts, drawing, files_of, fill, save
 
 from lshsk import Index, InputError
 from lshsk.store import writer

@@ -1,0 +1,86 @@
+"""A figure's outer boundary as a loop of points, in several forms that each forgive one kind of variation."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.classification.features.disks import clearances, roll
+from lshsk.core.sketch.faces import Points, contains
+from lshsk.core.sketch.figure import Figure
+
+CRACK, BAY = 0.12, 0.3
+"""The radii of the disks that close the figure, in units of its own RMS radius."""
+MOST_PARTS = 64
+MOST_SAMPLES = 700
+TURNING_SHARE = 0.6
+BLUR = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
+
+
+def boundaries(figure: Figure, count: int) -> list[Points]:
+    """The largest part's boundary, then the figure's with its cracks closed, and with its bays closed.
+
+    Each has `count` points at equal steps, with mean 0 and RMS 1. A blank image counts as a square.
+    """
+    parts = figure.parts[:MOST_PARTS]
+    loops = [part.outer.polygon for part in parts if part.outer.area > 0.01 * parts[0].outer.area]
+    loops = loops or [np.array([0, 1, 1 + 1j, 1j])]
+    step = sum(_steps(loop).sum() for loop in loops) / MOST_SAMPLES
+    loops = [_resample(loop, _steps(loop), 3 + int(_steps(loop).sum() / step)) for loop in loops]
+    radius = float(np.concatenate(loops).std())
+    return [_normalized(loop, count) for loop in (loops[0], *(_closed(loops, size * radius) for size in (CRACK, BAY)))]
+
+
+def rounded(boundary: Points) -> Points:
+    """Stretched until it spreads equally in all directions."""
+    stretch = complex((boundary**2).mean())
+    level = boundary * np.exp(-0.5j * np.angle(stretch))
+    even = level.real / np.sqrt(1 + abs(stretch)) + 1j * level.imag / np.sqrt(1.006 - abs(stretch))
+    return _normalized(even, len(boundary))
+
+
+def by_turning(boundary: Points) -> Points:
+    """Spaced more by how the boundary turns than by its length, so that a longer limb changes little."""
+    headings = _blurred(np.roll(boundary, -1) - boundary)
+    turns = _blurred(abs(np.angle(np.roll(headings, -1) * np.roll(headings, 1).conj())))
+    shares = (1 - TURNING_SHARE) / len(boundary) + TURNING_SHARE * turns / (turns.sum() + 1e-9)
+    return _resample(boundary, shares, len(boundary))
+
+
+def widths(boundary: Points) -> Points:
+    """At each point, the log of the room inside the figure, plus i times that of the room outside."""
+    return np.log(clearances(boundary.view(float).reshape(-1, 2)) + 0.02).view(complex).ravel()
+
+
+def _closed(loops: list[Points], radius: float) -> Points:
+    """Around the largest group of loops that a disk cannot pass between."""
+    rounds = []
+    while loops:
+        points = np.concatenate(loops)
+        owners = np.repeat(np.arange(len(loops)), [len(loop) for loop in loops])
+        touched = roll(points.view(float).reshape(-1, 2), int(points.real.argmin()), radius)
+        rounds.append(points[touched])
+        is_done = contains(rounds[-1], np.array([loop[0] for loop in loops]))
+        is_done[owners[touched]] = True
+        loops = [loop for loop, done in zip(loops, is_done, strict=True) if not done]
+    return max(rounds, key=lambda loop: (loop.conj() * np.roll(loop, -1)).imag.sum())
+
+
+def _normalized(loop: Points, count: int) -> Points:
+    points = _resample(loop, _steps(loop), 4 * count).reshape(count, 4).mean(axis=1)
+    return np.asarray((points - points.mean()) / (points.std() + 1e-9))
+
+
+def _resample(loop: Points, steps: NDArray[np.float64], count: int) -> Points:
+    """At equal intervals of a measure that grows by `steps[i]` from point i to the next."""
+    along = np.append(0, steps.cumsum())
+    return np.asarray(np.interp(np.arange(count) * along[-1] / count, along, np.append(loop, loop[0])))
+
+
+def _steps(loop: Points) -> NDArray[np.float64]:
+    return np.abs(np.diff(loop, append=loop[0]))
+
+
+def _blurred(values: NDArray[Any]) -> NDArray[Any]:
+    reach = len(BLUR) // 2
+    return np.convolve(np.concatenate([values[-reach:], values, values[:reach]]), BLUR, "valid")

@@ -1,0 +1,81 @@
+"""A figure's outer boundary in any pose, as a bag of arcs: each arc's polynomial is looked up in a dictionary."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.classification.features.boundary import boundaries, by_turning, rounded, widths
+from lshsk.classification.features.dictionary import Matrix, learn_entries, nearest_entries
+from lshsk.core.sketch.faces import Points
+from lshsk.core.sketch.figure import Figure
+
+Contours = NDArray[np.complex64]
+"""(readings, pairs, 2, POINTS). A reading is one choice of which paint is the ground."""
+
+POINTS = 256
+PLAIN, CLOSED, TURNING, WIDTHS = range(4)
+BLOCKS = [*product((PLAIN, CLOSED, TURNING), (4, 8, 16, 32, 96)), *product((WIDTHS,), (4, 8, 16, 32))]
+"""A pair of contours and half the length of an arc. Each block has a dictionary and a histogram."""
+DEGREE = 7
+ENTRIES = 1024
+SPACING = 0.08
+TOP = 5
+POWER = 0.4
+"""Shares are raised to this, so that a rare arc counts for nearly as much as a common one."""
+
+
+def contours_of(figure: Figure) -> Contours:
+    return np.array([_contours(reading) for reading in figure.readings()], np.complex64)
+
+
+def learn_arcs(examples: Sequence[Contours]) -> dict[str, Matrix]:
+    contours = np.concatenate(examples[:: len(examples) // 150 + 1])
+    return {f"{pair}-{half}": learn_entries(_arcs(contours, pair, half), ENTRIES, SPACING) for pair, half in BLOCKS}
+
+
+def encode_arcs(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
+    """A unit vector: how much each entry is used."""
+    histograms = []
+    for pair, half in BLOCKS:
+        weights = nearest_entries(learned[f"{pair}-{half}"], _arcs(contours, pair, half), TOP)
+        histogram = (weights @ (1 / (weights.sum(axis=0) + 1e-9))) ** POWER
+        histograms.append(histogram / math.sqrt(len(BLOCKS) * (histogram @ histogram) + 1e-9))
+    return np.concatenate(histograms)
+
+
+def _contours(figure: Figure) -> list[tuple[Points, Points]]:
+    plain, sealed, filled = boundaries(figure, POINTS)
+    turning = by_turning(plain)
+    return [
+        (plain, rounded(plain)),
+        (sealed, rounded(filled)),
+        (turning, by_turning(sealed)),
+        (widths(plain), widths(turning)),
+    ]
+
+
+def _arcs(contours: Contours, pair: int, half: int) -> Matrix:
+    """A row of polynomial coefficients for each arc of a pair, and one for its mirror image."""
+    spans = (np.arange(0, POINTS, 4 if half < 32 else 8)[:, None] + np.arange(-half, half + 1)) % POINTS
+    c = contours[:, pair].reshape(-1, POINTS)[:, spans].reshape(-1, 2 * half + 1) @ _basis(half)
+    degrees = np.arange(DEGREE + 1, dtype=np.float32)
+    backward = 1 - 2 * (degrees % 2)
+    if pair == WIDTHS:
+        c *= (1 + degrees) / 2
+        return np.vstack([c, c * backward])[:, :6].view(np.float32)
+    c *= c[:, 1:2].conj() / (abs(c[:, 1:2]) + 1e-9)  # Now it runs to the right.
+    form = c[:, 1:] * degrees[1:] ** 1.75
+    c[:, 1:] = form / (np.linalg.norm(form, axis=1, keepdims=True) + 1e-9)
+    c[:, 0] *= 0.3  # Where the arc lies from the centroid counts for less than its form.
+    return np.vstack([c, -c.conj() * backward]).view(np.float32)
+
+
+@cache
+def _basis(half: int) -> NDArray[np.complex64]:
+    """(points, degrees): orthogonal polynomials, scaled so that the first coefficient is the mean."""
+    basis = np.linalg.qr(np.vander(np.linspace(-1, 1, 2 * half + 1), DEGREE + 1, increasing=True))[0]
+    return np.asarray(basis * np.sign(basis[-1]) / np.sqrt(len(basis)), np.complex64)

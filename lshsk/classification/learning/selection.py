@@ -1,0 +1,102 @@
+"""Which families of features suit the examples, judged from the examples alone.
+
+The more a family ignores (pose, color, place), the better it carries over to new inputs. So the choice starts from one
+that ignores much, and moves only when another is clearly right more often.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.classification.features.dictionary import Matrix
+from lshsk.classification.features.families import FAMILIES
+from lshsk.classification.learning.ridge import Classes, solve_exactly
+from lshsk.classification.specimen import Specimen
+from lshsk.core.picture import premultiply
+from lshsk.core.sketch.border2 import chords
+
+Choice = tuple[str, ...]
+
+SILHOUETTES: Choice = ("silhouette",)
+ICONS: Choice = ("silhouette", "detail")
+PICTURES: Choice = ("picture",)
+CHALLENGERS = (SILHOUETTES, ICONS, ("detail",), PICTURES, (*ICONS, *PICTURES))
+EXTRAS = ("color", "layout")
+LEAST_GAIN = 0.02
+STANDARD_ERRORS = 1.6
+MOST_FLAT_PAINTS = 48
+MOST_UNEXPLAINED = 0.08
+"""In a photograph, more than this share of the variance is shading and texture, which outlines do not explain."""
+
+
+class _Trial(NamedTuple):
+    choice: Choice
+    is_wrong: NDArray[np.bool]
+    """For each example, when it is left out."""
+    blind: float
+    """The share of the labels whose every example has a twin under another label."""
+
+    def beats(self, other: "_Trial") -> bool:
+        gain = int(other.is_wrong.sum() - self.is_wrong.sum())
+        # Twins need no statistics, so they decide even with one example a label. A few twins call only for an addition.
+        if self.blind < other.blind and (other.blind > 0.5 or set(self.choice) > set(other.choice)):
+            return gain >= 0
+        chance = math.sqrt((self.is_wrong != other.is_wrong).sum())
+        return gain > max(LEAST_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
+
+
+def first_guess(specimen: Specimen) -> Choice:
+    """By the look of one example: a photograph, a bare outline, or something with more inside."""
+    figure = specimen.figure
+    levels, redrawn = premultiply(specimen.pixels), premultiply(Specimen(figure.sketch).pixels)
+    if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MOST_FLAT_PAINTS:
+        return PICTURES
+    if ((levels - redrawn) ** 2).mean() > MOST_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
+        return PICTURES
+    boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
+    return SILHOUETTES if boundary > 0.8 * chords(figure.edges).sum() else ICONS
+
+
+def worth_trying(start: Choice) -> Choice:
+    """Photographs have no outlines to go by."""
+    return (*PICTURES, *EXTRAS) if start == PICTURES else tuple(FAMILIES)
+
+
+def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Choice:
+    """`vectors` has each family's encoding of the same examples."""
+    products = {name: (centered := rows - rows.mean(axis=0)) @ centered.T for name, rows in vectors.items()}
+    best = _try(start, products, classes)
+
+    def challenge(choice: Choice) -> _Trial:
+        trial = _try(choice, products, classes)
+        return trial if trial.beats(best) else best
+
+    for choice in CHALLENGERS:
+        if set(choice) <= set(vectors):
+            best = challenge(choice)
+    for extra in EXTRAS:
+        best = challenge((extra,))
+        if extra not in best.choice:
+            best = challenge((*best.choice, extra))
+    # A family in which all labels look alike could add only noise.
+    return tuple(name for name in best.choice if _blind((name,), products, classes) < 1) or best.choice
+
+
+def _try(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> _Trial:
+    joined = np.sum([products[name] for name in choice], axis=0)
+    lengths = np.sqrt(joined.diagonal() + 1e-6)
+    _, scores = solve_exactly(joined / lengths / lengths[:, None], classes)
+    is_wrong = scores.argmax(axis=1) != classes
+    return _Trial(choice, is_wrong[np.bincount(classes)[classes] > 1], _blind(choice, products, classes))
+
+
+def _blind(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> float:
+    are_twins = classes[:, None] != classes
+    for name in choice:
+        squares = products[name].diagonal()
+        are_twins &= squares[:, None] + squares - 2 * products[name] < FAMILIES[name].twins ** 2
+    counts = np.bincount(classes)
+    return float((np.bincount(classes, are_twins.any(axis=1)) == counts)[counts > 0].mean())

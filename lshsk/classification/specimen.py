@@ -1,0 +1,89 @@
+"""One input, as pixels and as outlines. Whichever it did not come as is made when it is first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lshsk.core.picture import Picture, premultiply
+from lshsk.core.sketch.model import Sketch
+from lshsk.files.writers.png import to_image
+
+if TYPE_CHECKING:
+    from lshsk.core.sketch.figure import Figure
+
+LARGEST_SIDE = 512
+PORTRAIT_SIDE = 48
+
+
+class Ink(NamedTuple):
+    amounts: NDArray[np.float32]
+    """How far each pixel is from the background, from 0 to 1."""
+    floor: float
+    """Up to this much is the background's own noise."""
+
+
+class Specimen:
+    def __init__(self, image: Picture | Sketch) -> None:
+        self._image = image
+
+    @cached_property
+    def figure(self) -> "Figure":
+        from lshsk.core.sketch.figure import figure_of
+        from lshsk.core.trace.sketcher import trace
+
+        return figure_of(self._image if isinstance(self._image, Sketch) else trace(self._image))
+
+    @cached_property
+    def pixels(self) -> NDArray[np.uint8]:
+        """As in a Picture, and at most LARGEST_SIDE on a side."""
+        factor = -(-max(self._image.size) // LARGEST_SIDE)
+        if isinstance(self._image, Sketch):
+            from lshsk.core.sketch.render import render
+
+            width, height = self._image.size
+            return render(self._image, (-(-width // factor), -(-height // factor))).pixels
+        pixels = self._image.pixels
+        if factor == 1:
+            return pixels
+        reduced = np.array(to_image(Picture(pixels)).reduce(factor))
+        return reduced.reshape(*reduced.shape[:2], -1)
+
+    @cached_property
+    def ink(self) -> Ink:
+        """The background is the color of the corners, or if they differ, the median along the frame."""
+        levels = premultiply(self.pixels)
+        rim = _rim(levels)
+        corners = rim[:4].tolist()
+        ground = rim[0] if corners.count(corners[0]) == 4 else np.sort(rim, axis=0)[len(rim) // 2]
+        amounts = np.einsum("yxc->yx", abs(levels - ground))
+        amounts /= max(amounts.max(), 1)
+        noise = float(np.sort(_rim(amounts))[len(rim) // 2])
+        return Ink(amounts, min(0.04 + 8 * noise, 0.5))
+
+    def thumbnail(self, side: int) -> NDArray[np.float32]:
+        """The ink, cropped to the square around it. Ink that all but fits already is spared the blur of resampling."""
+        amounts, floor = self.ink
+        rows, columns = (np.flatnonzero(amounts.max(axis=axis) > floor) for axis in (1, 0))
+        square = np.zeros((side, side), np.float32)
+        if not len(rows):
+            return square
+        cropped = amounts[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if not 0.85 * side < max(cropped.shape) <= side:
+            height, width = (max(1, round(length * side / max(cropped.shape))) for length in cropped.shape)
+            cropped = np.asarray(Image.fromarray(cropped).resize((width, height), Image.Resampling.HAMMING))
+        top, left = ((side - length) // 2 for length in cropped.shape)
+        square[top : top + cropped.shape[0], left : left + cropped.shape[1]] = cropped
+        return square
+
+    def portrait(self) -> NDArray[np.uint8]:
+        """Dark on white, to stand for a label in a plot."""
+        return np.asarray(255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1), np.uint8)
+
+
+def _rim(image: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The four corners, then all pixels along the frame."""
+    top, bottom = image[0], image[-1]
+    return np.concatenate([top[:1], top[-1:], bottom[:1], bottom[-1:], top, bottom, image[:, 0], image[:, -1]])

@@ -1,0 +1,1 @@
+"""Curves, polygons and ellipses, with no knowledge of images or sketches."""

@@ -1,0 +1,122 @@
+# cython kernel
+"""Courses that run beside a border: how far in they can go, and few lines and arcs that follow them."""
+
+import numpy as np
+from cython import address, cfunc, nogil
+from cython.cimports.libc.math import NAN, copysign, fabs, isnan, sqrt
+from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Curve, Curves, Point, SamplePtr, Samples
+from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Index, Longs, Real
+
+from lshsk.core.geometry.curves import CURVE, CurveArray
+
+
+def shrink_disks(samples: Samples, walls: Samples, firsts: Longs, lasts: Longs, radii: Doubles) -> None:
+    """Each disk touches its sample from the left. Shrink it until it crosses none of `walls[first:last]`.
+
+    A wall counts only if its `curve` field equals the sample's, and it faces the way its normal points.
+    """
+    i: Index
+    j: Index
+    with nogil:
+        for i in range(samples.shape[0]):
+            for j in range(firsts[i], lasts[i]):
+                if walls[j].curve == samples[i].curve:
+                    radii[i] = min(radii[i], touching_radius(address(samples[i]), address(walls[j])))
+
+
+@cfunc
+@nogil
+def touching_radius(sample: SamplePtr, wall: SamplePtr) -> Real:
+    """Of the disk that just reaches the wall, a short straight piece: between its ends, or else at one of them."""
+    x: Real = wall.x - sample.x
+    y: Real = wall.y - sample.y
+    half: Real = wall.length / 2
+    gap, closing = -(x * wall.nx + y * wall.ny), 1 + sample.nx * wall.nx + sample.ny * wall.ny
+    if gap >= 0 and closing > 1e-3:
+        radius = gap / closing
+        if fabs((radius * sample.nx + x) * wall.ny - (radius * sample.ny + y) * wall.nx) <= half:
+            return radius
+    return min(
+        radius_through(sample, x + half * wall.ny, y - half * wall.nx),
+        radius_through(sample, x - half * wall.ny, y + half * wall.nx),
+    )
+
+
+@cfunc
+@nogil
+def radius_through(sample: SamplePtr, x: Real, y: Real) -> Real:
+    """r = |d|² / (2 d·n), for the point at d = (x, y) from the sample and its left-hand normal n."""
+    height = -(x * sample.nx + y * sample.ny)
+    return (x * x + y * y) / (2 * height) if height > 1e-3 else 1e30
+
+
+def follow(course: Doubles2D) -> CurveArray:
+    """Long lines and arcs from the first row (x, y, slack) to the last, which pass within the slack of each."""
+    table = np.zeros(course.shape[0] - 1, CURVE)
+    curves: Curves = table
+    count: Index = 0
+    start: Index = 0
+    with nogil:
+        while start < course.shape[0] - 1:
+            stop = farthest_stop(course, start)
+            height = 0.0 if stop == start + 1 else height_between(course, start, stop)
+            a, b = Point(course[start, 0], course[start, 1]), Point(course[stop, 0], course[stop, 1])
+            k = 4 * height**2 / ((b.x - a.x) ** 2 + (b.y - a.y) ** 2 + 1e-30)
+            curves[count] = Curve(a.x, a.y, b.x, b.y, [height, 0, k, 0], ARC if height else LINE, 0, 0, 0)
+            count, start = count + 1, stop
+    return table[:count].copy()
+
+
+@cfunc
+@nogil
+def farthest_stop(course: Doubles2D, start: Index) -> Index:
+    """By doubling the stride until a piece fails to fit, then halving it."""
+    reach: Index = start + 1
+    stride: Index = 2
+    failures: Index = 0
+    while stride:
+        stop = min(reach + stride, course.shape[0] - 1)
+        if stop > reach and not isnan(height_between(course, start, stop)):
+            reach = stop
+        else:
+            failures += 1
+        stride = stride // 2 if failures else stride * 2
+    return reach
+
+
+@cfunc
+@nogil
+def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
+    """Of a line (0) or an arc of at most a half turn that fits these rows; NaN if neither does.
+
+    In the chord's frame, the circles through both ends are |p|² - half² = 2 c p.y, with their center at (0, c).
+    """
+    half = sqrt((course[stop, 0] - course[start, 0]) ** 2 + (course[stop, 1] - course[start, 1]) ** 2) / 2
+    moment: Real = 0
+    spread: Real = 0
+    bulge: Real = 0
+    strays: Index = 0
+    i: Index
+    for i in range(start + 1, stop):
+        p = in_chord_frame(course, start, stop, half, i)
+        if not fabs(p.x) <= half + course[i, 2]:
+            return NAN
+        strays += fabs(p.y) > course[i, 2]
+        moment, spread, bulge = moment + (p.x**2 + p.y**2 - half**2) * p.y, spread + p.y**2, bulge + p.y
+    if not strays:
+        return 0
+    center, side = moment / (2 * spread), copysign(1, bulge)
+    radius = sqrt(half**2 + center**2)
+    for i in range(start + 1, stop):
+        p = in_chord_frame(course, start, stop, half, i)
+        if fabs(sqrt(p.x**2 + (p.y - center) ** 2) - radius) > course[i, 2] or p.y * side < -course[i, 2]:
+            return NAN
+    return center + side * radius if center * side <= 0 else NAN
+
+
+@cfunc
+@nogil
+def in_chord_frame(course: Doubles2D, start: Index, stop: Index, half: Real, i: Index) -> Point:
+    dx, dy = (course[stop, 0] - course[start, 0]) / (2 * half), (course[stop, 1] - course[start, 1]) / (2 * half)
+    x, y = course[i, 0] - course[start, 0], course[i, 1] - course[start, 1]
+    return Point(x * dx + y * dy - half, y * dx - x * dy)

@@ -1,8 +1,0 @@
-from lshsk.core.curves cimport CurvePtr
-from lshsk.core.types cimport Real
-
-cdef enum:
-    STEPS_PER_PIXEL = 32
-
-cdef Real snap(Real length) noexcept nogil
-cdef void snap_shape(CurvePtr curve) noexcept nogil

@@ -1,0 +1,160 @@
+"""A sketch's borders joined up into regions: connected areas of one paint, each an outer loop and its holes."""
+
+import cmath
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, sample
+from lshsk.core.sketch.placing import path_bounds
+
+OUTSIDE = -1
+"""The paint beyond the frame."""
+POLYGON_STEP = 1.5
+
+Points = NDArray[np.complex128]
+"""x + iy"""
+
+
+@dataclass(eq=False)
+class Side:
+    """One path, run in the direction that has `paint` on its right."""
+
+    paint: int
+    curves: CurveArray
+    points: Points
+    """A polyline along it, with both ends."""
+    twin: "Side" = field(init=False, repr=False)
+    """The same path, run the other way."""
+    region: "Region | None" = field(default=None, repr=False)
+
+
+@dataclass(eq=False)
+class Loop:
+    sides: list[Side]
+
+    @cached_property
+    def polygon(self) -> Points:
+        return np.concatenate([side.points[:-1] for side in self.sides])
+
+    @cached_property
+    def area(self) -> float:
+        """Positive for an outer loop, which runs clockwise on screen, and negative for a hole."""
+        around = self.polygon - self.polygon[0]
+        return float((around[:-1].conj() * around[1:]).imag.sum() / 2)
+
+
+@dataclass(eq=False)
+class Region:
+    paint: int
+    outer: Loop
+    holes: list[Loop] = field(default_factory=list)
+
+    def sides(self) -> Iterator[Side]:
+        return (side for loop in (self.outer, *self.holes) for side in loop.sides)
+
+
+def regions_of(borders: CurveArray, size: tuple[int, int]) -> list[Region]:
+    """Largest first, so that a region comes before all that lies in its holes."""
+    by_paint = defaultdict(list)
+    for side in _sides(np.concatenate([_frame(*size), borders], dtype=CURVE)):
+        by_paint[side.paint].append(side)
+    regions = [
+        region for paint, sides in by_paint.items() if paint != OUTSIDE for region in _nest(paint, list(_loops(sides)))
+    ]
+    for region in regions:
+        for side in region.sides():
+            side.region = region
+    return sorted(regions, key=lambda region: (-region.outer.area, region.paint))
+
+
+def split_paths(curves: CurveArray) -> list[CurveArray]:
+    return [curves[start:stop] for start, stop in pairwise(path_bounds(curves).tolist())]
+
+
+def reverse(curves: CurveArray) -> CurveArray:
+    """The same curves, run from the last one's end to the first one's start."""
+    back = curves[::-1].copy()
+    for one, other in ("x0", "x1"), ("y0", "y1"), ("left", "right"):
+        back[one], back[other] = curves[other][::-1], curves[one][::-1]
+    back["shape"] *= np.where((back["kind"] == Kind.POLYNOMIAL)[:, None], [-1, 1, -1, 1], [-1, -1, 1, 1])
+    return back
+
+
+def contains(polygon: Points, points: Points) -> NDArray[np.bool]:
+    """Which points lie inside, by the parity of the edges to their right. Only edges level with a point are tried."""
+    order = np.argsort(points.imag)
+    starts, ends = polygon, np.roll(polygon, -1)
+    first, last = np.sort(np.searchsorted(points.imag[order], [starts.imag, ends.imag]), axis=0)
+    counts = last - first
+    edge = np.repeat(np.arange(len(polygon)), counts)
+    point = order[np.arange(len(edge)) + (last - counts.cumsum())[edge]]
+    along, offset = (ends - starts)[edge], points[point] - starts[edge]
+    crosses = offset.real < along.real * offset.imag / along.imag
+    return np.asarray(np.bincount(point[crosses], minlength=len(points)) % 2 == 1)
+
+
+def _sides(curves: CurveArray) -> Iterator[Side]:
+    backward = reverse(curves)
+    samples = sample(curves, POLYGON_STEP)
+    places = np.searchsorted(samples["curve"], np.arange(len(curves) + 1))
+    middles = samples["x"].astype(float) + 1j * samples["y"]
+    points = np.insert(middles, places[:-1], curves["x0"] + 1j * curves["y0"])
+    ends = curves["x1"] + 1j * curves["y1"]
+    for start, stop in pairwise(path_bounds(curves).tolist()):
+        line = np.append(points[places[start] + start : places[stop] + stop], ends[stop - 1])
+        forth = Side(int(curves["right"][start]), curves[start:stop], line)
+        back = Side(int(curves["left"][start]), backward[len(curves) - stop : len(curves) - start], line[::-1])
+        forth.twin, back.twin = back, forth
+        if forth.paint != back.paint:
+            yield from (forth, back)
+
+
+def _frame(width: int, height: int) -> CurveArray:
+    frame = np.zeros(4, CURVE)
+    frame["x0"], frame["y0"] = (0, width, width, 0), (0, 0, height, height)
+    frame["x1"], frame["y1"] = np.roll(frame["x0"], -1), np.roll(frame["y0"], -1)
+    frame["left"] = frame["path"] = OUTSIDE
+    return frame
+
+
+def _loops(sides: list[Side]) -> Iterator[Loop]:
+    """Join one paint's sides end to end. Where the paint meets a junction twice, keep to the right."""
+    leaving = defaultdict(list)
+    for side in sides:
+        if side.points[0] == side.points[-1]:
+            yield Loop([side])
+        else:
+            leaving[side.points[0]].append(side)
+    for origin, waiting in list(leaving.items()):
+        while waiting:
+            chain = [waiting.pop(0)]
+            while (end := chain[-1].points[-1]) != origin and leaving[end]:
+                heading = end - chain[-1].points[-2]
+                turns = [cmath.phase((side.points[1] - end) * heading.conjugate()) for side in leaving[end]]
+                chain.append(leaving[end].pop(turns.index(max(turns))))
+            yield Loop(chain)
+
+
+def _nest(paint: int, loops: list[Loop]) -> list[Region]:
+    """Give each hole to the smallest outer loop around it. The largest takes whatever the others leave."""
+    regions = sorted((Region(paint, loop) for loop in loops if loop.area > 0), key=lambda region: region.outer.area)
+    holes = sorted((loop for loop in loops if loop.area < 0), key=lambda loop: loop.polygon[1].real)
+    if not regions or not holes:
+        return regions
+    probes = np.array([loop.polygon[1] for loop in holes])
+    xs, owners = probes.real.copy(), np.full(len(holes), len(regions) - 1)
+    for number, region in enumerate(regions[:-1]):
+        polygon = region.outer.polygon
+        near = np.arange(*np.searchsorted(xs, [polygon.real.min(), polygon.real.max()]))
+        near = near[(owners[near] > number) & (abs(probes[near].imag - polygon[0].imag) < np.ptp(polygon.imag))]
+        if len(near):
+            owners[near[contains(polygon, probes[near])]] = number
+    for hole, owner in zip(holes, owners, strict=True):
+        regions[owner].holes.append(hole)
+    return regions

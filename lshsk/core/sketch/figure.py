@@ -1,0 +1,128 @@
+"""Figure and ground: which paint is the background, and the separate parts that stand on it."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.picture import premultiply
+from lshsk.core.sketch.border2 import chords, corner_paints, frame_shares, is_on_frame, whole_frame
+from lshsk.core.sketch.faces import Region, regions_of
+from lshsk.core.sketch.model import Sketch
+
+FAINT = 0.04
+"""Paints that differ by less than this share of the image's contrast count as one."""
+CRUMB_LENGTH = 12.0
+CRUMB_SHARE = 0.08
+"""A paint is a crumb if its border is under both CRUMB_LENGTH pixels and this share of all borders."""
+RIVAL_SHARE = 0.3
+"""A second paint with this share of the frame may be the ground of a tightly cropped figure."""
+DOUBT_SHARE = 0.15
+"""With this share and a corner, it leaves some doubt even when it is not chosen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    sketch: Sketch
+    outline: CurveArray
+    """The sketch's outline, in tidied paints."""
+    frame: CurveArray
+    """Lines clockwise around the whole frame, each with the paint inside it on its right."""
+    ground: int
+    """The background's paint."""
+
+    @cached_property
+    def edges(self) -> CurveArray:
+        """The outline, less its faint curves."""
+        return self.outline[self.contrast(self.outline["left"], self.outline["right"]) > FAINT]
+
+    @cached_property
+    def cropped(self) -> CurveArray:
+        """The lines along which the frame cuts the figure."""
+        return self.frame.compress(self.is_ink[self.frame["right"]])
+
+    @cached_property
+    def parts(self) -> list[Region]:
+        """The connected pieces of the figure, whatever their colors, largest first."""
+        curves = self._borders.copy()
+        curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
+        return [region for region in regions_of(curves, self.sketch.size) if region.paint == 1]
+
+    def readings(self) -> list["Figure"]:
+        """Itself, and if the ground is in doubt, the figure that the other choice would give."""
+        shares = frame_shares(self.frame, len(self.sketch.paints)) * self.is_ink
+        ink = int(shares.argmax())
+        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in corner_paints(self.frame, self.sketch.size)
+        return [self, replace(self, ground=ink)] if is_in_doubt else [self]
+
+    def paint_of(self, part: Region) -> int:
+        """The ink along the longest stretch of a part's border."""
+        path = max(part.outer.sides, key=lambda side: len(side.points)).curves["path"][0]
+        curve = self._borders[bisect_left(self._borders["path"], path)]
+        return int(curve["left"] if self.is_ink[curve["left"]] else curve["right"])
+
+    @cached_property
+    def _borders(self) -> CurveArray:
+        """All that parts ink from ground, in paths numbered from 0."""
+        seen = self.outline[self.is_ink[self.outline["left"]] != self.is_ink[self.outline["right"]]]
+        curves = np.concatenate([seen, self.cropped])
+        curves["left"][len(seen) :] = self.ground
+        curves["path"][len(seen) :] = -1 - np.arange(len(self.cropped))
+        curves["path"] = np.cumsum(np.diff(curves["path"], prepend=curves["path"][:1]) != 0)
+        return curves
+
+    @cached_property
+    def is_ink(self) -> NDArray[np.bool]:
+        """For each paint, whether it stands out from the ground."""
+        return self.contrast(np.arange(len(self.sketch.paints)), self.ground) > FAINT
+
+    def contrast(self, paints: NDArray[np.integer], others: NDArray[np.integer] | int) -> NDArray[np.float32]:
+        levels = _levels(self.sketch)
+        return np.asarray(abs(levels[paints] - levels[others]).max(axis=-1))
+
+
+def figure_of(sketch: Sketch) -> Figure:
+    """The ground is the paint that is clear, or else the one that has most of the frame.
+
+    But a figure cropped tight may have most of the frame itself. It gives itself away by cutting the ground to pieces.
+    """
+    curves = _tidied(sketch)
+    on_frame = is_on_frame(curves, sketch.size)
+    outline, frame = curves[~on_frame], whole_frame(curves[on_frame], sketch.size)
+    shares = frame_shares(frame, len(sketch.paints))
+    clear = np.flatnonzero((sketch.colors[:, 3] < 8) & (shares > 0))
+    if len(clear):
+        return Figure(sketch, outline, frame, int(clear[0]))
+    corners = corner_paints(frame, sketch.size)
+    rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (corners == paint).all()]
+    figures = [Figure(sketch, outline, frame, int(paint)) for paint in rivals or [0]]
+    return figures[0] if len(figures) == 1 else min(figures, key=lambda figure: len(figure.parts))
+
+
+def _tidied(sketch: Sketch) -> CurveArray:
+    """The borders, with each paint that is a crumb, or all but equal to a commoner one, replaced by the nearest."""
+    curves = sketch.borders()
+    if len(sketch.paints) <= 2:
+        return curves
+    lengths = chords(curves)
+    reach = np.bincount(np.append(curves["left"], curves["right"]), np.tile(lengths, 2), len(sketch.paints))
+    crumb = min(CRUMB_LENGTH, CRUMB_SHARE * lengths.sum())
+    kept, replacements = [0], np.arange(len(sketch.paints))
+    levels = _levels(sketch)
+    for paint in 1 + np.argsort(-reach[1:], kind="stable"):
+        contrasts = abs(levels[kept] - levels[paint]).max(axis=1)
+        if reach[paint] < crumb or contrasts.min() <= FAINT:
+            replacements[paint] = kept[contrasts.argmin()]
+        else:
+            kept.append(paint)
+    curves["left"], curves["right"] = replacements[curves["left"]], replacements[curves["right"]]
+    return curves
+
+
+def _levels(sketch: Sketch) -> NDArray[np.float32]:
+    """The paints in units of the widest range of any channel. A mask's labels are never less than 1 apart."""
+    levels = premultiply(sketch.paints)
+    return levels if sketch.labels else levels / max(np.ptp(levels, axis=0).max(), 1)

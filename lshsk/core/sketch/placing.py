@@ -1,0 +1,193 @@
+# cython kernel
+"""Between a sketch's dictionary of centered paths and curves in their places."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from cython import address, cast, cfunc, nogil
+from cython.cimports.libc.math import floor, sqrt
+from cython.cimports.lshsk.core.geometry.curves import (
+    CONIC,
+    LINE,
+    POLYNOMIAL,
+    ConstCurves,
+    Curve,
+    CurveIn,
+    CurvePtr,
+    Curves,
+    Point,
+    point_at,
+)
+from cython.cimports.lshsk.core.sketch.placing import ConstPlacements, Placements
+from cython.cimports.lshsk.core.sketch.quantize import snap, snap_shape
+from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Longs, Real, Void
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CURVE, CurveArray
+
+PLACEMENT = np.dtype([("path", "i4"), ("x", "i4"), ("y", "i4")])
+
+
+def path_bounds(curves: ConstCurves) -> NDArray[np.int64]:
+    """Where each run of one `path` starts, and where the last one stops."""
+    table = np.empty(curves.shape[0] + 1, np.int64)
+    bounds: Longs = table
+    count: Index = 0
+    i: Index
+    for i in range(curves.shape[0] + 1):
+        if i == 0 or i == curves.shape[0] or curves[i].path != curves[i - 1].path:
+            bounds[count] = i
+            count += 1
+    return table[:count]
+
+
+def join_paths(paths: Iterable[CurveArray]) -> CurveArray:
+    """As `numpy.concatenate`, which is slow on many small arrays of records."""
+    return np.frombuffer(bytearray().join([path.tobytes() for path in paths]), CURVE)
+
+
+def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]]:
+    """Move each path by whole pixels to start in the first pixel, with `path` 0; and say where each one stood."""
+    table, places = np.empty(curves.shape[0], CURVE), np.zeros(bounds.shape[0] - 1, PLACEMENT)
+    centered: Curves = table
+    placements: Placements = places
+    path: Index
+    i: Index
+    for path in range(placements.shape[0]):
+        placements[path].x = cast(Index, floor(curves[bounds[path]].x0))
+        placements[path].y = cast(Index, floor(curves[bounds[path]].y0))
+        for i in range(bounds[path], bounds[path + 1]):
+            centered[i] = moved(curves[i], -placements[path].x, -placements[path].y, 0)
+    return table, places
+
+
+def place(paths: ConstCurves, placements: ConstPlacements) -> CurveArray:
+    """The curves that the placements point to, with `path` numbering the placements."""
+    bounds: Longs = path_bounds(paths)
+    count: Index = 0
+    k: Index
+    i: Index
+    for k in range(placements.shape[0]):
+        if not 0 <= placements[k].path < bounds.shape[0] - 1:
+            raise IndexError("a placement points to no path")
+        count += bounds[placements[k].path + 1] - bounds[placements[k].path]
+    table = np.empty(count, CURVE)
+    curves: Curves = table
+    count = 0
+    for k in range(placements.shape[0]):
+        for i in range(bounds[placements[k].path], bounds[placements[k].path + 1]):
+            curves[count] = moved(paths[i], placements[k].x, placements[k].y, k)
+            count += 1
+    return table
+
+
+def drop_frame(curves: CurveArray, width: Real, height: Real) -> CurveArray:
+    """In place: all but the lines along the frame."""
+    view: Curves = curves
+    count: Index = 0
+    i: Index
+    for i in range(view.shape[0]):
+        curve = view[i]
+        upright: Flag = curve.x0 == curve.x1 and (curve.x0 == 0 or curve.x0 == width)
+        level: Flag = curve.y0 == curve.y1 and (curve.y0 == 0 or curve.y0 == height)
+        if curve.kind != LINE or not (upright or level):
+            view[count] = curve
+            count += 1
+    return curves[:count]
+
+
+def sides_of(strokes: ConstCurves, widths: Doubles, first_path: Index) -> CurveArray:
+    """The loops around strokes with mitered joins and butt ends: two for a ring and one for an open line.
+
+    `widths` has one entry for each path. The loops are numbered from `first_path` and have the ink on their right.
+    """
+    bounds: Longs = path_bounds(strokes)
+    table = np.empty(2 * (strokes.shape[0] + bounds.shape[0]), CURVE)
+    sides: Curves = table
+    done: Index = 0
+    path: Index
+    i: Index
+    for path in range(bounds.shape[0] - 1):
+        middle, count = address(strokes[bounds[path]]), bounds[path + 1] - bounds[path]
+        closed: Flag = middle[0].x0 == middle[count - 1].x1 and middle[0].y0 == middle[count - 1].y1
+        out, back = address(sides[done]), address(sides[done + count + (not closed)])
+        for i in range(count):
+            out[i] = moved(middle[i], 0, 0, first_path)
+            back[i] = moved(turned_round(middle[count - 1 - i]), 0, 0, first_path + closed)
+        shift_left(out, count, widths[path] / 2, closed)
+        shift_left(back, count, widths[path] / 2, closed)
+        if not closed:
+            out[count], back[count] = link(out + count - 1, back), link(back + count - 1, out)
+        done += 2 * (count + (not closed))
+        first_path += 1 + closed
+    return table[:done]
+
+
+@cfunc
+@nogil
+def moved(curve: Curve, dx: Real, dy: Real, path: Index) -> Curve:
+    curve.x0, curve.y0, curve.x1, curve.y1, curve.path = (
+        curve.x0 + dx,
+        curve.y0 + dy,
+        curve.x1 + dx,
+        curve.y1 + dy,
+        path,
+    )
+    return curve
+
+
+@cfunc
+@nogil
+def turned_round(curve: Curve) -> Curve:
+    """The same curve from its other end; the paints stay on the same hands."""
+    curve.x0, curve.y0, curve.x1, curve.y1 = curve.x1, curve.y1, curve.x0, curve.y0
+    odd_term: Index = 2 if curve.kind == POLYNOMIAL else 1
+    curve.shape[0], curve.shape[odd_term] = -curve.shape[0], -curve.shape[odd_term]
+    return curve
+
+
+@cfunc
+@nogil
+def link(before: CurveIn, after: CurveIn) -> Curve:
+    return Curve(before.x1, before.y1, after.x0, after.y0, [0, 0, 0, 0], LINE, before.left, before.right, before.path)
+
+
+@cfunc
+@nogil
+def left_normal(curve: CurveIn, t: Real) -> Point:
+    behind, ahead = point_at(curve, t - 1e-3), point_at(curve, t + 1e-3)
+    length = sqrt((ahead.x - behind.x) ** 2 + (ahead.y - behind.y) ** 2) + 1e-30
+    return Point((ahead.y - behind.y) / length, (behind.x - ahead.x) / length)
+
+
+@cfunc
+@nogil
+def miter(x: Real, y: Real, one: Point, other: Point, reach: Real) -> Point:
+    """Where two edges cross once both have moved by `reach` along their normals; at most four times as far."""
+    scale = reach / max(1 + one.x * other.x + one.y * other.y, 0.125)
+    return Point(snap(x + scale * (one.x + other.x)), snap(y + scale * (one.y + other.y)))
+
+
+@cfunc
+@nogil
+def shift_left(curves: CurvePtr, count: Index, reach: Real, closed: Flag) -> Void:
+    """Each curve keeps its kind, and passes through its own shifted middle."""
+    first = left_normal(curves, -1)
+    start = miter(curves.x0, curves.y0, left_normal(curves + count - 1, 1) if closed else first, first, reach)
+    i: Index
+    for i in range(count):
+        curve = curves + i
+        last = left_normal(curve, 1)
+        following = left_normal(curve + 1, -1) if i + 1 < count else first if closed else last
+        end = miter(curve.x1, curve.y1, last, following, reach)
+        middle, normal = point_at(curve, 0), left_normal(curve, 0)
+        x, y = middle.x + reach * normal.x - (start.x + end.x) / 2, middle.y + reach * normal.y - (start.y + end.y) / 2
+        dx, dy = end.x - start.x, end.y - start.y
+        chord = sqrt(dx * dx + dy * dy) + 1e-30
+        curve.x0, curve.y0, curve.x1, curve.y1 = start.x, start.y, end.x, end.y
+        curve.shape[0] = (y * dx - x * dy) / chord
+        if curve.kind == CONIC:
+            curve.shape[1] = (x * dx + y * dy) / chord
+        snap_shape(curve)
+        start = end

@@ -1,0 +1,123 @@
+"""Draw a sketch, or a region of it, at any size. Large pictures are drawn in bands, so memory is that of the result."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lshsk.core.picture import Box, Picture, check_size, premultiply
+from lshsk.core.polynomials import pixel_centers
+from lshsk.core.sketch.insets import paste_inset
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.raster import changes_along_rows, sum_to_pixels
+from lshsk.core.sketch.shading import shade
+
+BAND_PIXELS = 2**20
+
+
+def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> Picture:
+    """Anti-aliased, except that labels never blend and a hard-edged image stays hard at its own scale."""
+    region = region or Box(0, 0, *sketch.size)
+    width, height = size or (max(1, round(region.width)), max(1, round(region.height)))
+    check_size(width, height)
+    unscaled = (width, height) == region[2:] and region.x % 1 == region.y % 1 == 0
+    painter = Painter(sketch)
+    pixels = np.empty((height, width, sketch.channels), np.uint8)
+    row_height = region.height / height
+    for top, bottom in bands(height, max(width, region.width * row_height if len(sketch.dots) else 0)):
+        box = Box(region.x, region.y + top * row_height, region.width, (bottom - top) * row_height)
+        if unscaled:
+            painter.draw_unscaled(box, pixels[top:bottom])
+            add_dots(sketch.dots, box, pixels[top:bottom])
+        else:
+            painter.draw_scaled(box, pixels[top:bottom])
+    for inset in sketch.insets:
+        paste_inset(inset, pixels, region, sketch.labels is None)
+    return Picture(pixels, sketch.labels)
+
+
+def bands(height: int, width: float, multiple: int = 1) -> Iterator[tuple[int, int]]:
+    rows = max(1, int(BAND_PIXELS / width) // multiple) * multiple
+    return ((top, min(top + rows, height)) for top in range(0, height, rows))
+
+
+def dots_within(dots: NDArray[Any], box: Box) -> NDArray[Any]:
+    first, last = np.searchsorted(dots["y"], np.array([box.y, box.y + box.height], np.int32))
+    rows = dots[first:last]
+    return rows[(rows["x"] >= box.x) & (rows["x"] < box.x + box.width)]
+
+
+def add_dots(dots: NDArray[Any], box: Box, pixels: NDArray[np.uint8]) -> None:
+    if len(dots):
+        dots = dots_within(dots, box)
+        at = dots["y"] - int(box.y), dots["x"] - int(box.x)
+        pixels[at] = (pixels[at] + dots["change"][:, : pixels.shape[2]]).clip(0, 255)
+
+
+class Painter:
+    """Draws a sketch's paints, curves and shadings into boxes of pixels."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self.sketch, self.curves, self.paints = sketch, sketch.borders(), premultiply(sketch.paints)
+
+    def draw_unscaled(self, box: Box, pixels: NDArray[np.uint8]) -> None:
+        sum_to_pixels(self._changes(box, pixels.shape[1], pixels.shape[0], self.sketch.hard), pixels)
+
+    def draw_scaled(self, box: Box, pixels: NDArray[np.uint8]) -> None:
+        sketch, (height, width) = self.sketch, pixels.shape[:2]
+        changes = self._changes(box, width, height, sketch.labels is not None)
+        # On a hard edge a dot only records which way a pixel fell; the curve is the better guess.
+        if len(sketch.dots) and not sketch.hard:
+            self._add_blurred_dots(box, changes)
+        sum_to_pixels(changes, pixels)
+        if sketch.labels:
+            # Curves that cross by a hair give a sliver a level of no label.
+            levels = sketch.labels.levels()
+            pixels[:] = levels[np.abs(np.arange(256)[:, None] - levels).argmin(axis=1)][pixels]
+
+    def _changes(self, box: Box, width: int, height: int, hard: bool) -> NDArray[np.float32]:
+        view = {"x": box.x, "y": box.y, "scale_x": width / box.width, "scale_y": height / box.height}
+        changes: NDArray[np.float32] = changes_along_rows(self.curves, self.paints, view, width, height, hard)
+        if not self.sketch.shadings:
+            return changes
+        xs, ys = pixel_centers(width, box.x, box.x + box.width), pixel_centers(height, box.y, box.y + box.height)
+        for paint, shading in self.sketch.shadings.items():
+            reach = shading.box
+            margin_x, margin_y = 0.5 / view["scale_x"], 0.5 / view["scale_y"]
+            left, right = np.searchsorted(xs, [reach.x - margin_x, reach.x + reach.width + margin_x]).tolist()
+            top, bottom = np.searchsorted(ys, [reach.y - margin_y, reach.y + reach.height + margin_y]).tolist()
+            if left < right and top < bottom:
+                window = view | {"x": xs[left] - margin_x, "y": ys[top] - margin_y}
+                alone = (np.arange(len(self.paints)) == paint).astype(np.float32)[:, None]
+                cover = changes_along_rows(self.curves, alone, window, right - left, bottom - top, hard)
+                layer = cover[:, :-1].cumsum(axis=1) * shade(shading, xs[left:right], ys[top:bottom])
+                _add_layer(layer, changes[top:bottom, left : right + 1])
+        return changes
+
+    def _add_blurred_dots(self, box: Box, changes: NDArray[np.float32]) -> None:
+        """What the dots change at the sketch's own scale, resampled."""
+        left, top = math.floor(box.x) - 1, math.floor(box.y) - 1
+        around = Box(left, top, math.ceil(box.x + box.width) + 1 - left, math.ceil(box.y + box.height) + 1 - top)
+        dots = dots_within(self.sketch.dots, around)
+        if not len(dots):
+            return
+        plain = np.empty((int(around.height), int(around.width), self.sketch.channels), np.uint8)
+        self.draw_unscaled(around, plain)
+        at = dots["y"] - top, dots["x"] - left
+        before = premultiply(plain[at])
+        add_dots(dots, around, plain)
+        difference = np.zeros(plain.shape[:2], np.float32)
+        size = changes.shape[1] - 1, changes.shape[0]
+        source = box.x - left, box.y - top, box.x + box.width - left, box.y + box.height - top
+        for channel, levels in enumerate((premultiply(plain[at]) - before).T):
+            difference[at] = levels
+            layer = Image.fromarray(difference).resize(size, Image.Resampling.BILINEAR, source)
+            _add_layer(np.asarray(layer), changes[..., channel])
+
+
+def _add_layer(layer: NDArray[np.float32], changes: NDArray[np.float32]) -> None:
+    changes[:, :-1] += layer
+    changes[:, 1:] -= layer

@@ -1,0 +1,84 @@
+# cython kernel
+"""Compare a drawn band with the pixels that it stands for."""
+
+from cython import address, cfunc, inline, nogil
+from cython.cimports.libc.string import memcmp
+from cython.cimports.lshsk.core.sketch.residuals import Bound, Errors
+from cython.cimports.lshsk.core.types import Bytes2D, ConstBytePtr, ConstBytes3D, Flag, Index, Real
+
+
+def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound, failures: Bytes2D) -> Errors:
+    """Flag the pixels of `drawn`, which starts at row `top`, that are out of bounds. Errors count the others."""
+    errors = Errors(0, 0, 0)
+    width, channels = drawn.shape[1], drawn.shape[2]
+    y: Index
+    with nogil:
+        for y in range(drawn.shape[0]):
+            wanted, got = address(source[top + y, 0, 0]), address(drawn[y, 0, 0])
+            x = count_same(wanted, got, 0, width * channels) // channels
+            while x < width:
+                error = error_of(wanted + x * channels, got + x * channels, channels, bound.strict)
+                if error.worst > bound.floor and error.worst > bound.floor + bound.slope * contrast_at(
+                    source, x, top + y, bound
+                ):
+                    failures[y, x] = True
+                    errors.failed += 1
+                else:
+                    errors.total, errors.worst = errors.total + error.total, max(errors.worst, error.worst)
+                x = count_same(wanted, got, (x + 1) * channels, width * channels) // channels
+    return errors
+
+
+@cfunc
+@inline
+@nogil
+def count_same(first: ConstBytePtr, second: ConstBytePtr, start: Index, stop: Index) -> Index:
+    """The place of the next byte that differs, looking at eight at a time."""
+    while start + 8 <= stop and not memcmp(first + start, second + start, 8):
+        start += 8
+    while start < stop and first[start] == second[start]:
+        start += 1
+    return start
+
+
+@cfunc
+@inline
+@nogil
+def level_of(pixel: ConstBytePtr, channel: Index, channels: Index) -> Real:
+    if channels % 2 == 0 and channel < channels - 1:
+        return pixel[channel] * pixel[channels - 1] / 255.0
+    return pixel[channel]
+
+
+@cfunc
+@nogil
+def error_of(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index, strict: Flag) -> Errors:
+    """One pixel's mean and worst error over its channels."""
+    error = Errors(0, 0, 0)
+    i: Index
+    for i in range(channels):
+        shown = abs(level_of(wanted, i, channels) - level_of(got, i, channels))
+        error.total += shown
+        error.worst = max(error.worst, shown, abs(1.0 * wanted[i] - got[i]) if strict else 0.0)
+    error.total /= channels
+    return error
+
+
+@cfunc
+@nogil
+def contrast_at(source: ConstBytes3D, x: Index, y: Index, bound: Bound) -> Real:
+    """The widest range of any channel around the pixel."""
+    channels = source.shape[2]
+    contrast: Real = 0
+    channel: Index
+    row: Index
+    column: Index
+    for channel in range(channels if bound.slope else 0):
+        low: Real = 255
+        high: Real = 0
+        for row in range(max(y - bound.reach, 0), min(y + bound.reach + 1, source.shape[0])):
+            for column in range(max(x - bound.reach, 0), min(x + bound.reach + 1, source.shape[1])):
+                level = level_of(address(source[row, column, 0]), channel, channels)
+                low, high = min(low, level), max(high, level)
+        contrast = max(contrast, high - low)
+    return contrast

@@ -1,0 +1,26 @@
+from lshsk.core.trace.canvas cimport Canvas, Color
+from lshsk.core.types cimport Index, Single
+
+cdef enum:
+    MOST_NEARBY = 12
+
+cdef struct Nearby:
+    # The paints that a pixel may be a blend of.
+    int count
+    int paint[MOST_NEARBY]
+    int distance[MOST_NEARBY]
+    Color color[MOST_NEARBY]
+
+cdef struct Verdict:
+    # Two of the nearby paints, and how far the pixel lies beyond what their blend can explain.
+    int major
+    int minor
+    float minor_share
+    float excess
+
+ctypedef Nearby* NearbyPtr
+
+cdef void look_around(Canvas canvas, Index x, Index y, NearbyPtr near) noexcept nogil
+cdef void consider(NearbyPtr near, Index paint, Color color, Index distance) noexcept nogil
+cdef Single label_pixel(Canvas canvas, Index x, Index y, NearbyPtr near) noexcept nogil
+cdef Verdict explain(Canvas canvas, Color color, NearbyPtr near) noexcept nogil

@@ -1,0 +1,157 @@
+# cython kernel
+"""Follow the cracks between differently painted pixels into chains: closed loops, or from junction to junction."""
+
+from typing import Any
+
+import numpy as np
+from cython import address, cfunc, inline, nogil
+from cython.cimports.libc.string import memcmp
+from cython.cimports.lshsk.core.trace.canvas import LEFT_TRACED, PAINT, TOP_TRACED, Canvas
+from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, Crack, CrackPtr, Cracks
+from cython.cimports.lshsk.core.types import Flag, Index, Short, Void
+from numpy.typing import NDArray
+
+CRACK = np.dtype([(name, "i4") for name in ("x", "y", "dx", "dy")])
+CHAIN = np.dtype(
+    [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed", "cracks")]
+    + [("thin_left", "i4"), ("thin_right", "i4")]
+    + [(name, "f8") for name in ("contrast", "steepness", "blended", "foreign")]
+)
+
+
+def count_cracks(canvas: Canvas) -> int:
+    count: Index = 0
+    x: Index
+    y: Index
+    with nogil:
+        for y in range(canvas.height):
+            row = canvas.label + y * canvas.width
+            above = row - canvas.width if y else row
+            count += (row[0] ^ above[0]) & PAINT != 0
+            for x in range(1, canvas.width):
+                beside: Short = (row[x] ^ row[x - 1]) & PAINT
+                over: Short = (row[x] ^ above[x]) & PAINT
+                count += (beside != 0) + (over != 0)
+    return int(count)
+
+
+def follow_cracks(canvas: Canvas, total: Index) -> tuple[NDArray[Any], NDArray[Any]]:
+    """CHAIN records, whose `start` and `stop` point into the CRACK records."""
+    chain_table, crack_table = np.zeros(total + 1, CHAIN), np.empty(total + 1, CRACK)
+    chains: Chains = chain_table
+    cracks: Cracks = crack_table
+    count: Index = 0
+    x: Index
+    y: Index
+    with nogil:
+        for y in range(canvas.height):
+            row = canvas.label + y * canvas.width
+            above = row - canvas.width if y else row
+            x = -1
+            while x + 1 < canvas.width:
+                x += 1
+                if (
+                    0 < x < canvas.width - 4
+                    and not memcmp(row + x, row + x - 1, 8)
+                    and not memcmp(row + x, above + x, 8)
+                ):
+                    x += 3
+                    continue
+                if x and (row[x] ^ row[x - 1]) & PAINT and not row[x] & LEFT_TRACED:
+                    follow(canvas, Crack(x, y + 1, 0, -1), address(chains[count]), address(cracks[0]))
+                    count += 1
+                if (row[x] ^ above[x]) & PAINT and not row[x] & TOP_TRACED:
+                    follow(canvas, Crack(x, y, 1, 0), address(chains[count]), address(cracks[0]))
+                    count += 1
+    return chain_table[:count].copy(), crack_table[:total]
+
+
+@cfunc
+@inline
+@nogil
+def paint_beside(canvas: Canvas, crack: Crack, side: Index) -> Index:
+    """The paint to the crack's right (side 1) or left (side -1)."""
+    return canvas.paint_at(
+        (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1, (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
+    )
+
+
+@cfunc
+@nogil
+def advance(canvas: Canvas, crack: CrackPtr, left: Index, right: Index) -> Flag:
+    """Step to the next crack between the same two paints. False, leaving it as it is, at a junction."""
+    ahead = Crack(crack.x + crack.dx, crack.y + crack.dy, crack.dx, crack.dy)
+    ahead_left, ahead_right = paint_beside(canvas, ahead, -1), paint_beside(canvas, ahead, 1)
+    if (ahead_left != left and ahead_left != right) or (ahead_right != left and ahead_right != right):
+        return False
+    turn: Index = 0
+    if ahead_left == ahead_right:
+        turn = 1 if ahead_left == left else -1
+    elif ahead_left == right:
+        turn = 1 if rarer_paint(canvas, ahead.x, ahead.y, left, right) == left else -1
+    crack[0] = Crack(ahead.x, ahead.y, -turn * crack.dy, turn * crack.dx) if turn else ahead
+    return True
+
+
+@cfunc
+@nogil
+def rarer_paint(canvas: Canvas, x: Index, y: Index, first: Index, second: Index) -> Index:
+    """Where two paints cross like a checkerboard, the rarer one is a thin line and stays connected."""
+    balance: Index = 0
+    i: Index
+    for i in range(36):
+        paint = canvas.paint_at(x - 3 + i % 6, y - 3 + i // 6)
+        balance += (paint == first) - (paint == second)
+    return max(first, second) if balance == 0 else first if balance < 0 else second
+
+
+@cfunc
+@inline
+@nogil
+def reverse(crack: Crack) -> Crack:
+    return Crack(crack.x + crack.dx, crack.y + crack.dy, -crack.dx, -crack.dy)
+
+
+@cfunc
+@inline
+@nogil
+def is_same(a: Crack, b: Crack) -> Flag:
+    return a.x == b.x and a.y == b.y and a.dx == b.dx and a.dy == b.dy
+
+
+@cfunc
+@nogil
+def is_thin(canvas: Canvas, crack: Crack, side: Index, ground: Index) -> Flag:
+    """Whether the ground comes back within a few pixels on this side."""
+    x: Index = (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1
+    y: Index = (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
+    step: Index
+    for step in range(1, 5):
+        if canvas.paint_at(x - step * side * crack.dy, y + step * side * crack.dx) == ground:
+            return True
+    return False
+
+
+@cfunc
+@nogil
+def follow(canvas: Canvas, found: Crack, chain: ChainPtr, cracks: CrackPtr) -> Void:
+    """Fill in the chain through `found`, from its `start` on, and set where the next chain starts."""
+    left, right = paint_beside(canvas, found, -1), paint_beside(canvas, found, 1)
+    crack = reverse(found)
+    while not chain.closed and advance(canvas, address(crack), right, left):
+        chain.closed = is_same(crack, reverse(found))
+    first = crack = reverse(crack)
+    count: Index = chain.start
+    while True:
+        cracks[count] = crack
+        count += 1
+        if chain.closed and (count - chain.start) % 4 == 0:
+            chain.thin_left += 4 * is_thin(canvas, crack, -1, right)
+            chain.thin_right += 4 * is_thin(canvas, crack, 1, left)
+        flag: Short = LEFT_TRACED if crack.dy else TOP_TRACED
+        canvas.label[min(crack.y, crack.y + crack.dy) * canvas.width + min(crack.x, crack.x + crack.dx)] |= flag
+        if not advance(canvas, address(crack), left, right) or is_same(crack, first):
+            break
+    chain.stop = chain[1].start = count
+    chain.cracks, chain.left, chain.right = count - chain.start, left, right
+    chain.x0, chain.y0, chain.x1, chain.y1 = first.x, first.y, crack.x + crack.dx, crack.y + crack.dy

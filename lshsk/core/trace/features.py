@@ -1,0 +1,159 @@
+# cython kernel
+"""Features too thin to have a core. The strongest pixel of each names its paint, which then spreads along it."""
+
+from cython import address, cfunc, declare, nogil
+from cython.cimports.lshsk.core.trace.blends import (
+    MOST_NEARBY,
+    Nearby,
+    NearbyPtr,
+    consider,
+    explain,
+    label_pixel,
+    look_around,
+)
+from cython.cimports.lshsk.core.trace.canvas import PAINT, PUZZLING, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.types import Flag, Index, LongPtr, Single, Void
+
+
+@cfunc
+@nogil
+def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
+    """Name the paint of the seed's feature, then spread over all the puzzling pixels that it explains."""
+    at_x, at_y = seed % canvas.width, seed // canvas.width
+    near = declare(Nearby)
+    look_around(canvas, at_x, at_y, address(near))
+    if is_blend_of_neighbors(canvas, at_x, at_y, near):
+        return
+    ground: Index = canvas.label[seed] & PAINT
+    if is_seam(canvas, at_x, at_y, near):
+        canvas.label[seed] = ground
+        return
+    ink = choose_ink(canvas, at_x, at_y, address(near))
+    try_ink(canvas, at_x, at_y, ground, ink)
+    canvas.label[seed] &= PAINT
+    stack[0] = seed
+    pending: Index = 1
+    x: Index
+    y: Index
+    while pending:
+        pending -= 1
+        at_x, at_y = stack[pending] % canvas.width, stack[pending] // canvas.width
+        for y in range(max(at_y - 1, 0), min(at_y + 2, canvas.height)):
+            for x in range(max(at_x - 1, 0), min(at_x + 2, canvas.width)):
+                if canvas.label[y * canvas.width + x] & PUZZLING and try_ink(canvas, x, y, ground, ink):
+                    stack[pending] = y * canvas.width + x
+                    pending += 1
+
+
+@cfunc
+@nogil
+def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
+    """Try the paints of the pixels already labeled around it: the fading tip of a wedge needs no paint of its own."""
+    known = near.count
+    i: Index
+    for i in range(25):
+        paint = canvas.paint_at(x - 2 + i % 5, y - 2 + i // 5)
+        if paint >= 0 and near.count < MOST_NEARBY and not canvas.shaded[paint]:
+            consider(address(near), paint, canvas.paint[paint], 3)
+    if near.count == known or is_plateau(canvas, x, y, near.color[0]):
+        return False
+    verdict = explain(canvas, canvas.color_at(x, y), address(near))
+    if verdict.excess <= 0:
+        label_pixel(canvas, x, y, address(near))
+    return verdict.excess <= 0
+
+
+@cfunc
+@nogil
+def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
+    """Where stacked shapes share an edge, renderers let up to a quarter of the color beneath show through."""
+    if canvas.noise or near.count != 2 or near.distance[0] + near.distance[1] > 4:
+        return False
+    color = canvas.color_at(x, y)
+    miss = mix_of(color, near.color[0], near.color[1]).miss
+    paint: Index
+    for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, 16)):
+        beneath = canvas.paint[paint] if paint >= 0 else Color([0, 0, 0, 0])
+        near.count = 2
+        consider(address(near), paint, beneath, 4)
+        if (
+            miss < 0.35 * mix_of(beneath, near.color[0], near.color[1]).miss
+            and explain(canvas, color, address(near)).excess <= 0
+        ):
+            return True
+    return False
+
+
+@cfunc
+@nogil
+def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
+    """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
+    ink: Index = -1
+    color = canvas.color_at(x, y)
+    most: Single = 0.3 if canvas.noise == 0 else 0.15
+    paint: Index
+    if is_plateau(canvas, x, y, near.color[0]) or is_lone(canvas, x, y, near.color[0]):
+        if canvas.noise == 0:
+            ink = canvas.nearest_paint(color, 2.5)
+            if ink >= 0 or gap_between(color, near.color[0]) > 12:
+                return ink if ink >= 0 else canvas.add_paint(color, False)
+        most = 0.75
+    for paint in range(canvas.paint_count):
+        share = share_of(canvas, paint, color, near)
+        if share > most:
+            ink, most = paint, share
+    return ink if ink >= 0 else canvas.add_paint(color, False)
+
+
+@cfunc
+@nogil
+def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Flag:
+    near = declare(Nearby)
+    look_around(canvas, x, y, address(near))
+    mix = mix_of(canvas.color_at(x, y), near.color[0], canvas.paint[ink])
+    if near.count == 1 and canvas.noise == 0 and mix.miss > 2.5 + 0.03 * mix.contrast:
+        return False  # A line of another ink that touches this one.
+    consider(address(near), ink, canvas.paint[ink], 2)
+    if not canvas.shaded[ground]:
+        consider(address(near), ground, canvas.paint[ground], 4)
+    if label_pixel(canvas, x, y, address(near)) <= 0:
+        return True
+    canvas.label[y * canvas.width + x] |= PUZZLING
+    return False
+
+
+@cfunc
+@nogil
+def is_plateau(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
+    """Whether the feature is wide enough here, both ways, for the pixel to show its full color."""
+    color = canvas.color_at(x, y)
+    across = (
+        mix_of(canvas.color_at(x - 1, y), ground, color).share + mix_of(canvas.color_at(x + 1, y), ground, color).share
+    )
+    down = (
+        mix_of(canvas.color_at(x, y - 1), ground, color).share + mix_of(canvas.color_at(x, y + 1), ground, color).share
+    )
+    return min(across, down) > (1.1 if canvas.noise == 0 else 1.85)
+
+
+@cfunc
+@nogil
+def is_lone(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
+    """Whether the pixel stands alone on its ground. It is then best drawn as a square of its own color."""
+    i: Index = 0
+    while i < 9 and (i == 4 or gap_between(canvas.color_at(x - 1 + i % 3, y - 1 + i // 3), ground) < 2):
+        i += 1
+    return i == 9
+
+
+@cfunc
+@nogil
+def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Single:
+    """How much of the color the ink makes up when blended with a nearby paint; 0 if no such blend gives it."""
+    most: Single = 0
+    i: Index
+    for i in range(near.count):
+        mix = mix_of(color, near.color[i], canvas.paint[ink])
+        if mix.miss < 2 + 3 * canvas.noise + 0.03 * mix.share * mix.contrast:
+            most = max(most, mix.share)
+    return most

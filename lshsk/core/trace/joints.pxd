@@ -1,0 +1,15 @@
+from lshsk.core.trace.fitting cimport Leeway
+
+cdef struct Span:
+    # Marks [start, stop), to be drawn by one curve from vertex `first` to vertex `last`.
+    int start
+    int stop
+    int first
+    int last
+    int chain
+    int kind
+    int sharp  # it starts at a corner
+
+ctypedef Span[::1] Spans
+ctypedef Leeway[::1] Leeways
+ctypedef Span* SpanPtr

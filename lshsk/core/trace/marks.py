@@ -1,0 +1,184 @@
+# cython kernel
+"""Turn a chain's cracks into marks: points on the true edge, read to a fraction of a pixel from the blended colors."""
+
+from typing import Any
+
+import numpy as np
+from cython import address, cast, cfunc, inline, nogil
+from cython.cimports.lshsk.core.trace.canvas import CORE, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, Crack, CrackPtr, Cracks, Mark, MarkPtr, Marks
+from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
+from numpy.typing import NDArray
+
+MARK = np.dtype([(name, "f8") for name in ("x", "y", "weight", "measured")] + [("axis", "i4"), ("corner", "i4")])
+
+
+def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArray[Any]:
+    """MARK records. Each chain's `start` and `stop` are changed to point into them."""
+    table = np.empty(cracks.shape[0], MARK)
+    marks: Marks = table
+    count: Index = 0
+    i: Index
+    k: Index
+    with nogil:
+        for i in range(chains.shape[0]):
+            chain = address(chains[i])
+            own = address(cracks[chain.start])
+            chain.start = count
+            unread: Index = 0
+            for k in range(chain.cracks):
+                place(address(marks[count]), own[k], 0)
+                if not hard:
+                    if not faces_edge(chain, own, k):
+                        continue
+                    unread = 0 if measure_crack(canvas, chain, own[k], address(marks[count])) else unread + 1
+                    # A crack that cannot be read is passed over, but a long stretch of them still shows the way.
+                    if unread % 3:
+                        continue
+                if is_unblended(marks[count]) and (count == chain.start or is_unblended(marks[count - 1])):
+                    marks[count].corner = is_square_corner(chain, own, k)
+                count += 1
+            chain.stop = count
+    return table[:count]
+
+
+@cfunc
+@inline
+@nogil
+def crack_at(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Crack:
+    if 0 <= index < chain.cracks:
+        return cracks[index]
+    return cracks[(index + 4 * chain.cracks) % chain.cracks if chain.closed else 0 if index < 0 else chain.cracks - 1]
+
+
+@cfunc
+@inline
+@nogil
+def is_unblended(mark: Mark) -> Flag:
+    return mark.measured == cast(Index, mark.measured)
+
+
+@cfunc
+@nogil
+def faces_edge(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Flag:
+    """Whether the crack runs within 45° of the edge. Only then do its two pixels hold all the blending."""
+    along: Index = 0
+    across: Index = 0
+    k: Index
+    crack = cracks[index]
+    for k in range(-2, 3):
+        other = crack_at(chain, cracks, index + k)
+        weight: Index = 1 if k == 2 or k == -2 else 2
+        along += weight * (other.dx * crack.dx + other.dy * crack.dy)
+        across += weight * (other.dx * crack.dy - other.dy * crack.dx)
+    return chain.cracks <= 12 or along >= max(across, -across)
+
+
+@cfunc
+@nogil
+def run_length(chain: ChainPtr, cracks: CrackPtr, index: Index, step: Index) -> Index:
+    """How many cracks, up to 3, go the same way from `index` on."""
+    first = crack_at(chain, cracks, index)
+    length: Index = 1
+    while length < 3:
+        other = crack_at(chain, cracks, index + step * length)
+        if other.dx != first.dx or other.dy != first.dy:
+            break
+        length += 1
+    return length
+
+
+@cfunc
+@nogil
+def is_square_corner(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Flag:
+    """Whether a true corner comes before this crack: in the staircase of a smooth curve, no two long runs meet."""
+    before, after = crack_at(chain, cracks, index - 1), cracks[index]
+    if before.dx == after.dx and before.dy == after.dy:
+        return False
+    behind, ahead = run_length(chain, cracks, index - 1, -1), run_length(chain, cracks, index, 1)
+    if min(behind, ahead) >= 2 or (chain.closed and chain.cracks <= 6):
+        return True
+    # The end of a line one pixel wide: a single crack between two long runs that go opposite ways.
+    tip: Index = index - 1 if behind == 1 else index
+    one, other = crack_at(chain, cracks, tip - 1), crack_at(chain, cracks, tip + 1)
+    if one.dx != -other.dx or one.dy != -other.dy:
+        return False
+    return min(run_length(chain, cracks, tip - 1, -1), run_length(chain, cracks, tip + 1, 1)) >= 2
+
+
+@cfunc
+@nogil
+def place(mark: MarkPtr, crack: Crack, shift: Real) -> Void:
+    """Put the mark `shift` pixels to the right of the crack's middle."""
+    mark.x = crack.x + 0.5 * crack.dx - shift * crack.dy
+    mark.y = crack.y + 0.5 * crack.dy + shift * crack.dx
+    mark.axis = crack.dy == 0
+    mark.measured = mark.y if mark.axis else mark.x
+    mark.weight, mark.corner = 1, False
+
+
+@cfunc
+@nogil
+def local_color(canvas: Canvas, paint: Index, x: Index, y: Index, dx: Index, dy: Index) -> Color:
+    """The paint's color near (x, y). A shaded paint's is read from its core, away from the edge."""
+    if not canvas.shaded[paint]:
+        return canvas.paint[paint]
+    steps: Index = 0
+    while steps < 8 and not canvas.label[y * canvas.width + x] & CORE and canvas.paint_at(x + dx, y + dy) == paint:
+        x, y, steps = x + dx, y + dy, steps + 1
+    if canvas.noise and canvas.paint_at(x + dx, y + dy) == paint:
+        return canvas.color_at(x + dx, y + dy)
+    return canvas.color_at(x, y)
+
+
+@cfunc
+@nogil
+def steady_share(canvas: Canvas, ray: Crack, own: Color, other: Color) -> Real:
+    """The other paint's share of the next two pixels along the ray, if it is the same in both; else 0."""
+    near = mix_of(canvas.color_at(ray.x + ray.dx, ray.y + ray.dy), own, other).share
+    if not 0.03 < near < 0.49:
+        return 0
+    far = mix_of(canvas.color_at(ray.x + 2 * ray.dx, ray.y + 2 * ray.dy), own, other).share
+    return near if abs(far - near) < 0.04 else 0
+
+
+@cfunc
+@nogil
+def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) -> Flag:
+    """Place the edge by how far each paint spills into the other's pixel. False if a third paint is in the way."""
+    dx: Index = -crack.dy
+    dy: Index = crack.dx
+    x: Index = (2 * crack.x + crack.dx + dx - 1) >> 1
+    y: Index = (2 * crack.y + crack.dy + dy - 1) >> 1
+    right = local_color(canvas, chain.right, x, y, dx, dy)
+    left = local_color(canvas, chain.left, x - dx, y - dy, -dx, -dy)
+    in_right = mix_of(canvas.color_at(x, y), right, left)
+    in_left = mix_of(canvas.color_at(x - dx, y - dy), left, right)
+    if max(in_right.miss, in_left.miss) > 2 + 3 * canvas.noise + 0.28 * in_right.contrast:
+        return False
+    forward: Real = in_right.share
+    backward: Real = in_left.share
+    if forward + backward > 0 and not canvas.noise:
+        # At a square corner the other edge runs along this very row, and its share is no part of this edge's.
+        ahead = steady_share(canvas, Crack(x, y, dx, dy), right, left) if forward > 0.03 else 0
+        behind = steady_share(canvas, Crack(x - dx, y - dy, -dx, -dy), left, right) if backward > 0.03 else 0
+        span = max(1 - ahead - behind, 0.3)
+        forward, backward = (forward - ahead) / span, (backward - behind) / span
+    steepness = 1 - forward - backward
+    # A pixel with the other paint on both its sides lacks coverage on both: most where its neighbor shows none.
+    if canvas.paint_at(x + dx, y + dy) == chain.left:
+        beyond = mix_of(canvas.color_at(x + dx, y + dy), left, right).share
+        forward *= (beyond + 0.01) / (beyond + in_left.share + 0.02)
+        steepness = 1
+    if canvas.paint_at(x - 2 * dx, y - 2 * dy) == chain.right:
+        beyond = mix_of(canvas.color_at(x - 2 * dx, y - 2 * dy), right, left).share
+        backward *= (beyond + 0.01) / (beyond + in_right.share + 0.02)
+        steepness = 1
+    # Across a blurred edge the two pixels hold only part of the blending: interpolate instead.
+    shift = (forward - backward) / min(1.0, max(2 * steepness, 0.1))
+    place(mark, crack, min(max(shift, -1.0), 1.0))
+    chain.contrast += gap_between(left, right)
+    chain.steepness += steepness * gap_between(left, right)
+    chain.foreign += min(max(in_right.miss, in_left.miss), 0.2 * in_right.contrast)
+    chain.blended += in_right.share + in_left.share > 0.02
+    return True

@@ -1,0 +1,99 @@
+"""The recursive sketcher: trace the curves, merge their repeats, shade the paints, and check the result."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray, points_at
+from lshsk.core.picture import Box, Picture, premultiply, straighten
+from lshsk.core.secondary import merge_stroked_paths
+from lshsk.core.sketch.guarantee import Bound, check
+from lshsk.core.sketch.model import Shading, Sketch
+from lshsk.core.sketch.quadtree import count_leaves
+from lshsk.core.sketch.shading import fit_shading
+from lshsk.core.trace import photographs
+from lshsk.core.trace.canvas import Canvas
+from lshsk.core.trace.tracer import Tracing, trace_picture
+
+
+class Fit(NamedTuple):
+    """The errors are in levels of 255, against the input's pixels."""
+
+    curves: int
+    leaves: int
+    mean_error: float
+    max_error: float
+
+
+def trace(picture: Picture, degree: int = 2) -> Sketch:
+    """The curves and paints alone, not yet checked against the pixels."""
+    return _trace(picture, degree)[0]
+
+
+def sketch_picture(picture: Picture, tolerance: float | None = None, degree: int = 2) -> tuple[Sketch, Fit]:
+    """No pixel is off by more than `tolerance` levels; without one, the bound follows the contrast and the noise."""
+    asked = Bound(0) if picture.labels else None if tolerance is None else Bound(int(tolerance))
+    draft, bound = _draft(picture, degree)
+    checked = bound and check(draft, picture, asked or bound)
+    if not checked or photographs.is_mostly_pixels(checked.sketch):
+        checked = photographs.keep_as_pixels(draft, picture, asked or photographs.DEFAULT_BOUND)
+    sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
+    outline = sketch.outline()
+    leaves = count_leaves(outline, sketch.size) + len(sketch.dots) + len(sketch.insets)
+    return sketch, Fit(len(outline), leaves, round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
+
+
+def _trace(picture: Picture, degree: int) -> tuple[Sketch, Tracing | None]:
+    tracing = None if photographs.is_large_photograph(picture) else trace_picture(picture, degree)
+    if not tracing:
+        return photographs.blank_sketch(picture), None
+    paths, placements, widths = merge_stroked_paths(tracing.curves, tracing.widths)
+    paints = straighten(tracing.regions.paints[tracing.kept])
+    facts = picture.labels, tracing.hard, tracing.precision
+    return Sketch(picture.size, paints, paths, placements, {}, *facts, widths=widths), tracing
+
+
+def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound | None]:
+    """The shaded sketch, and the bound that suits its picture: None for a photograph."""
+    sketch, tracing = _trace(picture, degree)
+    if not tracing or photographs.is_textured(tracing, picture):
+        return sketch, None
+    noise, shaded = tracing.regions.noise, tracing.regions.shaded
+    if shaded:
+        sketch = replace(sketch, shadings=_shadings(picture, tracing, sketch))
+    if noise or tracing.blur > 0.5:
+        # The sketch is of the sharp original, which differs from a soft edge by up to half its contrast.
+        return sketch, Bound(3 + 3 * noise, 0.55, 2 + math.ceil(2 * tracing.blur), strict=False)
+    return sketch, Bound(3 if shaded else 2, 0.28, 1, strict=False)
+
+
+def _shadings(picture: Picture, tracing: Tracing, sketch: Sketch) -> dict[int, Shading]:
+    shadings, shaded = {}, set(tracing.regions.shaded)
+    for paint, label in enumerate(tracing.kept.tolist()):
+        if label in shaded:
+            box = _box_around(paint, tracing.curves, sketch.size) if paint else Box(0, 0, *sketch.size)
+            samples = _core_samples(picture, tracing.regions.canvas, label, box)
+            samples[:, 2:] -= premultiply(sketch.paints[paint])
+            if shading := fit_shading(samples, box, tracing.regions.noise):
+                shadings[paint] = shading
+    return shadings
+
+
+def _box_around(paint: int, curves: CurveArray, size: tuple[int, int]) -> Box:
+    own = curves.compress((curves["left"] == paint) | (curves["right"] == paint))
+    xs, ys = points_at(own, np.linspace(-1, 1, 17)).reshape(-1, 2).T
+    left, top = (min(max(math.floor(along.min()) - 2, 0), side - 1) for along, side in zip((xs, ys), size, strict=True))
+    right, bottom = min(math.ceil(xs.max()) + 2, size[0]), min(math.ceil(ys.max()) + 2, size[1])
+    return Box(left, top, max(right - left, 1), max(bottom - top, 1))
+
+
+def _core_samples(picture: Picture, canvas: Canvas, label: int, box: Box) -> NDArray[np.float32]:
+    """Rows of x, y and premultiplied levels, from well inside the paint; the larger the box, the sparser."""
+    stride = math.ceil((box.width * box.height / 4096) ** 0.35)
+    window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
+    rows, columns = np.nonzero(canvas.core_mask(label, window))
+    xs, ys = box.x + stride * columns + 0.5, box.y + stride * rows + 0.5
+    return np.column_stack([xs, ys, premultiply(picture.pixels[window][rows, columns])]).astype(np.float32)

@@ -1,0 +1,151 @@
+"""Thin strokes: where two sides of a line run together, one center curve and a width replace them."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.geometry.polylines import feet, gaps, polyline, signed_area
+from lshsk.core.sketch.placing import join_paths, path_bounds, sides_of
+from lshsk.core.sketch.quantize import STEPS
+from lshsk.core.trace.chains import CHAIN
+from lshsk.core.trace.joints import LEEWAY, join_chains
+from lshsk.core.trace.marks import MARK
+from lshsk.core.trace.merging import Draft
+from lshsk.core.trace.vertices import VERTEX
+
+WIDEST = 2.6
+TIP_SPAN = 6
+"""How many points of a polyline it takes to get round the end of a stroke."""
+
+Points = NDArray[np.float64]
+
+
+class Side(NamedTuple):
+    """A loop with thin ink along one hand. Its points run with the ink on their right."""
+
+    path: int
+    ground: int
+    ink: int
+    points: Points
+    area: float
+    length: float
+    left: float
+
+
+def find_strokes(
+    curves: CurveArray, chains: NDArray[Any], hard: bool, degree: int
+) -> tuple[CurveArray, dict[int, float]]:
+    """The curves with center lines in place of thin loops, and the width of each path that is one."""
+    thin = np.maximum(chains["thin_left"], chains["thin_right"])
+    candidates = np.flatnonzero((thin > 0.7 * chains["cracks"]) & (chains["cracks"] >= 40) & (chains["closed"] > 0))
+    if not len(candidates):
+        return curves, {}
+    bounds = path_bounds(curves)
+    paths = {int(curves["path"][start]): curves[start:stop] for start, stop in pairwise(bounds)}
+    sides = [_side(paths[number], chains[number]) for number in candidates.tolist() if number in paths]
+    holes = [side for side in sides if side.area < 0]
+    tops = chains["y0"][[hole.path for hole in holes]]
+    widths, failures = {}, set()
+    for outer in (side for side in sides if side.area > 0):
+        # Chains are found from the top down, so a ring's hole comes just after it.
+        first, last = np.searchsorted(tops, chains["y0"][outer.path] + np.array([0, 4 * WIDEST]))
+        loops = [outer] if 2 * outer.area < WIDEST * outer.length else _ring(outer, holes[first:last])
+        # Shifted copies, such as the letters of a text, need fail only once.
+        form = tuple((round(loop.area, 3), round(loop.length, 3)) for loop in loops)
+        if not loops or form in failures:
+            continue
+        if not (stroke := _fit_stroke(loops, 0.7 if hard else 0.35, degree)):
+            failures.add(form)
+        else:
+            paths[outer.path], widths[outer.path] = stroke
+            for hole in loops[1:]:
+                paths.pop(hole.path, None)
+    return (join_paths(paths.values()) if widths else curves), widths
+
+
+def _side(path: CurveArray, chain: Any) -> Side:
+    points, paints = polyline(path), (int(path["left"][0]), int(path["right"][0]))
+    if chain["thin_left"] > chain["thin_right"]:
+        points, paints = points[::-1].copy(), paints[::-1]
+    return Side(int(path["path"][0]), *paints, points, signed_area(points), _length(points), points[:, 0].min())
+
+
+def _length(points: Points) -> float:
+    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+
+
+def _ring(outer: Side, holes: list[Side]) -> list[Side]:
+    for hole in holes:
+        if not 0 <= hole.left - outer.left < 4 * WIDEST:
+            continue
+        is_thin = 0 < 2 * (outer.area + hole.area) < WIDEST * (outer.length + hole.length)
+        if is_thin and hole[1:3] == outer[1:3] and gaps(hole.points[:1], outer.points, 0)[0] < 2 * WIDEST:
+            return [outer, hole]
+    return []
+
+
+def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArray, float] | None:
+    """None unless the stroke's own sides would lie within `leeway` of the loops, both ways round."""
+    outer, closed = loops[0], len(loops) == 2
+    one, other = (outer.points, loops[1].points) if closed else _split_at_tips(outer.points[:-1])
+    if min(len(one), len(other)) < 2 * TIP_SPAN:
+        return None
+    tips = np.array([one[0], one[-1]])
+    if not closed:
+        one, other = one[3:-3].copy(), other[2:-2].copy()
+    across = feet(one, other, WIDEST + 1) - one
+    spans = np.hypot(*across.T)
+    typical = np.sort(spans)[len(spans) // 2]
+    is_even = np.abs(spans - typical) < leeway / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
+    if is_even.mean() < 0.6 or is_even.sum() < TIP_SPAN:
+        return None
+    halfway = (one + across / 2)[is_even]
+    ends = None if closed else np.array([_reach_tip(halfway, tips[0]), _reach_tip(halfway[::-1], tips[1])])
+    middle = _fit_middle(halfway, ends, leeway, degree)
+    middle["left"], middle["right"], middle["path"] = outer.ground, outer.ink, outer.path
+    width = round(spans[is_even].mean() * STEPS) / STEPS
+    if not 0 < width <= WIDEST:
+        return None
+    sides = sides_of(middle, np.array([width]), 0)
+    for number, loop in enumerate(loops):
+        drawn = polyline(sides[sides["path"] == number])
+        strays = np.concatenate([gaps(drawn, loop.points, leeway), gaps(loop.points, drawn, leeway)])
+        if strays.max() > leeway * (2 - closed) or strays.mean() > leeway * (0.05 + 0.04 / width):
+            return None
+    return middle, width
+
+
+def _split_at_tips(loop: Points) -> tuple[Points, Points]:
+    """The two sides of an open stroke, each from tip to tip. At a tip the loop comes back beside itself."""
+    count = len(loop)
+    spread = sum(np.hypot(*(np.roll(loop, k, axis=0) - np.roll(loop, -k, axis=0)).T) for k in (TIP_SPAN, 2 * TIP_SPAN))
+    first = int(np.argmin(spread))
+    loop, spread = np.roll(loop, -first, axis=0), np.roll(spread, -first)
+    second = count // 3 + int(np.argmin(spread[count // 3 : 2 * count // 3]))
+    return loop[: second + 1], np.concatenate([loop[second:], loop[:1]])
+
+
+def _reach_tip(halfway: Points, tip: Points) -> Points:
+    """Where the center line, carried on beyond its first point, draws level with the tip."""
+    outward = halfway[0] - halfway[3]
+    end: Points = halfway[0] + outward * ((tip - halfway[0]) @ outward) / (outward @ outward + 1e-12)
+    return end
+
+
+def _fit_middle(points: Points, tips: Points | None, leeway: float, degree: int) -> CurveArray:
+    """The tiling and merging of any other chain, on marks halfway between the sides."""
+    marks, chain, leeways = np.zeros(len(points), MARK), np.zeros(1, CHAIN), np.zeros(1, LEEWAY)
+    marks["x"], marks["y"], marks["weight"] = *points.T, 1
+    chain["stop"], chain["closed"] = len(points), tips is None
+    leeways[:] = (leeway / 12, leeway / 4, 0.15, leeway / 35, False)
+    ends = np.zeros(0 if tips is None else 2, VERTEX)
+    if tips is not None:
+        ends["x"], ends["y"] = tips.T
+    spans, vertices = join_chains(chain, marks, leeways, ends, np.array([[0, 1]], np.int32), degree)
+    draft = Draft(spans, vertices, marks, leeways, degree)
+    draft.merge()
+    draft.polish(1)
+    return draft.curves()

@@ -1,0 +1,1 @@
+"""Shape specs: drawings described in JSON."""

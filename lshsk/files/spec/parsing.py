@@ -1,0 +1,142 @@
+"""Shape specs: JSON that lists shapes to paint in order."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from PIL import ImageColor
+
+from lshsk.core.picture import Picture, check_size
+from lshsk.errors import InputError
+from lshsk.files.readers.pixels import Decoded
+from lshsk.files.spec.fields import Field
+from lshsk.files.spec.painting import Color, Layer, paint
+from lshsk.files.spec.shapes import Ellipse, Frame, Intersection, Polygon, Polynomial, Region
+
+DEFAULT_SIZE = (256, 256)
+MAX_DEGREE = 32
+"""Past this, powers of pixel coordinates overflow."""
+GEOMETRY = {
+    "circle": ("center", "radius"),
+    "ellipse": ("center", "radii", "angle"),
+    "parabola": ("vertex", "focal_length", "angle"),
+    "hyperbola": ("center", "radii", "angle"),
+    "halfplane": ("point", "angle"),
+    "rectangle": ("center", "size", "angle"),
+    "triangle": ("points",),
+    "polygon": ("points",),
+    "ptf": ("terms",),
+    "intersection": ("of",),
+    "polynomial": ("terms",),
+}
+FACTOR = re.compile(r"([xy])(?:(?:\^|\*\*)(\d{1,9}))?\*?")
+
+
+def read_spec(data: bytes) -> Picture:
+    try:
+        return draw_spec(json.loads(data, object_pairs_hook=_without_repeats))
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start}: not {error.encoding.upper()} text") from error
+    except RecursionError as error:
+        raise InputError("the spec is nested too deeply") from error
+
+
+def draw_spec(document: Mapping[str, Any]) -> Picture:
+    spec = Field(document)
+    shapes = spec["shapes"].items("a list of shapes")
+    spec.allow_keys(("size", "background", "antialias", "shapes"))
+    size = _size(spec.get("size", DEFAULT_SIZE))
+    layers = [Layer(None, _color(spec.get("background", "white"))), *map(_layer, shapes)]
+    return Decoded(paint(layers, size, spec.get("antialias", True).flag()), has_alpha=True).picture()
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f'the key "{key}" stands twice in one object')
+        found[key] = value
+    return found
+
+
+def _size(field: Field) -> tuple[int, int]:
+    width, height = field.lengths()
+    if width % 1 or height % 1:
+        field.expected("whole pixels")
+    check_size(width, height)
+    return int(width), int(height)
+
+
+def _layer(shape: Field) -> Layer:
+    if shape["type"].value == "polynomial":
+        shape.allow_keys(("type", "terms"))
+        return Layer(None, _polynomial(shape["terms"]))
+    return Layer(_region(shape, "fill"), _color(shape.get("fill", "black")))
+
+
+def _region(shape: Field, *other_keys: str) -> Region:
+    kind = shape["type"].choice(GEOMETRY)
+    shape.allow_keys(("type", *GEOMETRY[kind], *other_keys))
+
+    def frame(origin: str) -> Frame:
+        return Frame(shape[origin].point(), shape.get("angle", 0).number())
+
+    match kind:
+        case "circle":
+            return Ellipse([shape["radius"].length()] * 2, frame("center"))
+        case "ellipse":
+            return Ellipse(shape["radii"].lengths(), frame("center"))
+        case "hyperbola":
+            a, b = shape["radii"].lengths()
+            return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, frame("center"))
+        case "parabola":
+            return Polynomial({(1, 0): 4 * shape["focal_length"].length(), (0, 2): -1}, frame("vertex"))
+        case "halfplane":
+            return Polynomial({(1, 0): 1}, frame("point"))
+        case "rectangle":
+            a, b = (side / 2 for side in shape["size"].lengths())
+            return Polygon([(-a, -b), (a, -b), (a, b), (-a, b)], frame("center"))
+        case "triangle":
+            return Polygon([point.point() for point in shape["points"].items("three points", 3, 3)], Frame())
+        case "polygon":
+            return Polygon([point.point() for point in shape["points"].items("three or more points", 3)], Frame())
+        case "ptf":
+            return _polynomial(shape["terms"])
+        case "intersection":
+            return Intersection([_region(part) for part in shape["of"].items("a list of one or more shapes", 1)])
+    return shape.fail('a "polynomial" is a gray value and has no inside: use "ptf"')
+
+
+def _polynomial(field: Field) -> Polynomial:
+    terms: dict[tuple[int, int], float] = {}
+    for key in field.keys() or field.expected("one or more terms"):
+        term = "" if str(key).strip() == "1" else str(key).replace(" ", "") or "?"
+        if FACTOR.sub("", term):
+            field.fail(f'"{key}" is not a term such as "1", "x", "y^2" or "x^2*y"')
+        i, j = (sum(int(power or 1) for name, power in FACTOR.findall(term) if name == axis) for axis in "xy")
+        if i + j > MAX_DEGREE:
+            field.fail(f'"{key}" is past the limit of degree {MAX_DEGREE}')
+        terms[i, j] = terms.get((i, j), 0) + field[key].number()
+    return Polynomial(terms, Frame())
+
+
+def _color(field: Field) -> Color:
+    what = 'a color such as "teal", "#c33", "#cc333380", "transparent" or [204, 51, 51]'
+    levels: tuple[float, ...]
+    if not isinstance(field.value, str):
+        is_gray = isinstance(field.value, int | float)
+        levels = tuple(item.number() for item in ([field] * 3 if is_gray else field.items(what, 3, 4)))
+    elif field.value.strip().lower() in ("transparent", "none"):
+        levels = (0, 0, 0, 0)
+    else:
+        try:
+            levels = ImageColor.getrgb(field.value.strip())
+        except ValueError:
+            field.expected(what)
+    if not all(0 <= level <= 255 for level in levels):
+        field.expected("levels from 0 to 255")
+    red, green, blue, alpha = (*levels, 255)[:4]
+    return red, green, blue, alpha

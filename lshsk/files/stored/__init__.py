@@ -1,0 +1,1 @@
+"""Sketches as `.npz` files, which lshsk both writes and reads."""

@@ -1,0 +1,200 @@
+"""Bytes to a recursive sketch. The kernels trust a Sketch, so every number is checked here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CURVE, CurveArray
+from lshsk.core.picture import Box, Labels, check_size
+from lshsk.core.polynomials import exponents
+from lshsk.core.sketch.model import DOT, PLACEMENT, PRECISION_STEPS, Inset, Shading, Sketch, most_curves
+from lshsk.core.sketch.quantize import STEPS, set_curves
+from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
+from lshsk.errors import DamagedError
+from lshsk.files.stored.range_coder import RangeCoder
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
+
+Size = tuple[int, int]
+
+
+def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
+    _require(all(array.dtype == np.uint8 and array.ndim == 1 for array in arrays.values()))
+    coder = RangeCoder(arrays[MEMBER])
+    width, height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 10).tolist()
+    paint_count, shading_count, inset_count, label_count = counts
+    size, channels = (width, height), last_channel + 1
+    _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= 2**13)
+    _require(label_count <= 256 and tolerance <= 256 and precision <= PRECISION_STEPS)
+    check_size(*size)
+    labels = _read_labels(coder, label_count, channels) if label_count else None
+    paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
+    paths = _read_paths(coder, size, paint_count)
+    widths = _read_widths(coder, paths)
+    placements = _read_placements(coder, size, paths)
+    dots = _read_dots(coder, size, channels)
+    shadings = {}
+    for _ in range(shading_count):
+        paint, *box = coder.read(Model.HEADER, 5, True).tolist()
+        _require(0 <= paint < paint_count and min(box[2:]) > 0 and max(map(abs, box)) < 2**31)
+        if shading := _read_shading(coder, Box(*box), channels):
+            shadings[paint] = shading
+    insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
+    asked = tolerance - 1 if tolerance else None
+    return Sketch(
+        size,
+        paints,
+        paths,
+        placements,
+        shadings,
+        labels,
+        bool(hard),
+        precision / PRECISION_STEPS,
+        dots,
+        insets,
+        asked,
+        widths,
+    )
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise DamagedError("the sketch is damaged: its numbers do not fit together")
+
+
+def _read_below(coder: RangeCoder, model: Model, count: int, limit: int) -> NDArray[np.int64]:
+    numbers: NDArray[np.int64] = coder.read(model, count)
+    _require(numbers.max(initial=0) < limit)
+    return numbers
+
+
+def _box_within(numbers: list[int], size: Size) -> Box:
+    box = Box(*numbers)
+    _require(box.width and box.height and box.x + box.width <= size[0] and box.y + box.height <= size[1])
+    return box
+
+
+def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
+    bits, *values = coder.read(Model.HEADER, count + 1).tolist()
+    _require(channels == 1 and bits in (8, 16) and max(values) < 2**bits)
+    return Labels(tuple(values), bits)
+
+
+def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
+    count = int(_read_below(coder, Model.HEADER, 1, most_curves(size))[0])
+    left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
+    x, y = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count) / STEPS
+    pointers = coder.read(Model.FORM, count)
+    is_new = pointers == 0
+    forms = is_new.cumsum() - is_new - pointers
+    _require(forms.min(initial=0) >= 0)
+    rows, form_lengths = _read_forms(coder, int(is_new.sum()), most_curves(size))
+    lengths = form_lengths[forms]
+    _require(lengths.sum() <= most_curves(size))
+    owner = np.repeat(np.arange(count), lengths)
+    paths = np.zeros(len(owner), CURVE)
+    paths["x0"], paths["y0"], paths["left"], paths["right"], paths["path"] = (
+        x[owner],
+        y[owner],
+        left[owner],
+        right[owner],
+        owner,
+    )
+    set_curves(paths, rows[np.arange(len(owner)) + (form_lengths.cumsum()[forms] - lengths.cumsum())[owner]].ravel())
+    reach = 2 * max(size) + 64
+    _require(all(np.abs(paths[name]).max(initial=0) <= reach for name in ("x1", "y1")))
+    _require(np.abs(paths["shape"]).max(initial=0) <= 8 * reach)
+    return paths
+
+
+def _read_forms(coder: RangeCoder, count: int, most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    lengths = _read_below(coder, Model.LENGTH, count, most) + 1
+    _require(lengths.sum() <= most)
+    stops, closed = lengths.cumsum(), coder.read(Model.CLOSED, count) > 0
+    stored = coder.read(Model.STEP, 2 * (lengths.sum() - closed.sum()), True).reshape(-1, 2)
+    rows, is_stored = np.zeros((lengths.sum(), 7), np.int64), np.ones(lengths.sum(), bool)
+    is_stored[stops[closed] - 1] = False
+    rows[is_stored, :2] = stored
+    rows[~is_stored, :2] = -np.add.reduceat(rows[:, :2], stops - lengths)[closed]
+    rows[:, 2] = _read_below(coder, Model.KIND, len(rows), len(SHAPE_TERMS))
+    terms = SHAPE_TERMS[rows[:, 2]]
+    for term, model in enumerate(SHAPE_MODELS):
+        rows[terms > term, 3 + term] = coder.read(model, np.count_nonzero(terms > term), True)
+    return rows, lengths
+
+
+def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
+    if not coder.read(Model.HEADER, 1)[0]:
+        return {}
+    steps = _read_below(coder, Model.WIDTH, paths["path"].max(initial=-1) + 1, 64 * STEPS).tolist()
+    return {path: width / STEPS for path, width in enumerate(steps) if width}
+
+
+def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:
+    lengths = np.bincount(paths["path"])
+    items = _read_items(coder, len(lengths), most_curves(size))
+    _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
+    _require(lengths[items[:, 0]].sum() <= most_curves(size))
+    # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
+    spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["shape"]).sum(axis=1)
+    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * most_curves(size) + 16 * sum(size))
+    placements = np.zeros(len(items), PLACEMENT)
+    placements["path"], placements["x"], placements["y"] = items.T
+    return placements
+
+
+def _read_items(coder: RangeCoder, entries: int, most: int) -> NDArray[np.int64]:
+    """(entry, x, y) rows in reading order."""
+    groups = []
+    for _ in range(_read_below(coder, Model.HEADER, 1, entries + 1)[0] + 1):
+        count, copies = coder.read(Model.HEADER, 2).tolist()
+        most -= max(count, 1) * (copies + 1)
+        _require(most >= 0)
+        pointers = (coder.read(Model.ENTRY, count, True) + 1).cumsum()
+        _require(((pointers >= 0) & (pointers < entries)).all())
+        steps = np.stack([coder.read(model, count + copies, True) for model in (Model.ACROSS, Model.DOWN)], axis=1)
+        members = np.column_stack([pointers, steps[:count].cumsum(axis=0)])
+        offsets = np.pad(steps[count:].cumsum(axis=0), ((1, 0), (1, 0)))
+        groups.append((members + offsets[:, None]).reshape(-1, 3))
+    items = np.concatenate(groups)
+    return items[np.lexsort(items.T)]
+
+
+def _read_dots(coder: RangeCoder, size: Size, channels: int) -> NDArray[Any]:
+    count = int(_read_below(coder, Model.HEADER, 1, size[0] * size[1] + 1)[0])
+    if not count:
+        return np.zeros(0, DOT)
+    if coder.read(Model.HEADER, 1)[0]:
+        distinct = int(_read_below(coder, Model.HEADER, 1, count + 1)[0])
+        entries, xs, ys = _read_items(coder, distinct, min(count + 1, 2**16)).T
+    else:
+        ys, xs = np.divmod((_read_below(coder, Model.GAP, count, size[0] * size[1]) + 1).cumsum() - 1, size[0])
+        distinct, entries = count, np.arange(count)
+    changes = coder.read(Model.CHANGE, distinct * channels, True).reshape(-1, channels)
+    _require(((xs >= 0) & (xs < size[0]) & (ys >= 0) & (ys < size[1])).all() and np.abs(changes).max(initial=0) < 256)
+    dots = np.zeros(len(xs), DOT)
+    dots["x"], dots["y"], dots["change"][:, :channels] = xs, ys, changes[entries]
+    return dots
+
+
+def _read_shading(coder: RangeCoder, box: Box, channels: int) -> Shading | None:
+    degree = int(_read_below(coder, Model.DEGREE, 1, MAX_DEGREE + 1)[0])
+    if not degree:
+        return None
+    has_details = coder.read(Model.CLOSED, 1)[0]
+    _require(box.width and box.height and (not has_details or max(box.width, box.height) > 4))
+    coefficients = coder.read(Model.COEFFICIENT, len(exponents(degree)) * channels, True) / STEPS_PER_LEVEL
+    details = [_read_shading(coder, part, channels) for part in quarters(box)] if has_details else []
+    return Shading(box, coefficients.reshape(-1, channels), tuple(detail for detail in details if detail))
+
+
+def _read_insets(coder: RangeCoder, count: int, size: Size, data: NDArray[np.uint8]) -> tuple[Inset, ...]:
+    insets, start = [], 0
+    for *box, length in coder.read(Model.HEADER, 5 * count).reshape(-1, 5).tolist():
+        insets.append(Inset(_box_within(box, size), data[start : start + length].tobytes()))
+        start += length
+    _require(
+        start == len(data) and sum(inset.box.width * inset.box.height for inset in insets) <= 4 * size[0] * size[1]
+    )
+    return tuple(insets)

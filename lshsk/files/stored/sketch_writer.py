@@ -1,0 +1,124 @@
+"""A recursive sketch to bytes. `sketch_reader` mirrors it, function for function."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.polynomials import degree_of
+from lshsk.core.secondary import merge_subtrees
+from lshsk.core.sketch.model import PRECISION_STEPS, Shading, Sketch
+from lshsk.core.sketch.placing import path_bounds
+from lshsk.core.sketch.quantize import STEPS, curve_steps
+from lshsk.core.sketch.shading import STEPS_PER_LEVEL, quarters
+from lshsk.files.stored.range_coder import RangeCoder
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
+
+MOST_DOTS_TO_GROUP = 4096
+
+
+def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
+    coder, labels = RangeCoder(), sketch.labels
+    tolerance = 0 if sketch.tolerance is None else sketch.tolerance + 1
+    facts = [*sketch.size, sketch.channels - 1, sketch.hard, round(sketch.precision * PRECISION_STEPS), tolerance]
+    counts = [len(sketch.paints), len(sketch.shadings), len(sketch.insets), len(labels.values) if labels else 0]
+    coder.write(Model.HEADER, facts + counts)
+    if labels:
+        coder.write(Model.HEADER, [labels.bits, *labels.values])
+    coder.write(Model.LEVEL, sketch.paints)
+    _write_paths(coder, sketch.paths)
+    coder.write(Model.HEADER, len(sketch.widths))
+    if sketch.widths:
+        coder.write(Model.WIDTH, [sketch.widths.get(path, 0) * STEPS for path in range(sketch.paths["path"][-1] + 1)])
+    _write_items(coder, sketch.placements.view(np.int32).reshape(-1, 3).astype(np.int64))
+    _write_dots(coder, sketch)
+    for paint, shading in sorted(sketch.shadings.items()):
+        coder.write(Model.HEADER, [paint, *shading.box], True)
+        _write_shading(coder, shading)
+    coder.write(Model.HEADER, [[*inset.box, len(inset.png)] for inset in sketch.insets])
+    arrays = {MEMBER: coder.finish()}
+    if sketch.insets:
+        arrays[INSETS_MEMBER] = np.frombuffer(b"".join(inset.png for inset in sketch.insets), np.uint8)
+    return arrays
+
+
+def _write_paths(coder: RangeCoder, paths: CurveArray) -> None:
+    """Each path's paints and start, and a pointer to its form; paths that differ only in those share one."""
+    bounds, rows = path_bounds(paths), curve_steps(paths)
+    firsts = paths.take(bounds[:-1])
+    data, size = rows.tobytes(), rows.strides[0]
+    table: dict[bytes, int] = {}
+    pointers = []
+    for start, stop in pairwise(bounds.tolist()):
+        known = len(table)
+        pointers.append(known - table.setdefault(data[start * size : stop * size], known))
+    coder.write(Model.HEADER, len(pointers))
+    coder.write(Model.PAINT, [firsts["left"], firsts["right"]])
+    coder.write(Model.FRACTION, [firsts["x0"] * STEPS, firsts["y0"] * STEPS])
+    coder.write(Model.FORM, pointers)
+    lengths = np.array([len(form) // size for form in table], np.int64)
+    _write_forms(coder, np.frombuffer(b"".join(table), np.int64).reshape(-1, rows.shape[1]), lengths)
+
+
+def _write_forms(coder: RangeCoder, rows: NDArray[np.int64], lengths: NDArray[np.int64]) -> None:
+    """The last step of a closed form is left out."""
+    stops, steps, kinds = lengths.cumsum(), rows[:, :2], rows[:, 2]
+    closed = ~np.add.reduceat(steps, stops - lengths).any(axis=1)
+    is_stored = np.ones(len(rows), bool)
+    is_stored[stops[closed] - 1] = False
+    coder.write(Model.LENGTH, lengths - 1)
+    coder.write(Model.CLOSED, closed)
+    coder.write(Model.STEP, steps[is_stored], True)
+    coder.write(Model.KIND, kinds)
+    terms = SHAPE_TERMS[kinds]
+    for term, model in enumerate(SHAPE_MODELS):
+        coder.write(model, rows[:, 3 + term][terms > term], True)
+
+
+def _write_items(coder: RangeCoder, items: NDArray[np.int64]) -> None:
+    """(entry, x, y) rows as groups that repeat, each row as a step from the one before."""
+    groups = merge_subtrees(items)
+    coder.write(Model.HEADER, len(groups) - 1)
+    for members, offsets in groups:
+        coder.write(Model.HEADER, [len(members), len(offsets) - 1])
+        steps = members.copy()
+        steps[1:] -= members[:-1]
+        coder.write(Model.ENTRY, steps[:, 0] - 1, True)
+        _write_steps(coder, np.concatenate([steps[:, 1:], offsets[1:] - offsets[:-1]]))
+
+
+def _write_steps(coder: RangeCoder, steps: NDArray[np.int64]) -> None:
+    coder.write(Model.ACROSS, steps[:, 0], True)
+    coder.write(Model.DOWN, steps[:, 1], True)
+
+
+def _write_dots(coder: RangeCoder, sketch: Sketch) -> None:
+    """Dots that repeat with their shape are grouped like paths; otherwise each is a gap from the one before."""
+    dots: NDArray[Any] = sketch.dots
+    changes = dots["change"][:, : sketch.channels]
+    coder.write(Model.HEADER, len(dots))
+    if not len(dots):
+        return
+    is_grouped = len(sketch.placements) > 2 * (sketch.paths["path"].max(initial=0) + 1) and sketch.tolerance is None
+    is_grouped = is_grouped and not sketch.hard and len(dots) <= MOST_DOTS_TO_GROUP
+    coder.write(Model.HEADER, is_grouped)
+    if is_grouped:
+        changes, entries = np.unique(changes, axis=0, return_inverse=True)
+        coder.write(Model.HEADER, len(changes))
+        _write_items(coder, np.stack([entries.ravel(), dots["x"], dots["y"]], axis=1, dtype=np.int64))
+    else:
+        coder.write(Model.GAP, np.diff(dots["y"].astype(np.int64) * sketch.size[0] + dots["x"], prepend=-1) - 1)
+    coder.write(Model.CHANGE, changes, True)
+
+
+def _write_shading(coder: RangeCoder, shading: Shading | None) -> None:
+    """In pre-order: the degree, or 0 for none; whether it has details; its coefficients."""
+    coder.write(Model.DEGREE, degree_of(len(shading.coefficients)) if shading else 0)
+    if shading:
+        coder.write(Model.CLOSED, bool(shading.details))
+        coder.write(Model.COEFFICIENT, np.round(shading.coefficients * STEPS_PER_LEVEL), True)
+        details = {detail.box: detail for detail in shading.details}
+        for box in quarters(shading.box) if details else ():
+            _write_shading(coder, details.get(box))

@@ -1,0 +1,1 @@
+"""From sketches and results to files for people and other programs."""

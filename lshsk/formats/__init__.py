@@ -1,1 +1,0 @@
-"""The files that lshsk writes: sketches, PNG, SVG and reports."""

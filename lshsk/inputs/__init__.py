@@ -1,1 +1,0 @@
-"""Finding inputs, and turning image files and shape specs into pixels."""

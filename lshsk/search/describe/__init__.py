@@ -1,0 +1,1 @@
+"""From an outline to tokens: hashed descriptors of its parts, each with its place."""

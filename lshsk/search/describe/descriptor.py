@@ -1,0 +1,145 @@
+# cython kernel
+"""The sub-sketch in a frame: how much outline runs in each of 4 directions through each of 4 x 4 buckets."""
+
+import numpy as np
+from cython import address, cast, cfunc, declare, nogil
+from cython.cimports.libc.math import fabsf, sqrt, sqrtf
+from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.geometry.point_grid import Grid
+from cython.cimports.lshsk.core.types import Flag, Floats3D, Index, Real, Single, Void
+from cython.cimports.lshsk.search.types import EdgeList, EdgePtr, Levels2D, Pose, Poses
+from numpy.typing import NDArray
+
+from lshsk.search.records import EDGE, Records
+
+SIZE = 64
+UNIT = declare(Single, 255)
+"""A sub-sketch has this length, in whole numbers."""
+FLOOR = declare(Single, 0.15 / 64)
+"""Added to every bucket's share, so that the square root does not magnify a stray edge."""
+FULL_WIDTH = declare(Single, 0.2)
+"""Strokes thinner than this share of the radius count for less, so that a wire does not hide a solid symbol."""
+EDGES_A_RADIUS = 5
+
+
+def describe(edges: Records, step: float, frames: Records) -> NDArray[np.int16]:
+    """(frames, SIZE), in the order (v, u, direction). Larger frames read a coarser outline, so all cost the same."""
+    sketches = np.empty((len(frames), SIZE), np.int16)
+    radii = np.hypot(frames["a"], frames["b"])
+    waiting = np.ones(len(frames), bool)
+    while waiting.any():
+        chosen = waiting & (radii < 2.2 * step * EDGES_A_RADIUS)
+        if chosen.any():
+            grid = Grid(edges["x"], edges["y"], 3 * step)
+            sketches[chosen] = fill_all(edges, grid, frames.compress(chosen))
+        waiting &= ~chosen
+        step *= 2.2
+        edges = coarsen(edges, step)
+    return sketches
+
+
+def coarsen(edges: EdgeList, step: Real) -> Records:
+    """Join neighbors that run the same way into edges of up to `step`. Only the shorter chord is kept true."""
+    joined = np.empty(edges.shape[0], EDGE)
+    out: EdgeList = joined
+    count: Index = 0
+    i: Index
+    for i in range(edges.shape[0]):
+        edge = address(edges[i])
+        if count and joins(address(out[count - 1]), edge, step):
+            absorb(address(out[count - 1]), edge)
+        else:
+            out[count] = edges[i]
+            count += 1
+    return joined[:count]
+
+
+@cfunc
+@nogil
+def joins(last: EdgePtr, edge: EdgePtr, step: Real) -> Flag:
+    length = last.length + edge.length
+    adjacent: Flag = (last.x - edge.x) ** 2 + (last.y - edge.y) ** 2 < 0.3 * length * length
+    return length <= step and adjacent and last.nx * edge.nx + last.ny * edge.ny > 0.9
+
+
+@cfunc
+@nogil
+def absorb(last: EdgePtr, edge: EdgePtr) -> Void:
+    share = edge.length / (last.length + edge.length)
+    nx, ny = last.nx + share * (edge.nx - last.nx), last.ny + share * (edge.ny - last.ny)
+    norm = sqrt(nx * nx + ny * ny)
+    last.nx, last.ny = nx / norm, ny / norm
+    last.x += share * (edge.x - last.x)
+    last.y += share * (edge.y - last.y)
+    last.chords[0] = last.chords[1] = (1 - share) * width_of(last) + share * width_of(edge)
+    last.length += edge.length
+    last.weight += edge.weight
+
+
+@cfunc
+@nogil
+def width_of(edge: EdgePtr) -> Single:
+    return min(edge.chords[0], edge.chords[1])
+
+
+def fill_all(edges: EdgeList, grid: Grid, frames: Poses) -> NDArray[np.int16]:
+    sketches = np.empty((frames.shape[0], SIZE), np.int16)
+    out: Levels2D = sketches
+    buckets: Floats3D = np.empty((8, 8, 4), np.float32)  # A rim of two takes what spills over the 4 x 4.
+    i: Index
+    u: Index
+    v: Index
+    with nogil:
+        for i in range(frames.shape[0]):
+            memset(address(buckets[0, 0, 0]), 0, 8 * 8 * 4 * 4)
+            fill(edges, grid, frames[i], buckets)
+            total: Single = 1e-9
+            for v in range(4):
+                for u in range(16):
+                    total += address(buckets[v + 2, 2, 0])[u]
+            for v in range(4):
+                for u in range(16):
+                    share = address(buckets[v + 2, 2, 0])[u] / total
+                    out[i, 16 * v + u] = cast(Index, UNIT * sqrtf(share + FLOOR) + 0.5)
+    return sketches
+
+
+@cfunc
+@nogil
+def fill(edges: EdgeList, grid: Grid, frame: Pose, buckets: Floats3D) -> Void:
+    """Spread each edge in the disc over its four nearest buckets, which are 0.4 radii apart, and two directions."""
+    radius: Single = sqrt(frame.a**2 + frame.b**2)
+    a: Single = frame.a / radius**2
+    b: Single = frame.b / radius**2
+    center_x: Single = frame.x
+    center_y: Single = frame.y
+    directions = declare(Single[4])
+    k: Index
+    cells = grid.around(frame.x, frame.y, radius)
+    for row in range(cells.top, cells.bottom):
+        first = row * grid.columns
+        for member in range(grid.starts[first + cells.left], grid.starts[first + cells.right]):
+            edge = address(edges[grid.members[member]])
+            x, y = edge.x - center_x, edge.y - center_y
+            u: Single = a * x + b * y
+            v: Single = a * y - b * x
+            square: Single = u * u + v * v
+            if square >= 1:
+                continue
+            along, across = a * edge.nx + b * edge.ny, a * edge.ny - b * edge.nx
+            cos2: Single = along * along - across * across
+            sin2: Single = 2 * along * across
+            thickness: Single = min(width_of(edge), FULL_WIDTH * radius)
+            weight: Single = edge.weight * (1 - square * square) * thickness / (fabsf(cos2) + fabsf(sin2))
+            directions[0], directions[2] = fabsf(cos2) + cos2, fabsf(cos2) - cos2
+            directions[1], directions[3] = fabsf(sin2) + sin2, fabsf(sin2) - sin2
+            u, v = 2.5 * u + 3.5, 2.5 * v + 3.5
+            column, line = cast(Index, u), cast(Index, v)
+            u, v = u - column, v - line
+            upper, lower = address(buckets[line, column, 0]), address(buckets[line, column, 0]) + 32
+            for k in range(4):
+                amount: Single = weight * directions[k]
+                upper[k] += amount * ((1 - u) * (1 - v))
+                upper[k + 4] += amount * (u * (1 - v))
+                lower[k] += amount * ((1 - u) * v)
+                lower[k + 4] += amount * (u * v)

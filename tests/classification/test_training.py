@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from shape_specs import BOOT, arrow, circle, drawing, polygon, posed, regular, star
+
+import lshsk
+from lshsk.classification.features.disks import clearances, roll
+from lshsk.classification.features.top import keep_top
+from lshsk.classification.learning import calibration, projection, ridge
+
+
+def trial(draw, labels, examples):
+    """The features that training chose, and the accuracy on new drawings."""
+    rng = np.random.default_rng(0)
+    model = lshsk.train({label: [draw(label, rng) for _ in range(examples)] for label in labels})
+    truths = list(labels) * 4
+    found = lshsk.classify_all([draw(label, rng) for label in truths], model)
+    return model.summary()["features"], np.mean([each.label for each in found] == np.array(truths))
+
+
+@pytest.mark.parametrize("examples", [1, 3])
+def test_silhouettes_are_learned_in_any_pose(examples):
+    outlines = {"arrow": arrow(), "boot": BOOT, "star": star(0.45)}
+    assert trial(lambda label, rng: posed(outlines[label], rng), outlines, examples) == (["silhouette"], 1)
+
+
+@pytest.mark.parametrize("examples", [1, 4])
+def test_up_matters_when_the_labels_say_so(examples):
+    def draw(label, rng):
+        return drawing(polygon(arrow(), turn=int(label) + rng.uniform(-5, 5), scale=rng.uniform(0.7, 1.1)))
+
+    features, accuracy = trial(draw, ["0", "90", "180"], examples)
+    assert ("picture" in features, accuracy) == (True, 1)
+
+
+def test_icons_on_one_badge_are_told_apart_by_their_detail():
+    glyphs = {"arrow": arrow(), "boot": BOOT, "star": star(0.45)}
+
+    def draw(label, rng):
+        return drawing(circle(48, 48, 44), polygon(glyphs[label], turn=rng.uniform(0, 360), scale=0.9, fill="white"))
+
+    assert trial(draw, glyphs, 1) == (["detail"], 1)
+
+
+def test_color_counts_when_nothing_else_does():
+    def draw(label, rng):
+        return drawing(polygon(regular(rng.integers(3, 6)), turn=rng.uniform(0, 360), fill=label))
+
+    assert trial(draw, ["red", "green", "blue"], 5) == (["color"], 1)
+
+
+def test_textures_are_learned_as_pictures():
+    def draw(label, rng):
+        y, x = np.mgrid[:28, :28]
+        waves = np.sin({"rows": y, "columns": x}[label] * rng.uniform(0.5, 1) + rng.uniform(0, 6))
+        return (128 + 50 * waves + rng.normal(0, 25, waves.shape)).clip(0, 255).astype(np.uint8)
+
+    assert trial(draw, ["rows", "columns"], 6) == (["picture"], 1)
+
+
+def test_mistakes_are_reported():
+    rng = np.random.default_rng(0)
+    stars, boots = ([posed(points, rng) for _ in range(6)] for points in (star(0.45), BOOT))
+    model = lshsk.train({"star": stars[:5], "boot": [*boots, stars[5]]}, ["detail"])
+    assert ("boot", "star", 1) in model.confusions
+    assert 0.7 < model.accuracy <= 11 / 12 + 1e-4
+
+
+def test_blank_examples_give_no_confidence():
+    model = lshsk.train({"a": [drawing()], "b": [drawing()]})
+    assert lshsk.classify(drawing(), model).confidence == pytest.approx(0.5, abs=0.01)
+
+
+def blobs(count, rng):
+    classes = np.arange(count) % 3
+    vectors = np.eye(3, 8)[classes] + rng.normal(0, 0.5, (count, 8))
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32), classes
+
+
+def test_left_out_scores_are_those_of_a_fit_without_the_example():
+    vectors, classes = blobs(40, np.random.default_rng(0))
+    without = ridge.solve(vectors[1:], classes[1:])
+    expected = ridge.kernel(vectors[:1] @ without.supports.T) @ without.weights
+    np.testing.assert_allclose(ridge.solve(vectors, classes).scores[:1], expected, atol=1e-3)
+
+
+def test_the_low_rank_form_agrees_with_the_exact_one(monkeypatch):
+    vectors, classes = blobs(900, np.random.default_rng(0))
+    exact = ridge.solve(vectors, classes)
+    monkeypatch.setattr(ridge, "MOST_EXACT", 500)
+    monkeypatch.setattr(ridge, "LANDMARKS", 400)
+    monkeypatch.setattr(ridge, "BLOCK", 128)
+    low = ridge.solve(vectors, classes)
+    assert len(low.supports) == 400
+    assert abs(low.scores - exact.scores[low.held_out]).mean() < 0.02
+
+
+def test_confidence_is_calibrated_on_new_examples():
+    rng = np.random.default_rng(0)
+    (vectors, classes), (new, truths) = blobs(900, rng), blobs(3000, rng)
+    solution = ridge.solve(vectors, classes)
+    sharpness = calibration.fit_sharpness(solution.scores, classes)
+    chances = calibration.probabilities(ridge.kernel(new @ vectors.T) @ solution.weights, sharpness)
+    confidence, right = chances.max(axis=1), chances.argmax(axis=1) == truths
+    assert abs(np.bincount((confidence * 5).astype(int), right - confidence)).sum() / len(new) < 0.04
+
+
+def test_the_projection_finds_the_main_axes_of_many_vectors(monkeypatch):
+    monkeypatch.setattr(projection, "RANK", 12)
+    rng = np.random.default_rng(0)
+    main = np.linalg.qr(rng.normal(size=(60, 5)))[0].T
+    vectors = rng.normal(size=(200, 5)) @ main + rng.normal(0, 0.05, (200, 60))
+    axes = projection.Projection.fit(vectors.astype(np.float32)).axes
+    np.testing.assert_allclose(np.linalg.norm(axes @ main.T, axis=0), 1, atol=0.01)
+
+
+def test_the_top_scores_count_from_the_next_best():
+    scores = np.random.default_rng(0).normal(size=(20, 300)).astype(np.float32)
+    expected = np.maximum(scores - np.sort(scores, axis=0)[-4], 0)
+    keep_top(scores, 3)
+    np.testing.assert_array_equal(scores, expected)
+
+
+def test_a_rolling_disk_passes_over_a_crack():
+    points = regular(100, 1.0)
+    points[10] *= 0.5
+    touched = roll(points.view(float).reshape(-1, 2), 50, 0.3)
+    assert set(touched.tolist()) == set(range(100)) - {10}
+
+
+def test_clearances_of_a_circle():
+    radii = clearances(regular(200, 0.5).view(float).reshape(-1, 2))
+    np.testing.assert_allclose(radii, [[0.5, 1]] * 200, atol=0.01)

@@ -1,0 +1,80 @@
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawings import SIDE, drawing, fill, save, sheet
+from PIL import Image
+
+
+@pytest.fixture
+def icons(run, tmp_path):
+    folder = fill(tmp_path.resolve() / "icons", range(4))
+    sheet([10, 11, 12, 13, 14, 11]).save(folder / "sheet.png")
+    run("index", "icons", "--index", "db", "--jobs", 1)
+    return folder
+
+
+def test_a_record_and_a_line_give_the_place_of_each_hit(run, icons):
+    save(Path("q.png"), 11)
+    [record] = run("query", "q.png", "--index", "db", "--json").records
+    assert record["input"] == "q.png"
+    hits = sorted(record["hits"], key=lambda hit: hit["box"][1])
+    assert [list(hit) for hit in hits] == [["path", "score", "transform", "box", "scale", "angle", "mirrored"]] * 2
+    assert {hit["path"] for hit in hits} == {str(icons / "sheet.png")}
+    expected = [[[1, 0, SIDE], [0, 1, 0]], [[1, 0, SIDE], [0, 1, SIDE]]]
+    assert np.allclose([hit["transform"] for hit in hits], expected, atol=0.3)
+    [line] = run("query", "q.png", "--index", "db", "--top", 1).out.splitlines()
+    name, path, score, box = line.split("\t")
+    assert (name, path, float(score)) == ("q.png", str(icons / "sheet.png"), record["hits"][0]["score"])
+    assert list(map(float, box.split(","))) == record["hits"][0]["box"]
+
+
+def test_the_exit_status_is_greps(run, icons):
+    save(Path("absent.png"), 99)
+    assert run("query", "absent.png", "--index", "db", "--json", status=1).records[0]["hits"] == []
+    run("query", "absent.png", "icons/000.png", "--index", "db", "--jobs", 1, status=0)
+    run("query", "missing.png", "icons/000.png", "--index", "db", "--jobs", 1, status=2)
+    assert run("query", "absent.png", "--index", "db", "--min-score", 0).out
+
+
+def test_a_blank_query_is_told_why_it_has_no_hit(run, icons):
+    Image.new("L", (64, 64), 255).save("blank.png")
+    assert run("query", "blank.png", "--index", "db", status=1).err.startswith("lshsk: blank.png: ")
+
+
+@pytest.mark.parametrize("name", ["q.png", "q.npz"])
+def test_a_regions_transform_starts_from_the_whole_query(run, icons, name):
+    sheet([20, 21, 22, 2], columns=2).save("q.png")
+    run("sketch", "q.png")
+    [record] = run("query", name, "--index", "db", "--region", f"{SIDE},{SIDE},{SIDE},{SIDE}", "--json").records
+    [hit] = record["hits"]
+    assert hit["path"] == str(icons / "002.png")
+    assert np.allclose(hit["transform"], [[1, 0, -SIDE], [0, 1, -SIDE]], atol=0.5)
+
+
+def test_shards_and_jobs_change_no_byte_of_the_output(run, icons):
+    for number, path in enumerate(sorted(icons.iterdir())):
+        run("index", path, "--index", f"shard-{number % 2}")
+    options = "icons", "--json", "--min-score", 0
+    expected = run("query", *options, "--index", "db", "--jobs", 1).out
+    assert run("query", *options, "--index", "shard-0", "--index", "shard-1", "--jobs", 2).out == expected
+
+
+def test_duplicates_are_listed_by_group(run, icons):
+    assert run("query", "--duplicates", "--index", "db", status=1).out == ""
+    drawing(1).resize((200, 200), Image.Resampling.LANCZOS).save(icons / "large.png")
+    run("index", "icons", "--index", "db", "--jobs", 1)
+    paths = [str(icons / "001.png"), str(icons / "large.png")]
+    assert run("query", "--duplicates", "--index", "db", "--json").records == [{"paths": paths}]
+    assert run("query", "--duplicates", "--index", "db").out == f"1\t{paths[0]}\n1\t{paths[1]}\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs any bytes in names")
+def test_odd_names_come_out_intact(run, tmp_path):
+    path = save(tmp_path.resolve() / "odd" / os.fsdecode(b"-[red]\t\n\xff.png"), 0)
+    run("index", "odd", "--index", "db")
+    assert run("query", "-", "--index", "db", "--json", stdin=path.read_bytes()).records[0]["hits"][0]["path"] == str(
+        path
+    )

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import KDTree
+
+from lshsk.core.geometry.curves import CURVE, Kind, points_at, sample
+from lshsk.core.geometry.polylines import signed_area
+from lshsk.core.picture import Box
+from lshsk.core.secondary import merge_paths
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.placing import sides_of
+from lshsk.core.sketch.quantize import snap_curves
+from lshsk.core.sketch.render import render
+from lshsk.core.trace.fitting import refit_through
+
+TS = np.linspace(-1, 1, 33)
+places = st.floats(20, 44)
+
+
+def path(*rows):
+    return np.array([(*ends, [*shape, 0, 0, 0, 0][:4], kind, 0, 1, 0) for ends, kind, shape in rows], CURVE)
+
+
+def circle(x, y, radius):
+    """Clockwise, so that the ink is inside."""
+    ends = (x - radius, y, x + radius, y), (x + radius, y, x - radius, y)
+    return path(*((half, Kind.ARC, (-radius, 0, 1)) for half in ends))
+
+
+def polygon(points):
+    return path(*(((*a, *b), Kind.LINE, ()) for a, b in zip(points, [*points[1:], points[0]], strict=True)))
+
+
+def furthest(curve, other):
+    return KDTree(points_at(other, np.linspace(-1, 1, 20001))[0]).query(points_at(curve, TS)[0])[0].max()
+
+
+def ink(curves, size=None, region=None):
+    sketch = Sketch((64, 64), np.array([[0], [255]], np.uint8), *merge_paths(curves))
+    return render(sketch, size, region).pixels[..., 0] / 255
+
+
+@given(st.floats(0.05, 1.9))
+def test_an_arc_lies_on_its_circle(height):
+    points = points_at(path(((-1, 0, 1, 0), Kind.ARC, (height, 0, height**2))), TS)[0]
+    radius = (1 + height**2) / (2 * height)
+    assert np.hypot(points[:, 0], points[:, 1] - (height - radius)) == pytest.approx(radius)
+
+
+@given(st.floats(2, 20), st.floats(-8, 8), st.floats(-0.7, 3))
+def test_a_conic_meets_its_equation(height, skew, k):
+    x, y = points_at(path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k))), TS)[0].T
+    w = y / height
+    assert ((x - skew * w) / 10) ** 2 == pytest.approx((1 - w) * (1 + k * w), abs=1e-9)
+
+
+@given(st.floats(3, 20), st.floats(-8, 8), st.floats(-0.6, 2), st.floats(-1, -0.3), st.floats(0.3, 1))
+def test_any_stretch_of_a_conic_refits_to_the_same_conic(height, skew, k, start, stop):
+    whole = path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k)))
+    part = refit_through(whole, points_at(whole, np.linspace(start, stop, 17))[0])
+    assert furthest(part, whole) < 5e-3
+
+
+def test_samples_have_the_length_and_the_right_hand_normals_of_a_circle():
+    samples = sample(circle(0, 0, 30), 0.5)
+    assert samples["length"].sum() == pytest.approx(60 * np.pi, rel=1e-4)
+    assert samples["nx"] == pytest.approx(-samples["x"] / 30, abs=1e-4)
+
+
+@given(places, places, st.floats(2, 18), st.sampled_from([0.5, 1, 2.5]))
+def test_a_disc_is_drawn_with_its_area_at_any_scale(x, y, radius, scale):
+    drawn = ink(circle(x, y, radius), (int(64 * scale),) * 2)
+    assert drawn.sum() / scale**2 == pytest.approx(np.pi * radius**2, abs=0.12 * radius)
+
+
+@given(st.lists(st.tuples(places, places), min_size=3, max_size=3))
+def test_a_triangle_is_drawn_with_its_area(points):
+    area = signed_area(np.array([*points, points[0]]))
+    assert ink(polygon(points if area > 0 else points[::-1])).sum() == pytest.approx(abs(area), abs=0.2)
+
+
+@given(st.integers(0, 50), st.integers(0, 50), st.integers(1, 14), st.integers(1, 14))
+def test_a_region_is_that_part_of_the_whole(x, y, width, height):
+    part = ink(circle(30.3, 33.1, 21), (2 * width, 2 * height), Box(x, y, width, height))
+    whole = ink(circle(30.3, 33.1, 21), (128, 128))
+    assert part == pytest.approx(whole[2 * y : 2 * (y + height), 2 * x : 2 * (x + width)], abs=1.1 / 255)
+
+
+@given(st.floats(2, 20), st.floats(-8, 8), st.floats(-0.7, 3))
+def test_the_storage_grid_moves_a_curve_by_less_than_a_twentieth_of_a_pixel(height, skew, k):
+    exact = path(((-10.01, 0.3, 10.02, 0.3), Kind.CONIC, (height, skew, k)))
+    snapped = exact.copy()
+    snap_curves(snapped)
+    assert furthest(snapped, exact) < 0.05
+
+
+def test_strokes_cover_their_length_times_their_width():
+    assert ink(sides_of(circle(32, 32, 20), np.array([1.5]), 0)).sum() == pytest.approx(60 * np.pi, rel=0.003)
+    bend = polygon([(10, 10), (40, 10), (40, 50)])[:2]
+    assert ink(sides_of(bend, np.array([2.0]), 0)).sum() == pytest.approx(140)

@@ -1,0 +1,167 @@
+"""Clean pictures trace to their true curves."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from scenes import BELL, FLAG, draw, errors, picture, size_of, stored
+
+from lshsk.core.geometry.curves import Kind, sample
+from lshsk.core.picture import Labels, Picture
+from lshsk.core.sketch.quadtree import LeafKind, leaves
+from lshsk.core.sketch.render import render
+from lshsk.core.trace.sketcher import sketch_picture, trace
+
+
+def kinds(sketch):
+    return [Kind(kind) for kind in sketch.outline()["kind"]]
+
+
+def leaf_kinds(sketch):
+    return {LeafKind(kind) for kind in leaves(sketch)["kind"]}
+
+
+def two_valued(image):
+    return image.point(lambda level: 255 * (level > 127))
+
+
+@given(st.floats(50, 78), st.floats(50, 78), st.floats(4, 45))
+def test_a_disc_traces_to_its_circle(x, y, radius):
+    sketch = trace(picture(draw(f'<circle cx="{x}" cy="{y}" r="{radius}"/>', fineness=4)))
+    points = sample(sketch.outline(), 1)
+    assert np.abs(np.hypot(points["x"] - x, points["y"] - y) - radius).mean() < 0.04
+
+
+@pytest.mark.parametrize("angle", [0, 7, 23, 45, 61])
+def test_a_rectangle_is_four_lines_that_meet_at_its_corners(angle):
+    sketch = stored(
+        draw(f'<rect x="-40" y="-22" width="80" height="44" transform="translate(63.3 64.6) rotate({angle})"/>')
+    )
+    assert kinds(sketch) == [Kind.LINE] * 4
+    corners = (sketch.outline()["x0"] + 1j * sketch.outline()["y0"] - (63.3 + 64.6j)) * np.exp(-1j * np.radians(angle))
+    assert np.abs(corners.real) == pytest.approx(40, abs=0.06)
+    assert np.abs(corners.imag) == pytest.approx(22, abs=0.06)
+    assert LeafKind.CORNER in leaf_kinds(sketch)
+
+
+def test_the_tiles_of_an_ellipse_merge_into_a_few_conics():
+    sketch = stored(draw('<ellipse rx="55" ry="24" transform="translate(64 64) rotate(30)"/>'))
+    assert set(kinds(sketch)) == {Kind.CONIC}
+    assert len(kinds(sketch)) <= 4
+
+
+@pytest.mark.parametrize("markup", [BELL, FLAG])
+def test_an_enlarged_sketch_is_ten_times_truer_than_lanczos(markup):
+    small, truth = draw(markup), draw(markup, scale=4, fineness=2)
+    lanczos = np.abs(np.asarray(small.resize(truth.size, Image.Resampling.LANCZOS), int) - np.asarray(truth)).mean()
+    assert errors(stored(small), truth).mean() < lanczos / 10
+
+
+def test_three_colors_meet_at_a_junction():
+    sketch = stored(draw(FLAG))
+    assert sorted(sketch.paints.tolist()) == [[34, 136, 204], [221, 34, 34], [255, 204, 51], [255, 255, 255]]
+    curves = sketch.outline()
+    ends = np.concatenate([curves["x0"] + 1j * curves["y0"], curves["x1"] + 1j * curves["y1"]])
+    assert np.count_nonzero(np.abs(ends - (64 + 64j)) < 0.3) >= 3
+    assert LeafKind.JUNCTION in leaf_kinds(sketch)
+
+
+def test_a_higher_degree_follows_a_wave_with_fewer_curves():
+    wave = draw('<path d="M8 60C40 20 60 100 120 50V120H8z"/>')
+    by_degree = {degree: stored(wave, degree=degree) for degree in (1, 2, 5)}
+    assert set(kinds(by_degree[1])) == {Kind.LINE}
+    assert Kind.POLYNOMIAL in kinds(by_degree[5])
+    assert len(kinds(by_degree[5])) < len(kinds(by_degree[2])) < len(kinds(by_degree[1]))
+    assert all(errors(sketch, wave).mean() < 0.15 for sketch in by_degree.values())
+
+
+@pytest.mark.parametrize("width", [0.8, 1.5, 2])
+@pytest.mark.parametrize(
+    "shape", ['circle cx="64" cy="64" r="40"', 'path d="M14 20L110 37"', 'path d="M20 20L100 30L60 104z"']
+)
+def test_a_thin_line_is_a_center_curve_and_a_width(shape, width):
+    markup = f'<{shape} fill="none" stroke="black" stroke-width="{width}"/><path d="M2 118h8v8h-8z"/>'
+    sketch = stored(draw(markup))
+    assert errors(sketch, draw(markup, scale=4, fineness=4)).mean() < 0.35
+    if "z" not in shape:
+        assert list(sketch.widths.values()) == [pytest.approx(width, abs=0.1)]
+        assert len(sketch.strokes()[0]) <= 3
+        assert LeafKind.STROKE in leaf_kinds(sketch)
+
+
+@pytest.mark.parametrize("with_curve", [False, True])
+def test_the_finest_details_of_a_clean_image_survive_as_curves(with_curve):
+    pixels = np.array(draw('<circle cx="100" cy="100" r="15"/>' if with_curve else ""))
+    pixels[5:7, 5:7] = pixels[12, 4:40] = pixels[18, 4:40:2] = pixels[24:40, 4:20] = pixels[24:40, 21:40] = 0
+    pixels[60, 4:40:3] = 120
+    sketch = trace(picture(pixels))
+    assert errors(sketch, pixels)[:70, :70].max() <= 2
+
+
+@pytest.mark.parametrize(("ground", "ink"), [(255, 251), (128, 133), (3, 9)])
+def test_a_faint_shape_survives(ground, ink):
+    image = draw(
+        f'<circle cx="64" cy="64" r="30" fill="rgb({ink},{ink},{ink})"/>', background=f"rgb({ground},{ground},{ground})"
+    )
+    sketch = stored(image)
+    assert sketch.paints.ravel().tolist() == [ground, ink]
+    assert sample(sketch.outline(), 1)["length"].sum() == pytest.approx(60 * np.pi, rel=0.05)
+
+
+@pytest.mark.parametrize("kind", ["linear", "radial"])
+def test_a_gradient_is_a_polynomial_inside_a_sharp_edge(kind):
+    stops = '<stop stop-color="#f80"/><stop offset="1" stop-color="#30a"/>'
+    markup = f'<{kind}Gradient id="g">{stops}</{kind}Gradient><circle cx="64" cy="64" r="50" fill="url(#g)"/>'
+    sketch = stored(draw(markup))
+    assert sketch.shadings
+    assert not sketch.insets
+    assert errors(sketch, draw(markup, scale=4, fineness=2)).mean() < 0.5
+    assert size_of(draw(markup)) < (300 if kind == "linear" else 1500)
+
+
+def test_a_hard_edge_becomes_a_smooth_curve_and_comes_back_exactly():
+    mask = two_valued(draw('<circle cx="61.3" cy="66.2" r="40.4"/>'))
+    sketch = stored(mask)
+    points = sample(sketch.outline(), 1)
+    assert np.abs(np.hypot(points["x"] - 61.3, points["y"] - 66.2) - 40.4).max() < 0.15
+    assert errors(sketch, mask).max() == 0
+
+
+def test_a_hard_slope_is_one_line_and_not_a_staircase():
+    assert kinds(stored(two_valued(draw('<path d="M0 30L128 71V128H0z"/>')))) == [Kind.LINE]
+
+
+@pytest.mark.parametrize("harden", [lambda image: image, two_valued])
+def test_a_shape_cut_by_the_frame_has_no_edge_there(harden):
+    points = sample(stored(harden(draw('<circle cx="10" cy="20" r="60"/>'))).outline(), 1)
+    assert np.abs(np.hypot(points["x"] - 10, points["y"] - 20) - 60).max() < 0.5
+
+
+@given(st.integers(0, 10**6))
+def test_a_label_mask_is_exact_and_never_blends(seed):
+    labels = Labels(tuple(range(21)), 16)
+    coarse = np.random.default_rng(seed).integers(0, 21, (5, 7))
+    pixels = labels.levels()[np.kron(coarse, np.ones((3, 2), int))][..., None]
+    sketch, _ = sketch_picture(Picture(pixels, labels))
+    assert np.array_equal(render(sketch).pixels, pixels)
+    assert set(render(sketch, (47, 50)).pixels.ravel()) == set(pixels.ravel())
+
+
+@pytest.mark.parametrize("color", ["black", "white", "#c33"])
+def test_ink_on_nothing_traces_like_ink_on_paper(color):
+    clear = draw(f'<g fill="{color}"><circle cx="64" cy="64" r="30"/></g>', background=None)
+    sketch = stored(clear)
+    assert len(sketch.paints) == 2
+    assert errors(sketch, clear)[..., -1].mean() < 0.1
+
+
+def test_the_color_beneath_a_seam_does_not_become_a_paint():
+    roof = 'd="M30 20L100 27L90 100L22 90z"'
+    markup = f'<path d="M0 0h9v9H0z" fill="white"/><path {roof} fill="white"/><path {roof} fill="#d33"/>'
+    assert len(trace(picture(draw(markup, background="#247", fineness=1))).paints) == 3
+
+
+def test_thin_lines_that_touch_keep_their_own_inks():
+    markup = '<g stroke-width="2.5"><path d="M9 40.2H120" stroke="#222"/><path d="M60.4 9V120" stroke="#351708"/></g>'
+    assert errors(trace(picture(draw(markup))), draw(markup))[:, [30, 100]].max() <= 8
