@@ -1,4 +1,4 @@
-"""Fit the hyperplanes that hash sub-sketches, on random marks, and write them into the package.
+"""Fit the hyperplanes that hash descriptors, on random marks, and write them into the package.
 
 Every index depends on them: new ones need a new TOKEN_VERSION.
 """
@@ -12,30 +12,30 @@ from scipy.stats import ortho_group
 
 from lshsk.core.trace.sketcher import trace
 from lshsk.search.describe.descriptor import describe
-from lshsk.search.describe.outline import measure, outlines_of
-from lshsk.search.describe.readings import readings
-from lshsk.search.describe.tokens import HYPERPLANES, token_frames
+from lshsk.search.describe.edge_map import measure, outlines_of
+from lshsk.search.describe.orientation import readings
+from lshsk.search.describe.tokens import HYPERPLANES, token_keypoints
 
 MARKS = 600
 JITTER = 0.05
-"""How far a probe's frame is from a token's: in radii, in radians and in scale."""
+"""How far a probe's keypoint is from a token's: in radii, in radians and in scale."""
 PREFIX_DIMENSIONS, DIMENSIONS = 18, 32
 
 
 def samples():
-    """Sub-sketches as an index holds them, and how much they change when their frames move a little."""
+    """Descriptors as an index holds them, and how much they change when their keypoints move a little."""
     rng, noise = random.Random(0), np.random.default_rng(0)
     sketches, changes = [], []
     for _ in range(MARKS):
-        shape = measure(outlines_of(trace(picture_of(draw(placed(mark(rng), 128, 128, 240), 256, 256)))))
-        _, frames, own = readings(shape, token_frames(shape), 0)
-        axes = frames["a"] + 1j * frames["b"]
-        growth, shift = JITTER * noise.normal(size=(2, len(frames), 2)) @ [1, 1j]
-        moved = frames.copy()
+        edge_map = measure(outlines_of(trace(picture_of(draw(placed(mark(rng), 128, 128, 240), 256, 256)))))
+        _, keypoints, own = readings(edge_map, token_keypoints(edge_map), 0)
+        axes = keypoints["a"] + 1j * keypoints["b"]
+        growth, shift = JITTER * noise.normal(size=(2, len(keypoints), 2)) @ [1, 1j]
+        moved = keypoints.copy()
         moved["a"], moved["b"] = (axes * (1 + growth)).real, (axes * (1 + growth)).imag
         moved["x"] += (axes * shift).real
         moved["y"] += (axes * shift).imag
-        change = describe(shape.edges, shape.step, moved) - describe(shape.edges, shape.step, frames)
+        change = describe(edge_map.edges, edge_map.step, moved) - describe(edge_map.edges, edge_map.step, keypoints)
         sketches.append(own)
         changes.append(change)
     return np.concatenate(sketches).astype(float), np.concatenate(changes).astype(float)

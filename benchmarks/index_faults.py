@@ -24,7 +24,7 @@ from lshsk.store import writer
 
 FILES = 300
 LONGEST_RUN = 0.25
-LARGEST_SMALL_DISK = 64 << 20
+MAX_SMALL_DISK = 64 << 20
 
 
 def save_mark(path: Path, seed: int) -> None:
@@ -86,8 +86,8 @@ def is_up_to_date(folder: Path, icons: Path) -> bool:
 def fill_disk(disk: Path, icons: Path) -> str:
     """Free the disk a little at a time, and run the same update each time."""
     folder, ballast = disk / "index", disk / "ballast"
-    if any(disk.iterdir()) or shutil.disk_usage(disk).total > LARGEST_SMALL_DISK:
-        raise SystemExit(f"{disk} is not an empty file system of at most {LARGEST_SMALL_DISK >> 20} MB")
+    if any(disk.iterdir()) or shutil.disk_usage(disk).total > MAX_SMALL_DISK:
+        raise SystemExit(f"{disk} is not an empty file system of at most {MAX_SMALL_DISK >> 20} MB")
     Index.create(folder)
     ballast.write_bytes(bytes(shutil.disk_usage(disk).free))
     committed, refusals = set(), 0

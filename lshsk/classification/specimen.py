@@ -14,7 +14,7 @@ from lshsk.files.writers.png import to_image
 if TYPE_CHECKING:
     from lshsk.core.sketch.figure import Figure
 
-LARGEST_SIDE = 512
+MAX_SIDE = 512
 PORTRAIT_SIDE = 48
 
 
@@ -38,8 +38,8 @@ class Specimen:
 
     @cached_property
     def pixels(self) -> NDArray[np.uint8]:
-        """As in a Picture, and at most LARGEST_SIDE on a side."""
-        factor = -(-max(self._image.size) // LARGEST_SIDE)
+        """As in a Picture, and at most MAX_SIDE on a side."""
+        factor = -(-max(self._image.size) // MAX_SIDE)
         if isinstance(self._image, Sketch):
             from lshsk.core.sketch.render import render
 

@@ -18,14 +18,14 @@ from lshsk.core.lsh import axis_aligned
 from lshsk.core.sketch.placing import center, join_paths, path_bounds
 from lshsk.core.sketch.quantize import STEPS
 
-FEWEST_COPIES = 3
-MOST_TRIED = 8
+MIN_COPIES = 3
+MAX_TRIED = 8
 TABLES = 3
 BUCKET_WIDTH = 0.1
 
 
-def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
-    """A loop that lies within `leeway` pixels of a shifted earlier one is replaced by that."""
+def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
+    """A loop that lies within `tolerance` pixels of a shifted earlier one is replaced by that."""
     bounds = path_bounds(curves)
     first, last = curves.take(bounds[:-1]), curves.take(bounds[1:] - 1)
     loops = np.flatnonzero((first["x0"] == last["x1"]) & (first["y0"] == last["y1"]) & (np.diff(bounds) > 2))
@@ -43,9 +43,9 @@ def merge_near_copies(curves: CurveArray, leeway: float) -> CurveArray:
         if form not in originals:
             paints = first["left"][loop], first["right"][loop]
             buckets = [table.setdefault((number, key, *paints), []) for number, key in enumerate(own_keys)]
-            near = islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MOST_TRIED]), MOST_TRIED)
+            near = islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MAX_TRIED]), MAX_TRIED)
             originals[form] = next(
-                (entry for entry in near if _run_together(line_of(loop), line_of(entry), leeway)), None
+                (entry for entry in near if _run_together(line_of(loop), line_of(entry), tolerance)), None
             )
             for bucket in buckets if originals[form] is None else ():
                 bucket.append(loop)
@@ -65,10 +65,12 @@ def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[ND
     return centroids, np.sqrt([np.bincount(owner, weights * along**2) for along in (x, y, x + y, x - y)]).T
 
 
-def _run_together(one: NDArray[np.float64], other: NDArray[np.float64], leeway: float) -> bool:
-    there = gaps(one, other, 3 * leeway)
+def _run_together(one: NDArray[np.float64], other: NDArray[np.float64], tolerance: float) -> bool:
+    there = gaps(one, other, 3 * tolerance)
     return bool(
-        there.max() < 3 * leeway and there.mean() < leeway / 2 and gaps(other, one, 3 * leeway).max() < 3 * leeway
+        there.max() < 3 * tolerance
+        and there.mean() < tolerance / 2
+        and gaps(other, one, 3 * tolerance).max() < 3 * tolerance
     )
 
 
@@ -114,13 +116,13 @@ class Group(NamedTuple):
 def merge_subtrees(items: NDArray[np.int64]) -> list[Group]:
     """Gather (entry, x, y) rows into groups that repeat together. The first group holds whatever does not."""
     once = np.zeros((1, 2), np.int64)
-    if len(items) == 0 or np.bincount(items[:, 0]).max() < FEWEST_COPIES:
+    if len(items) == 0 or np.bincount(items[:, 0]).max() < MIN_COPIES:
         return [Group(items, once)]
     order = np.lexsort((items[:, 1], items[:, 2], items[:, 0]))
     _, starts, counts = np.unique(items[order, 0], return_index=True, return_counts=True)
     alone = np.ones(len(items), bool)
     table: dict[bytes, tuple[NDArray[np.int64], list[int]]] = {}
-    for entry in sorted(np.flatnonzero(counts >= FEWEST_COPIES), key=counts.__getitem__):
+    for entry in sorted(np.flatnonzero(counts >= MIN_COPIES), key=counts.__getitem__):
         rows = order[starts[entry] : starts[entry] + counts[entry]]
         places = items[rows, 1:]
         alone[rows] = False
@@ -129,7 +131,7 @@ def merge_subtrees(items: NDArray[np.int64]) -> list[Group]:
             table[pattern.tobytes()][1].append(int(rows[0]))
             continue
         # An entry that occurs twice in a repeated shape follows that shape's pattern twice over.
-        for offsets, members in islice(table.values(), MOST_TRIED):
+        for offsets, members in islice(table.values(), MAX_TRIED):
             if firsts := _tile_with(places, offsets):
                 members += rows[firsts].tolist()
                 break

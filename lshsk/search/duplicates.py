@@ -31,7 +31,7 @@ def duplicate_groups(
         score = partial(copy_score, colorful=len(outlines.colors) > 2)
         goal = Goal(len(images), least, score=score, wanted=waiting, patience=0, long_run=0.07)
         hunt = Hunt(library, outlines, goal)
-        hunt.follow(whole_probes_of(hunt.shape))
+        hunt.follow(whole_probes_of(hunt.edge_map))
         if copies := {one.match.image for one in hunt.findings if one.match.score >= least}:
             yield [first, *sorted(copies, key=waiting.__getitem__)]
             for image in copies:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lshsk.core.picture import Box
-from lshsk.search.describe.outline import Shape
+from lshsk.search.describe.edge_map import EdgeMap
 
 SAME_PLACE = 0.3
 """Two hits in one image whose boxes overlap by this much (intersection over union) are one occurrence."""
@@ -41,7 +41,7 @@ class Finding(NamedTuple):
 
 
 def finding_of(
-    candidate: np.void, score: float, elsewhere: float, query: Shape, origin: tuple[float, float]
+    candidate: np.void, score: float, elsewhere: float, query: EdgeMap, origin: tuple[float, float]
 ) -> Finding:
     """`origin` is where the query's top-left corner lies in the coordinates that the transform takes."""
     a, b, x, y, flip = candidate["pose"].item()

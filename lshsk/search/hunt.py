@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.search.describe.outline import Shape, measure, shape_of
+from lshsk.search.describe.edge_map import EdgeMap, edge_map_of, measure
 from lshsk.search.describe.sampling import Sampler
 from lshsk.search.describe.tokens import Probes
 from lshsk.search.hits import Finding, distinct, finding_of
@@ -24,7 +24,7 @@ REACH = 16
 """Postings read each way from a key, at depth 1."""
 KEEP = 6
 """Neighbors kept for a probe, at depth 1."""
-MOST_PAIRS = 1_000_000
+MAX_PAIRS = 1_000_000
 FIRST_ROUND = 32
 """Three times as many for a crop, which has fewer tokens to tell its image by."""
 CONVINCING = 0.93
@@ -53,10 +53,10 @@ class Hunt:
 
     def __init__(self, library: Library, query: Outlines, goal: Goal) -> None:
         self.library, self.query, self.goal = library, query, goal
-        self.shape = measure(query)
-        self.regions = self.shape.regions(len(query.colors))
-        self.template = Template(self.shape, query)
-        self.shortlist = Shortlist(self.shape.radius)
+        self.edge_map = measure(query)
+        self.regions = self.edge_map.paint_stats(len(query.colors))
+        self.template = Template(self.edge_map, query)
+        self.shortlist = Shortlist(self.edge_map.radius)
         self.findings: list[Finding] = []
         self.sure: list[Finding] = []
 
@@ -82,20 +82,20 @@ class Hunt:
                 return
             depth = self.depth
 
-    def surroundings(self, finding: Finding) -> Shape:
+    def surroundings(self, finding: Finding) -> EdgeMap:
         """A hit with what lies around it, in the query's coordinates."""
         sampler = Sampler(self.library.outlines(np.array([finding.match.image])))
-        step, room = 1.5 * self.shape.step, 20 * len(self.shape.edges) + 4000
-        return shape_of(
-            sampler.part(0, np.array([finding.candidate["pose"]]), 2.5 * self.shape.radius, step, room), step
+        step, room = 1.5 * self.edge_map.step, 20 * len(self.edge_map.edges) + 4000
+        return edge_map_of(
+            sampler.part(0, np.array([finding.candidate["pose"]]), 2.5 * self.edge_map.radius, step, room), step
         )
 
     def _candidates(self, probes: Probes, depth: int) -> Records:
-        probes = probes.at_most(max(1, MOST_PAIRS // (KEEP * depth)))
+        probes = probes.at_most(max(1, MAX_PAIRS // (KEEP * depth)))
         pairs = Lookup(self.library.tables(), REACH * depth).pairs(*probes.keys(), KEEP * depth)
         if self.goal.wanted is not None:
             pairs = pairs.compress([image in self.goal.wanted for image in pairs["image"].tolist()])
-        return Ballot(pairs, probes.frames, self.shape.radius).candidates()
+        return Ballot(pairs, probes.keypoints, self.edge_map.radius).candidates()
 
     def _examine(self, candidates: Records, depth: int) -> None:
         """Verify candidates in rounds that double, until one brings nothing new, or just one hit near its start."""
@@ -148,7 +148,7 @@ class Hunt:
         scores = self.goal.score(candidates, evidence).tolist()
         least = max(min(self.goal.min_score, SURE), 1e-9)
         return [
-            finding_of(candidate, score, elsewhere, self.shape, self.goal.origin) if score >= least else None
+            finding_of(candidate, score, elsewhere, self.edge_map, self.goal.origin) if score >= least else None
             for candidate, score, elsewhere in zip(candidates, scores, evidence["elsewhere"].tolist(), strict=True)
         ]
 

@@ -8,21 +8,21 @@ from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray
 
-TOKEN = np.dtype([("code", "u8"), ("frame", "u8")])
-"""A centered sub-sketch: its locality-sensitive hash, and where it stands in its image (packed)."""
+TOKEN = np.dtype([("code", "u8"), ("keypoint", "u8")])
+"""A centered descriptor: its locality-sensitive hash, and where it stands in its image (packed)."""
 REMOVED = -1
 SEEN_SHIFT = 6
 
 
 class Table(NamedTuple):
-    """Postings, one a token, sorted by (code, rank of the image, frame). Arrays may be read-only memory maps.
+    """Postings, one a token, sorted by (code, rank of the image, keypoint). Arrays may be read-only memory maps.
 
     Search walks all of a library's tables as if they were merged, so hits do not depend on how images are spread
     over tables.
     """
 
     codes: NDArray[np.uint64]
-    frames: NDArray[np.uint64]
+    keypoints: NDArray[np.uint64]
     slots: NDArray[np.uint32]
     """Each posting's image, as an index into `images` and `ranks`."""
     images: NDArray[np.int64]
@@ -63,6 +63,8 @@ def rank_of(token_count: int, name_hash: int) -> int:
     return min(token_count, 0xFFFF) << 48 | name_hash & (1 << 48) - 1
 
 
-def posting_order(codes: NDArray[np.uint64], ranks: NDArray[np.uint64], frames: NDArray[np.uint64]) -> NDArray[np.intp]:
+def posting_order(
+    codes: NDArray[np.uint64], ranks: NDArray[np.uint64], keypoints: NDArray[np.uint64]
+) -> NDArray[np.intp]:
     """The permutation that sorts postings as a Table holds them. `ranks` has one entry a posting."""
-    return np.lexsort((frames, ranks, codes))
+    return np.lexsort((keypoints, ranks, codes))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.sketch.model import Sketch
-from lshsk.search.describe.outline import outlines_of
+from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import tokens_of
 from lshsk.search.library import SEEN_SHIFT, Outlines, Table, posting_order, rank_of
 from lshsk.search.records import join
@@ -20,10 +20,10 @@ class MemoryLibrary:
         counts = [len(own) for own in tokens]
         ranks = np.array([rank_of(count, image) for image, count in enumerate(counts)], np.uint64)
         slots = np.repeat(np.arange(len(sketches), dtype=np.uint32), counts)
-        codes, frames = (np.concatenate([own[field] for own in tokens]) for field in ("code", "frame"))
-        order = posting_order(codes, ranks[slots], frames)
+        codes, keypoints = (np.concatenate([own[field] for own in tokens]) for field in ("code", "keypoint"))
+        order = posting_order(codes, ranks[slots], keypoints)
         seen = np.zeros((len(order) >> SEEN_SHIFT) + 1, np.uint8)
-        self._table = Table(codes[order], frames[order], slots[order], np.arange(len(sketches)), ranks, seen)
+        self._table = Table(codes[order], keypoints[order], slots[order], np.arange(len(sketches)), ranks, seen)
         self._outlines = [outlines_of(sketch) for sketch in sketches]
 
     def tables(self) -> Sequence[Table]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 STEPS_A_PIXEL = declare(Real, 4)
 STEPS_AN_OCTAVE = declare(Real, 48)
 STEPS_A_RADIAN = declare(Real, 256 / M_PI)
-SMALLEST_RADIUS = declare(Real, 0.5)
+MIN_RADIUS = declare(Real, 0.5)
 
 
 @cfunc
@@ -51,26 +51,26 @@ def field(value: Real, bits: Index) -> Word:
 
 @cfunc
 @nogil
-def pack(frame: Pose) -> Word:
-    x, y = field(frame.x * STEPS_A_PIXEL, 22), field(frame.y * STEPS_A_PIXEL, 22)
-    radius = field(log2(scale_of(frame) / SMALLEST_RADIUS) * STEPS_AN_OCTAVE, 10)
-    angle = cast(Word, llround(atan2(frame.b, frame.a) * STEPS_A_RADIAN)) & 511
-    return x << 42 | y << 20 | radius << 10 | angle << 1 | (frame.flip < 0)
+def pack(keypoint: Pose) -> Word:
+    x, y = field(keypoint.x * STEPS_A_PIXEL, 22), field(keypoint.y * STEPS_A_PIXEL, 22)
+    radius = field(log2(scale_of(keypoint) / MIN_RADIUS) * STEPS_AN_OCTAVE, 10)
+    angle = cast(Word, llround(atan2(keypoint.b, keypoint.a) * STEPS_A_RADIAN)) & 511
+    return x << 42 | y << 20 | radius << 10 | angle << 1 | (keypoint.flip < 0)
 
 
 @cfunc
 @nogil
 def unpack(word: Word) -> Pose:
-    radius = SMALLEST_RADIUS * exp2((word >> 10 & 1023) / STEPS_AN_OCTAVE)
+    radius = MIN_RADIUS * exp2((word >> 10 & 1023) / STEPS_AN_OCTAVE)
     angle = (word >> 1 & 511) / STEPS_A_RADIAN
     x, y = (word >> 42) / STEPS_A_PIXEL, (word >> 20 & 0x3FFFFF) / STEPS_A_PIXEL
     return Pose(radius * cos(angle), radius * sin(angle), x, y, -1.0 if word & 1 else 1.0)
 
 
-def pack_all(frames: Poses) -> NDArray[np.uint64]:
-    words = np.empty(frames.shape[0], np.uint64)
+def pack_all(keypoints: Poses) -> NDArray[np.uint64]:
+    words = np.empty(keypoints.shape[0], np.uint64)
     out: Words = words
     i: Index
-    for i in range(frames.shape[0]):
-        out[i] = pack(frames[i])
+    for i in range(keypoints.shape[0]):
+        out[i] = pack(keypoints[i])
     return words

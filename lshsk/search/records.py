@@ -10,7 +10,7 @@ Records = NDArray[Any]
 POSE = np.dtype([(name, "f8") for name in ("a", "b", "x", "y", "flip")])
 """The similarity (u, v) -> (a u - b flip v + x, b u + a flip v + y), where flip is 1, or -1 for a mirror.
 
-A frame is a pose too: the one that takes the unit disc to the part of an image that a token describes.
+A keypoint is a pose too: the one that takes the unit disc to the part of an image that a token describes.
 """
 
 EDGE = np.dtype(
@@ -23,7 +23,7 @@ EDGE = np.dtype(
 the next outline, the |cosine| with which the normal lands there, the edge that it lands on, and the paint.
 """
 
-PAIR = np.dtype([("image", "i8"), ("rank", "u8"), ("frame", "u8"), ("probe", "i4"), ("vote", "f4")])
+PAIR = np.dtype([("image", "i8"), ("rank", "u8"), ("keypoint", "u8"), ("probe", "i4"), ("vote", "f4")])
 """A token of the library that is near one of the query's probes."""
 
 CANDIDATE = np.dtype(

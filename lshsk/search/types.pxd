@@ -27,7 +27,7 @@ cdef enum:
 cdef struct Pair:
     int64_t image
     uint64_t rank
-    uint64_t frame
+    uint64_t keypoint
     int probe
     float vote
 
@@ -72,7 +72,7 @@ cdef struct Window:
 
 cdef struct Cursor:
     const uint64_t* codes
-    const uint64_t* frames
+    const uint64_t* keypoints
     const uint32_t* slots
     const int64_t* images
     const uint64_t* ranks

@@ -10,7 +10,7 @@ from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, points_at, sampl
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.stable import boundary_sketch
 from lshsk.errors import InputError
-from lshsk.search.describe.outline import Regions, Shape
+from lshsk.search.describe.edge_map import EdgeMap, PaintStats
 from lshsk.search.records import join
 
 SHORTEST_OUTLINE = 12
@@ -45,20 +45,20 @@ def padded(sketch: Sketch) -> CurveArray | None:
     return join(sketch.outline(), np.array(rim, CURVE)) if rim else None
 
 
-def uncovered(outline: CurveArray, regions: Regions) -> CurveArray | None:
+def uncovered(outline: CurveArray, stats: PaintStats) -> CurveArray | None:
     """The outline without the paint that looks most like a blot or a sticker, if that leaves anything."""
-    cover = (regions.compactness * np.sqrt(regions.borders)).argmax()
+    cover = (stats.compactness * np.sqrt(stats.borders)).argmax()
     rest = outline[(outline["left"] != cover) & (outline["right"] != cover)]
     return None if why_unsearchable(rest) else rest
 
 
-def whole_ellipse(outline: CurveArray, shape: Shape) -> CurveArray | None:
+def whole_ellipse(outline: CurveArray, edge_map: EdgeMap) -> CurveArray | None:
     """If the outline is one patch of an ellipse, all of it: the patch has few chords, but tells where the rest is."""
-    edges = shape.edges
-    if len(outline) > 8 or abs(((edges["nx"] + 1j * edges["ny"]) * edges["length"]).sum()) < 0.1 * shape.radius:
+    edges = edge_map.edges
+    if len(outline) > 8 or abs(((edges["nx"] + 1j * edges["ny"]) * edges["length"]).sum()) < 0.1 * edge_map.radius:
         return None  # Too intricate, or closed already.
     try:
-        constant, x, y, xx, xy, yy = boundary_sketch(np.column_stack([edges["x"], edges["y"]]) / shape.radius)
+        constant, x, y, xx, xy, yy = boundary_sketch(np.column_stack([edges["x"], edges["y"]]) / edge_map.radius)
     except InputError:
         return None
     form = np.array([[xx, xy / 2], [xy / 2, yy]])
@@ -67,8 +67,8 @@ def whole_ellipse(outline: CurveArray, shape: Shape) -> CurveArray | None:
         return None
     center = np.linalg.solve(form, [-x / 2, -y / 2])
     # The fit is negative at the points' centroid, so it is at the center too, and the radii are real.
-    major, minor = np.sqrt((center @ form @ center - constant) / curvatures) * shape.radius
-    ends = [center * shape.radius + shape.origin + sign * major * axes[:, 0] for sign in (-1, 1)]
+    major, minor = np.sqrt((center @ form @ center - constant) / curvatures) * edge_map.radius
+    ends = [center * edge_map.radius + edge_map.origin + sign * major * axes[:, 0] for sign in (-1, 1)]
     paints = outline["left"][0], outline["right"][0]
     return np.array([(*a, *b, (minor, 0, 1, 0), Kind.CONIC, *paints, 0) for a, b in (ends, ends[::-1])], CURVE)
 

@@ -58,7 +58,7 @@ def write_segment(folder: Path, entries: Sequence[Entry]) -> str:
     places = _lists([entry.places for entry in entries])
     places.values["shape"] = [dictionary.setdefault(s, len(dictionary)) for entry in entries for s in entry.shapes]
     with new_column_file(folder, SCHEMA) as out:
-        out.write_together(POSTINGS, len(tokens), [sort_postings((tokens["code"], tokens["frame"], slots), ranks)])
+        out.write_together(POSTINGS, len(tokens), [sort_postings((tokens["code"], tokens["keypoint"], slots), ranks)])
         out.write("images", [images])
         out.write("ranks", [ranks])
         out.write_lists("names", [_byte_lists([entry.name for entry in entries])])
@@ -78,15 +78,15 @@ def write_keys(out: ColumnWriter, keys_by_slot: NDArray[np.uint64]) -> None:
 
 def sort_postings(postings: Postings, ranks: NDArray[np.uint64]) -> Postings:
     """Most codes differ, so only the ties pay for a sort on all three keys."""
-    codes, frames, slots = postings
+    codes, keypoints, slots = postings
     order = codes.argsort()
     codes = codes[order]
     is_tied = np.zeros(len(codes), bool)
     is_tied[1:] = codes[1:] == codes[:-1]
     is_tied[:-1] |= is_tied[1:]
     tied = order[is_tied]
-    order[is_tied] = tied[posting_order(codes[is_tied], ranks[slots[tied]], frames[tied])]
-    return codes, frames[order], slots[order]
+    order[is_tied] = tied[posting_order(codes[is_tied], ranks[slots[tied]], keypoints[tied])]
+    return codes, keypoints[order], slots[order]
 
 
 def _lists(arrays: Sequence[NDArray[Any]]) -> Lists:

@@ -48,10 +48,10 @@ class _Part:
         self.postings_read += int(
             self.segment.columns["codes"].unchecked[start:].searchsorted(np.uint64(code), "right")
         )
-        codes, frames, slots = (self.segment.columns[name].read(start, self.postings_read) for name in POSTINGS)
+        codes, keypoints, slots = (self.segment.columns[name].read(start, self.postings_read) for name in POSTINGS)
         slots = self.new_slots[slots]
         kept = slots != DROPPED
-        return codes[kept], frames[kept], slots[kept]
+        return codes[kept], keypoints[kept], slots[kept]
 
 
 def merge_segments(folder: Path, segments: Sequence[Segment]) -> Segment:
@@ -82,8 +82,8 @@ def _merged_postings(parts: Sequence[_Part], ranks: NDArray[np.uint64]) -> Itera
     while any(part.postings_read < len(part.segment.columns["codes"]) for part in parts):
         last_code = min(part.code_ahead(step) for part in parts)
         pieces = [part.postings_through(last_code) for part in parts]
-        codes, frames, slots = map(np.concatenate, zip(*pieces, strict=True))
-        yield sort_postings((codes, frames, slots), ranks)
+        codes, keypoints, slots = map(np.concatenate, zip(*pieces, strict=True))
+        yield sort_postings((codes, keypoints, slots), ranks)
         for part in parts:
             part.segment.file.release()
 

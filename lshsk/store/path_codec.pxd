@@ -15,4 +15,4 @@ cdef enum:
     K_STEPS = 4096
     KIND_MASK = 3
     DETACHED = 4
-    MOST_BYTES_A_CURVE = 100
+    MAX_BYTES_A_CURVE = 100

@@ -29,7 +29,7 @@ from cython.cimports.lshsk.store.path_codec import (
     K_STEPS,
     KIND_MASK,
     LENGTH_STEPS,
-    MOST_BYTES_A_CURVE,
+    MAX_BYTES_A_CURVE,
     PlaceIn,
     Places,
 )
@@ -95,12 +95,12 @@ class Encoder:
         self.step_to(llround(curve.x1 * LENGTH_STEPS), llround(curve.y1 * LENGTH_STEPS))
         i: Index
         for i in range(parameter_count(curve.kind)):
-            self.put(llround(curve.shape[i] * parameter_steps(curve.kind, i)))
+            self.put(llround(curve.params[i] * parameter_steps(curve.kind, i)))
 
 
 def encode(curves: ConstCurves, starts: Longs, places: Places) -> list[bytes]:
     """The shape of each path. Path i is curves[starts[i]:starts[i + 1]], and is centered on places[i]."""
-    buffer = np.empty(curves.shape[0] * MOST_BYTES_A_CURVE + 1, np.uint8)
+    buffer = np.empty(curves.shape[0] * MAX_BYTES_A_CURVE + 1, np.uint8)
     encoder = Encoder()
     encoder.data = buffer
     shapes = []
@@ -171,12 +171,12 @@ class Decoder:
         curve.x1, curve.y1 = self.x, self.y
         i: Index
         for i in range(4):
-            curve.shape[i] = self.get() / parameter_steps(curve.kind, i) if i < parameter_count(curve.kind) else 0.0
+            curve.params[i] = self.get() / parameter_steps(curve.kind, i) if i < parameter_count(curve.kind) else 0.0
         chord_squared = (curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2
         if curve.kind == ARC and chord_squared > 0:
-            curve.shape[2] = 4 * curve.shape[0] ** 2 / chord_squared
+            curve.params[2] = 4 * curve.params[0] ** 2 / chord_squared
         elif curve.kind == CONIC:
-            curve.shape[2] = max(curve.shape[2], 0.5 / K_STEPS - 1)
+            curve.params[2] = max(curve.params[2], 0.5 / K_STEPS - 1)
 
 
 def decode(data: ConstBytes, starts: Longs, places: Places, firsts: Longs) -> tuple[CurveArray, NDArray[Any]]:

@@ -19,10 +19,10 @@ IMAGE = np.dtype(
         *(("file_size", "u8"), ("file_time", "i8"), ("file_digest", "u8")),
     ]
 )
-POSTINGS = ("codes", "frames", "slots")
+POSTINGS = ("codes", "keypoints", "slots")
 SCHEMA: Schema = {
     # A row for each token, as search.library.Table has them.
-    **{"codes": "u8", "frames": "u8", "slots": "u4"},
+    **{"codes": "u8", "keypoints": "u8", "slots": "u4"},
     # A row, or a list, for each image. An image's row number is its slot.
     **{"images": IMAGE, "ranks": "u8"},
     **{"names": "u1", "names_starts": "u4"},
@@ -117,8 +117,8 @@ class Segment:
         """The postings as search reads them, unchecked until `check_postings_seen`."""
         numbers = np.arange(first_number, first_number + self.slot_count)
         numbers[list(self.removed)] = REMOVED
-        codes, frames, slots = (self.columns[name].unchecked for name in POSTINGS)
-        return Table(codes, frames, slots, numbers, self.columns["ranks"].read(), self._seen)
+        codes, keypoints, slots = (self.columns[name].unchecked for name in POSTINGS)
+        return Table(codes, keypoints, slots, numbers, self.columns["ranks"].read(), self._seen)
 
     def check_postings_seen(self) -> None:
         """Search sets the low bit of a run of postings that it has used. The next bit says that they were sound."""

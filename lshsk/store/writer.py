@@ -22,8 +22,8 @@ LIGHTEST = 1 << 18
 HEAVIEST = 1 << 31
 """Keeps a segment's offsets within 32 bits, and a merge within a few hundred megabytes of memory."""
 MERGE_BYTES_A_ROW = 256
-MOST_WASTE = 0.1
-MOST_UNCOMMITTED = 32
+MAX_WASTE = 0.1
+MAX_UNCOMMITTED = 32
 
 
 class Writer:
@@ -40,7 +40,7 @@ class Writer:
         """Take in new segments of this folder, and commit if it is time to."""
         self.segments = [segment for segment in (*self.segments, *segments) if len(segment)]
         uncommitted = sum(segment.name not in self._committed for segment in self.segments)
-        if uncommitted >= MOST_UNCOMMITTED or time.monotonic() - self._commit_time >= COMMIT_SECONDS:
+        if uncommitted >= MAX_UNCOMMITTED or time.monotonic() - self._commit_time >= COMMIT_SECONDS:
             self._merge_from(len(self.segments) - uncommitted)
             self.commit()
             self._merge_from(self._first_outweighed(1 / (GROWTH - 1)))
@@ -51,7 +51,7 @@ class Writer:
         self.commit()
         own = [i for i, segment in enumerate(self.segments) if segment.name not in self._inherited]
         for i, segment in enumerate(self.segments):
-            if _waste(segment) > MOST_WASTE:
+            if _waste(segment) > MAX_WASTE:
                 self.segments[i] = merge_segments(self.folder, [segment])
                 self.commit()
         self._merge_from(min([self._first_outweighed(GROWTH), *own]))

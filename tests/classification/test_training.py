@@ -86,7 +86,7 @@ def test_left_out_scores_are_those_of_a_fit_without_the_example():
 def test_the_low_rank_form_agrees_with_the_exact_one(monkeypatch):
     vectors, classes = blobs(900, np.random.default_rng(0))
     exact = ridge.solve(vectors, classes)
-    monkeypatch.setattr(ridge, "MOST_EXACT", 500)
+    monkeypatch.setattr(ridge, "MAX_EXACT", 500)
     monkeypatch.setattr(ridge, "LANDMARKS", 400)
     monkeypatch.setattr(ridge, "BLOCK", 128)
     low = ridge.solve(vectors, classes)

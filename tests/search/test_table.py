@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from search.artwork import at, icon, mark, sketch
 
 from lshsk.search import hunt
-from lshsk.search.describe.outline import measure, outlines_of
+from lshsk.search.describe.edge_map import measure, outlines_of
 from lshsk.search.describe.tokens import probes_of
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Table, posting_order
 from lshsk.search.memory import MemoryLibrary
@@ -32,9 +32,9 @@ def test_buckets_hold_most_of_the_near_codes_that_a_scan_finds(library, queries)
         codes, keys = probes_of(measure(outlines_of(query))).keys()
         distances = np.bitwise_count(codes[:, None] ^ table.codes)
         pairs = Lookup([table], hunt.REACH).pairs(codes, keys, hunt.KEEP)
-        found = set(zip(pairs["probe"].tolist(), pairs["frame"].tolist(), strict=True))
+        found = set(zip(pairs["probe"].tolist(), pairs["keypoint"].tolist(), strict=True))
         near = np.flatnonzero(distances.min(axis=1) <= 6)
-        recalled += [(probe, table.frames[distances[probe].argmin()]) in found for probe in near]
+        recalled += [(probe, table.keypoints[distances[probe].argmin()]) in found for probe in near]
     assert len(table.codes) > 200 * 4 * hunt.REACH
     assert len(recalled) > 300
     assert np.mean(recalled) > 0.7
@@ -51,10 +51,10 @@ def test_reading_every_posting_finds_no_more_images(library, queries, monkeypatc
 
 def table_of(codes, owners, images):
     codes, slots, ranks = np.array(codes, np.uint64), np.array(owners, np.uint32), np.arange(6, dtype=np.uint64)
-    frames = codes ^ np.uint64(12345)
-    order = posting_order(codes, ranks[slots], frames)
+    keypoints = codes ^ np.uint64(12345)
+    order = posting_order(codes, ranks[slots], keypoints)
     seen = np.zeros((len(codes) >> SEEN_SHIFT) + 1, np.uint8)
-    return Table(codes[order], frames[order], slots[order], np.array(images), ranks, seen)
+    return Table(codes[order], keypoints[order], slots[order], np.array(images), ranks, seen)
 
 
 CODES = st.builds(lambda high, low: high << 61 | low, st.integers(0, 7), st.integers(0, 7))

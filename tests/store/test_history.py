@@ -24,7 +24,7 @@ class History(RuleBasedStateMachine):
     @initialize(growth=st.sampled_from([1.01, 8]), waste=st.sampled_from([0.1, 1]))
     def start(self, growth, waste):
         self.patches = [
-            mock.patch.multiple(writer, LIGHTEST=0, GROWTH=growth, MOST_WASTE=waste),
+            mock.patch.multiple(writer, LIGHTEST=0, GROWTH=growth, MAX_WASTE=waste),
             mock.patch.object(merging, "POSTINGS_AT_ONCE", 300),
             mock.patch("os.fsync"),
         ]

@@ -11,8 +11,8 @@ from lshsk.core.sketch.figure import Figure
 
 CRACK, BAY = 0.12, 0.3
 """The radii of the disks that close the figure, in units of its own RMS radius."""
-MOST_PARTS = 64
-MOST_SAMPLES = 700
+MAX_PARTS = 64
+MAX_SAMPLES = 700
 TURNING_SHARE = 0.6
 BLUR = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
 
@@ -22,10 +22,10 @@ def boundaries(figure: Figure, count: int) -> list[Points]:
 
     Each has `count` points at equal steps, with mean 0 and RMS 1. A blank image counts as a square.
     """
-    parts = figure.parts[:MOST_PARTS]
+    parts = figure.parts[:MAX_PARTS]
     loops = [part.outer.polygon for part in parts if part.outer.area > 0.01 * parts[0].outer.area]
     loops = loops or [np.array([0, 1, 1 + 1j, 1j])]
-    step = sum(_steps(loop).sum() for loop in loops) / MOST_SAMPLES
+    step = sum(_steps(loop).sum() for loop in loops) / MAX_SAMPLES
     loops = [_resample(loop, _steps(loop), 3 + int(_steps(loop).sum() / step)) for loop in loops]
     radius = float(np.concatenate(loops).std())
     return [_normalized(loop, count) for loop in (loops[0], *(_closed(loops, size * radius) for size in (CRACK, BAY)))]

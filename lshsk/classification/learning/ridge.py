@@ -10,10 +10,10 @@ from lshsk.classification.features.dictionary import Matrix
 Classes = NDArray[np.intp]
 
 RIDGE = 0.03
-MOST_EXACT = 12_000
+MAX_EXACT = 12_000
 LANDMARKS = 8_000
-"""Past MOST_EXACT examples, the kernel is spanned by this many of them (Nyström's low-rank form)."""
-MOST_HELD_OUT = 6_000
+"""Past MAX_EXACT examples, the kernel is spanned by this many of them (Nyström's low-rank form)."""
+MAX_HELD_OUT = 6_000
 BLOCK = 2_000
 
 
@@ -37,7 +37,7 @@ def kernel(products: Matrix) -> Matrix:
 
 def solve(vectors: Matrix, classes: Classes) -> Solution:
     """The first examples should be a fair sample of all."""
-    if len(vectors) > MOST_EXACT:
+    if len(vectors) > MAX_EXACT:
         return _solve_low_rank(vectors, classes)
     weights, scores = solve_exactly(vectors @ vectors.T, classes)
     return Solution(vectors, weights, np.arange(len(vectors)), scores)
@@ -71,7 +71,7 @@ def _solve_low_rank(vectors: Matrix, classes: Classes) -> Solution:
         sums += rows.T @ _targets(classes[start : start + BLOCK], count)
     factor = cholesky(system, lower=True, overwrite_a=True, check_finite=False)
     weights = cho_solve((factor, True), sums, check_finite=False)
-    held_out = np.random.default_rng(0).permutation(np.arange(LANDMARKS, len(vectors)))[:MOST_HELD_OUT]
+    held_out = np.random.default_rng(0).permutation(np.arange(LANDMARKS, len(vectors)))[:MAX_HELD_OUT]
     scores = []
     for block in np.split(held_out, range(BLOCK, len(held_out), BLOCK)):
         rows, targets = kernel(vectors[block] @ landmarks.T).astype(float), _targets(classes[block], count)

@@ -25,10 +25,10 @@ ICONS: Choice = ("silhouette", "detail")
 PICTURES: Choice = ("picture",)
 CHALLENGERS = (SILHOUETTES, ICONS, ("detail",), PICTURES, (*ICONS, *PICTURES))
 EXTRAS = ("color", "layout")
-LEAST_GAIN = 0.02
+MIN_GAIN = 0.02
 STANDARD_ERRORS = 1.6
-MOST_FLAT_PAINTS = 48
-MOST_UNEXPLAINED = 0.08
+MAX_FLAT_PAINTS = 48
+MAX_UNEXPLAINED = 0.08
 """In a photograph, more than this share of the variance is shading and texture, which outlines do not explain."""
 
 
@@ -45,16 +45,16 @@ class _Trial(NamedTuple):
         if self.blind < other.blind and (other.blind > 0.5 or set(self.choice) > set(other.choice)):
             return gain >= 0
         chance = math.sqrt((self.is_wrong != other.is_wrong).sum())
-        return gain > max(LEAST_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
+        return gain > max(MIN_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
 
 
 def first_guess(specimen: Specimen) -> Choice:
     """By the look of one example: a photograph, a bare outline, or something with more inside."""
     figure = specimen.figure
     levels, redrawn = premultiply(specimen.pixels), premultiply(Specimen(figure.sketch).pixels)
-    if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MOST_FLAT_PAINTS:
+    if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MAX_FLAT_PAINTS:
         return PICTURES
-    if ((levels - redrawn) ** 2).mean() > MOST_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
+    if ((levels - redrawn) ** 2).mean() > MAX_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
     boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
     return SILHOUETTES if boundary > 0.8 * chords(figure.edges).sum() else ICONS

@@ -19,7 +19,7 @@ from lshsk.classification.learning.selection import ICONS, Choice, choose, first
 from lshsk.classification.runner import Runner, batches, portraits_of, typical
 from lshsk.errors import InputError, LimitError
 
-MOST_LABELS = 4_000
+MAX_LABELS = 4_000
 GLANCE = 40
 PILOT_EACH = 10
 PILOT_RANGE = 250, 1_500
@@ -65,8 +65,8 @@ def _check(labels: list[str], classes: Classes, features: Sequence[str]) -> None
     if len(labels) < 2:
         found = f"only the label {labels[0]!r}" if labels else "no labels"
         raise InputError(f"found {found}: training needs two or more, each a subfolder of examples")
-    if len(labels) > MOST_LABELS:
-        raise LimitError(f"{len(labels):,} labels is past the limit of {MOST_LABELS:,}")
+    if len(labels) > MAX_LABELS:
+        raise LimitError(f"{len(labels):,} labels is past the limit of {MAX_LABELS:,}")
     _counts(labels, classes, "has no images")
 
 

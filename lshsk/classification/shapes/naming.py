@@ -21,7 +21,7 @@ SAMPLES = 400
 SPECK_AREA = 9.0
 SPECK_SHARE = 0.005
 """A mark or a hole is dust if it is under both SPECK_AREA square pixels and this share of the largest part."""
-SMALLEST_AREA = 12.0
+MIN_AREA = 12.0
 """Fewer pixels than this do not tell one shape from another."""
 
 
@@ -105,7 +105,7 @@ def _separate_shapes(figure: Figure) -> list[Shape]:
 
 def _is_plain(part: Region, dust: float, details: Points) -> bool:
     """Of one color, with no holes. `details` are points on the edges between inks, from left to right."""
-    if part.outer.area < SMALLEST_AREA or any(-hole.area > dust for hole in part.holes):
+    if part.outer.area < MIN_AREA or any(-hole.area > dust for hole in part.holes):
         return False
     polygon = part.outer.polygon
     first, last = np.searchsorted(details, [polygon.min(), polygon.max()])

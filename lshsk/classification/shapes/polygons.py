@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from lshsk.classification.shapes.fit import Fit, Outline, degrees, pixels, place, within
 from lshsk.core.sketch.faces import Points
 
-MOST_SIDES = 64
-LEAST_TURN = math.radians(8)
+MAX_SIDES = 64
+MIN_TURN = math.radians(8)
 """Sides that meet at less than this are chords of a curve."""
 
 
@@ -32,7 +32,7 @@ def fit_polygon(outline: Outline, on_frame: NDArray[np.bool]) -> Fit | None:
     """`outline` is a closed loop, clockwise on screen. `on_frame` marks its samples that run along the frame."""
     rounding = _rounding(outline)
     sides = _straight_sides(outline, rounding)
-    if not 3 <= len(sides) <= MOST_SIDES or min(map(abs, _turns(sides))) < LEAST_TURN:
+    if not 3 <= len(sides) <= MAX_SIDES or min(map(abs, _turns(sides))) < MIN_TURN:
         return None
     corners = _corners(sides)
     confidence, error = _judge(outline, corners, rounding)
@@ -66,7 +66,7 @@ def _straight_sides(outline: Outline, rounding: float) -> list[_Side]:
         index = int(turns.argmin())
         whole = _fit_side(outline, np.concatenate([sides[index - 1].samples, sides[index].samples]), rounding)
         bump = np.quantile(abs(whole.distances(outline.points[whole.samples])), 0.8)
-        if turns[index] > 3 * LEAST_TURN or bump > 1.5 * outline.tolerance:
+        if turns[index] > 3 * MIN_TURN or bump > 1.5 * outline.tolerance:
             break
         sides[index - 1] = whole
         del sides[index]
@@ -79,7 +79,7 @@ def _cuts(points: Points, reach: float) -> list[int]:
     loop = np.append(np.roll(points, -first), points[first])
     cuts, waiting = [0], [len(points), int(abs(loop - loop[0]).argmax())]
     while waiting:
-        if len(cuts) > 3 * MOST_SIDES:
+        if len(cuts) > 3 * MAX_SIDES:
             return []
         gaps = _distances_to_segment(loop[cuts[-1] : waiting[-1]], loop[cuts[-1]], loop[waiting[-1]])
         if len(gaps) and gaps.max() > reach:
@@ -144,7 +144,7 @@ def _straightness(sides: list[_Side]) -> float:
 
 def _hides_only_corners(seen: list[_Side], sides: list[_Side]) -> bool:
     """Whether the sides in view, drawn on past the frame, close into a convex polygon of about the size in view."""
-    if len(seen) < 3 or not all(LEAST_TURN < turn < math.pi - LEAST_TURN for turn in _turns(seen)):
+    if len(seen) < 3 or not all(MIN_TURN < turn < math.pi - MIN_TURN for turn in _turns(seen)):
         return False
     corners = _corners(seen)
     return bool(abs(corners - np.roll(corners, 1)).sum() < 1.5 * sum(side.length for side in sides))

@@ -15,7 +15,7 @@ cdef struct Curve:
     double y0
     double x1
     double y1
-    double shape[4]
+    double params[4]
     int kind
     int left
     int right

@@ -1,12 +1,12 @@
 # cython kernel
 """Pieces of polynomial curves, each the border between two paints.
 
-A curve runs from (x0, y0) to (x1, y1). In its chord's frame, u runs along the chord from -1 to 1 and v, in
+A curve runs from (x0, y0) to (x1, y1). In its chord's coordinates, u runs along the chord from -1 to 1 and v, in
 pixels, points to the right of travel as seen on screen. Paint `right` lies on that side, `left` on the other.
 
     LINE        v = 0
-    ARC, CONIC  (u - skew * w / half chord)^2 = (1 - w)(1 + k w) with w = v / height; shape = (height, skew, k)
-    POLYNOMIAL  v = (1 - u^2)(c0 + c1 u + c2 u^2 + c3 u^3); shape = (c0, c1, c2, c3)
+    ARC, CONIC  (u - skew * w / half chord)^2 = (1 - w)(1 + k w) with w = v / height; params = (height, skew, k)
+    POLYNOMIAL  v = (1 - u^2)(c0 + c1 u + c2 u^2 + c3 u^3); params = (c0, c1, c2, c3)
 
 A conic is an ellipse for k > 0, a parabola for k = 0 and a hyperbola for -1 < k < 0; k = 1 is half an ellipse.
 An arc is the conic with no skew and k = (height / half chord)^2. Only the branch between the ends is ever drawn.
@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 CurveArray = NDArray[Any]
 CURVE = np.dtype(
     [(name, "f8") for name in ("x0", "y0", "x1", "y1")]
-    + [("shape", "f8", 4)]
+    + [("params", "f8", 4)]
     + [(name, "i4") for name in ("kind", "left", "right", "path")]
 )
 SAMPLE = np.dtype([(name, "f4") for name in ("x", "y", "nx", "ny", "length")] + [("curve", "i4")])
@@ -40,14 +40,14 @@ def point_at(curve: CurveIn, t: Real) -> Point:
     v: Real = 0.0
     skew: Real = 0.0
     if curve.kind == POLYNOMIAL:
-        v = (1 - t * t) * (curve.shape[0] + t * (curve.shape[1] + t * (curve.shape[2] + t * curve.shape[3])))
+        v = (1 - t * t) * (curve.params[0] + t * (curve.params[1] + t * (curve.params[2] + t * curve.params[3])))
     elif curve.kind != LINE:
-        k = curve.shape[2]
+        k = curve.params[2]
         s = tan(t * atan(sqrt(k))) / sqrt(k) if k > 0.1 else t
         w = (1 - s * s) / (1 + k * s * s)
         u = s * (1 + k) / (1 + k * s * s)
-        v = w * curve.shape[0]
-        skew = w * curve.shape[1]
+        v = w * curve.params[0]
+        skew = w * curve.params[1]
     half_x = (curve.x1 - curve.x0) / 2
     half_y = (curve.y1 - curve.y0) / 2
     half = sqrt(half_x * half_x + half_y * half_y) + 1e-12

@@ -89,7 +89,7 @@ def farthest_stop(course: Doubles2D, start: Index) -> Index:
 def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
     """Of a line (0) or an arc of at most a half turn that fits these rows; NaN if neither does.
 
-    In the chord's frame, the circles through both ends are |p|² - half² = 2 c p.y, with their center at (0, c).
+    In the chord's coordinates, the circles through both ends are |p|² - half² = 2 c p.y, with their center at (0, c).
     """
     half = sqrt((course[stop, 0] - course[start, 0]) ** 2 + (course[stop, 1] - course[start, 1]) ** 2) / 2
     moment: Real = 0
@@ -98,7 +98,7 @@ def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
     strays: Index = 0
     i: Index
     for i in range(start + 1, stop):
-        p = in_chord_frame(course, start, stop, half, i)
+        p = on_chord(course, start, stop, half, i)
         if not fabs(p.x) <= half + course[i, 2]:
             return NAN
         strays += fabs(p.y) > course[i, 2]
@@ -108,7 +108,7 @@ def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
     center, side = moment / (2 * spread), copysign(1, bulge)
     radius = sqrt(half**2 + center**2)
     for i in range(start + 1, stop):
-        p = in_chord_frame(course, start, stop, half, i)
+        p = on_chord(course, start, stop, half, i)
         if fabs(sqrt(p.x**2 + (p.y - center) ** 2) - radius) > course[i, 2] or p.y * side < -course[i, 2]:
             return NAN
     return center + side * radius if center * side <= 0 else NAN
@@ -116,7 +116,7 @@ def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
 
 @cfunc
 @nogil
-def in_chord_frame(course: Doubles2D, start: Index, stop: Index, half: Real, i: Index) -> Point:
+def on_chord(course: Doubles2D, start: Index, stop: Index, half: Real, i: Index) -> Point:
     dx, dy = (course[stop, 0] - course[start, 0]) / (2 * half), (course[stop, 1] - course[start, 1]) / (2 * half)
     x, y = course[i, 0] - course[start, 0], course[i, 1] - course[start, 1]
     return Point(x * dx + y * dy - half, y * dx - x * dy)

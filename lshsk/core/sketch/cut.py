@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lshsk.core.geometry.curves import CurveArray, points_at
 from lshsk.core.picture import Box
 from lshsk.core.secondary import merge_paths
-from lshsk.core.sketch.border import along_frame, close_frame
+from lshsk.core.sketch.frame import along_frame, close_frame
 from lshsk.core.sketch.guarantee import Bound, check
 from lshsk.core.sketch.model import Shading, Sketch
 from lshsk.core.sketch.quantize import snap_curves
@@ -57,7 +57,7 @@ def _clip(curves: CurveArray, size: tuple[int, int]) -> tuple[CurveArray, NDArra
     depths = _depth(points_at(curves, np.linspace(-1, 1, 9)), size)
     # Between two samples a curve strays no further than the distance between them.
     strays = (
-        np.hypot(curves["x1"] - curves["x0"], curves["y1"] - curves["y0"]) + 4 * np.abs(curves["shape"]).sum(1)
+        np.hypot(curves["x1"] - curves["x0"], curves["y1"] - curves["y0"]) + 4 * np.abs(curves["params"]).sum(1)
     ) / 4
     is_inside = depths.min(axis=1) > strays
     parts, ranks, crossings = [curves[is_inside]], [np.flatnonzero(is_inside) + 0.0], []

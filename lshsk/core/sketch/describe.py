@@ -59,7 +59,7 @@ def sentence(curve: Record) -> str:
 
 def _piece(curve: CurveArray, tolerance: float) -> Record:
     start, middle, end = points_at(curve, STEPS[::128].copy())[0].view(complex).ravel().tolist()
-    kind, shape = curve["kind"][0], curve["shape"][0].tolist()
+    kind, shape = curve["kind"][0], curve["params"][0].tolist()
     if kind == Kind.LINE or start == end or not any(shape if kind == Kind.POLYNOMIAL else shape[:1]):
         return {"type": "line", "from": _xy(start), "to": _xy(end), "length": round(abs(end - start), 2)}
     course = {"from": _xy(start), "through": _xy(middle), "to": _xy(end)}

@@ -82,7 +82,7 @@ def reverse(curves: CurveArray) -> CurveArray:
     back = curves[::-1].copy()
     for one, other in ("x0", "x1"), ("y0", "y1"), ("left", "right"):
         back[one], back[other] = curves[other][::-1], curves[one][::-1]
-    back["shape"] *= np.where((back["kind"] == Kind.POLYNOMIAL)[:, None], [-1, 1, -1, 1], [-1, -1, 1, 1])
+    back["params"] *= np.where((back["kind"] == Kind.POLYNOMIAL)[:, None], [-1, 1, -1, 1], [-1, -1, 1, 1])
     return back
 
 

@@ -1,6 +1,6 @@
-"""The guarantee: draw the quantized sketch, check every tile against its pixels, and mend what is out of bounds.
+"""The guarantee: draw the quantized sketch, check every block against its pixels, and mend what is out of bounds.
 
-Stray pixels get a dot each. A tile where many fail is no flat graphic, and becomes an inset.
+Stray pixels get a dot each. A block where many fail is no flat graphic, and becomes an inset.
 """
 
 from dataclasses import replace
@@ -15,9 +15,9 @@ from lshsk.core.sketch.model import DOT, Sketch
 from lshsk.core.sketch.render import Painter, bands, render
 from lshsk.core.sketch.residuals import compare
 
-TILE = 32
+BLOCK = 32
 DENSE_SHARE = 0.55
-MOST_INSETS = 64
+MAX_INSETS = 64
 
 
 class Bound(NamedTuple):
@@ -39,9 +39,9 @@ class Checked(NamedTuple):
 def check(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
     width, height = picture.size
     painter = Painter(sketch)
-    dense = np.zeros((-(-height // TILE), -(-width // TILE)), bool)
+    dense = np.zeros((-(-height // BLOCK), -(-width // BLOCK)), bool)
     dots, total, worst = [], 0.0, 0.0
-    for top, bottom in bands(height, width, TILE):
+    for top, bottom in bands(height, width, BLOCK):
         drawn = np.empty((bottom - top, width, picture.channels), np.uint8)
         painter.draw_unscaled(Box(0, top, width, bottom - top), drawn)
         failures = np.zeros(drawn.shape[:2], np.uint8)
@@ -49,10 +49,10 @@ def check(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
         total, worst = total + errors["total"], max(worst, errors["worst"])
         if errors["failed"]:
             ys, xs = np.divmod(np.flatnonzero(failures.view(bool)), width)
-            if errors["failed"] > DENSE_SHARE * TILE * TILE:
-                crowded = _crowded_tiles(xs, ys, drawn.shape[:2])
-                dense[top // TILE : top // TILE + len(crowded)] = crowded
-                stray = ~crowded[ys // TILE, xs // TILE]
+            if errors["failed"] > DENSE_SHARE * BLOCK * BLOCK:
+                crowded = _crowded_blocks(xs, ys, drawn.shape[:2])
+                dense[top // BLOCK : top // BLOCK + len(crowded)] = crowded
+                stray = ~crowded[ys // BLOCK, xs // BLOCK]
                 xs, ys = xs[stray], ys[stray]
             found = np.zeros(len(xs), DOT)
             found["x"], found["y"] = xs, ys + top
@@ -83,18 +83,18 @@ def with_insets(sketch: Sketch, picture: Picture, boxes: list[Box], bound: Bound
     return Checked(sketch, total / (width * height), worst)
 
 
-def _crowded_tiles(xs: NDArray[Any], ys: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    rows, columns = (-(-side // TILE) for side in shape)
-    counts = np.bincount(ys // TILE * columns + xs // TILE, minlength=rows * columns).reshape(rows, columns)
-    return counts > DENSE_SHARE * TILE * TILE
+def _crowded_blocks(xs: NDArray[Any], ys: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    rows, columns = (-(-side // BLOCK) for side in shape)
+    counts = np.bincount(ys // BLOCK * columns + xs // BLOCK, minlength=rows * columns).reshape(rows, columns)
+    return counts > DENSE_SHARE * BLOCK * BLOCK
 
 
 def _boxes_around(dense: NDArray[np.bool_], size: tuple[int, int]) -> list[Box]:
-    """One box for each cluster of tiles, or one for all if they are many or overlap much."""
+    """One box for each cluster of blocks, or one for all if they are many or overlap much."""
     from scipy import ndimage
 
     clusters = ndimage.find_objects(ndimage.label(dense, np.ones((3, 3)))[0])
-    if len(clusters) > MOST_INSETS or sum(dense[cluster].size for cluster in clusters) > dense.size:
+    if len(clusters) > MAX_INSETS or sum(dense[cluster].size for cluster in clusters) > dense.size:
         clusters = ndimage.find_objects(dense.astype(np.uint8))
-    corners = [(x.start * TILE, y.start * TILE, x.stop * TILE, y.stop * TILE) for y, x in clusters]
+    corners = [(x.start * BLOCK, y.start * BLOCK, x.stop * BLOCK, y.stop * BLOCK) for y, x in clusters]
     return [Box(x0, y0, min(x1, size[0]) - x0, min(y1, size[1]) - y0) for x0, y0, x1, y1 in corners]

@@ -10,7 +10,7 @@ from lshsk.core.geometry.curves import CURVE, CurveArray
 from lshsk.core.picture import Box, Labels
 from lshsk.core.sketch.placing import PLACEMENT, drop_frame, place, sides_of
 
-__all__ = ["DOT", "PLACEMENT", "PRECISION_STEPS", "Inset", "Shading", "Sketch", "most_curves"]
+__all__ = ["DOT", "PLACEMENT", "PRECISION_STEPS", "Inset", "Shading", "Sketch", "max_curves"]
 
 PRECISION_STEPS = 64
 DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
@@ -105,6 +105,6 @@ class Sketch:
         return np.array([path in self.widths for path in self.placements["path"].tolist()], bool)
 
 
-def most_curves(size: tuple[int, int]) -> int:
+def max_curves(size: tuple[int, int]) -> int:
     """The limit on the curves in a sketch of this size. A picture that needs more is kept as pixels."""
     return 2**20 + size[0] * size[1] // 32

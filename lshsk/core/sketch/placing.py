@@ -20,7 +20,7 @@ from cython.cimports.lshsk.core.geometry.curves import (
     point_at,
 )
 from cython.cimports.lshsk.core.sketch.placing import ConstPlacements, Placements
-from cython.cimports.lshsk.core.sketch.quantize import snap, snap_shape
+from cython.cimports.lshsk.core.sketch.quantize import snap, snap_params
 from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Longs, Real, Void
 from numpy.typing import NDArray
 
@@ -143,7 +143,7 @@ def turned_round(curve: Curve) -> Curve:
     """The same curve from its other end; the paints stay on the same hands."""
     curve.x0, curve.y0, curve.x1, curve.y1 = curve.x1, curve.y1, curve.x0, curve.y0
     odd_term: Index = 2 if curve.kind == POLYNOMIAL else 1
-    curve.shape[0], curve.shape[odd_term] = -curve.shape[0], -curve.shape[odd_term]
+    curve.params[0], curve.params[odd_term] = -curve.params[0], -curve.params[odd_term]
     return curve
 
 
@@ -186,8 +186,8 @@ def shift_left(curves: CurvePtr, count: Index, reach: Real, closed: Flag) -> Voi
         dx, dy = end.x - start.x, end.y - start.y
         chord = sqrt(dx * dx + dy * dy) + 1e-30
         curve.x0, curve.y0, curve.x1, curve.y1 = start.x, start.y, end.x, end.y
-        curve.shape[0] = (y * dx - x * dy) / chord
+        curve.params[0] = (y * dx - x * dy) / chord
         if curve.kind == CONIC:
-            curve.shape[1] = (x * dx + y * dy) / chord
-        snap_shape(curve)
+            curve.params[1] = (x * dx + y * dy) / chord
+        snap_params(curve)
         start = end

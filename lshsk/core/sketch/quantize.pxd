@@ -5,4 +5,4 @@ cdef enum:
     STEPS_PER_PIXEL = 32
 
 cdef Real snap(Real length) noexcept nogil
-cdef void snap_shape(CurvePtr curve) noexcept nogil
+cdef void snap_params(CurvePtr curve) noexcept nogil

@@ -26,7 +26,7 @@ def snap_curves(curves: Curves) -> None:
     for i in range(curves.shape[0]):
         curve = address(curves[i])
         curve.x0, curve.y0, curve.x1, curve.y1 = snap(curve.x0), snap(curve.y0), snap(curve.x1), snap(curve.y1)
-        snap_shape(curve)
+        snap_params(curve)
 
 
 def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
@@ -42,8 +42,8 @@ def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
             llround((curve.y1 - curve.y0) * STEPS_PER_PIXEL),
         )
         row[2] = curve.kind
-        for term in range(shape_terms(curve.kind)):
-            row[3 + term] = llround(curve.shape[term] / shape_step(curve, term))
+        for term in range(param_count(curve.kind)):
+            row[3 + term] = llround(curve.params[term] / param_step(curve, term))
     return table
 
 
@@ -57,9 +57,9 @@ def set_curves(curves: Curves, rows: Longs) -> None:
             curve.x0, curve.y0 = curves[i - 1].x1, curves[i - 1].y1
         curve.x1, curve.y1 = curve.x0 + 1.0 * row[0] / STEPS_PER_PIXEL, curve.y0 + 1.0 * row[1] / STEPS_PER_PIXEL
         curve.kind = row[2]
-        for term in range(shape_terms(curve.kind)):
-            curve.shape[term] = row[3 + term] * shape_step(curve, term)
-        complete_shape(curve)
+        for term in range(param_count(curve.kind)):
+            curve.params[term] = row[3 + term] * param_step(curve, term)
+        complete_params(curve)
 
 
 @cfunc
@@ -71,7 +71,7 @@ def snap(length: Real) -> Real:
 
 @cfunc
 @nogil
-def shape_terms(kind: Index) -> Index:
+def param_count(kind: Index) -> Index:
     """How many of the shape's numbers are stored."""
     return 4 if kind == POLYNOMIAL else 3 if kind == CONIC else 1 if kind == ARC else 0
 
@@ -84,12 +84,12 @@ def half_chord(curve: CurveIn) -> Real:
 
 @cfunc
 @nogil
-def shape_step(curve: CurveIn, term: Index) -> Real:
+def param_step(curve: CurveIn, term: Index) -> Real:
     """A step that moves the curve by about one step of the grid, given its ends and the terms before this one."""
     step = 1.0 / STEPS_PER_PIXEL
     if curve.kind != CONIC or term == 0:
         return step
-    height = max(abs(curve.shape[0]), step)
+    height = max(abs(curve.params[0]), step)
     if term == 1:
         return 2 * step * max(1.0, floor(half_chord(curve) / height / 2))
     return step / max(1.0, min(height, half_chord(curve)))
@@ -97,24 +97,24 @@ def shape_step(curve: CurveIn, term: Index) -> Real:
 
 @cfunc
 @nogil
-def complete_shape(curve: CurvePtr) -> Void:
+def complete_params(curve: CurvePtr) -> Void:
     """Fill in what is not stored, and keep the curve one that can be drawn."""
     term: Index
-    if (curve.kind != POLYNOMIAL and curve.shape[0] == 0) or half_chord(curve) == 0:
+    if (curve.kind != POLYNOMIAL and curve.params[0] == 0) or half_chord(curve) == 0:
         curve.kind = LINE
-    for term in range(shape_terms(curve.kind), 4):
-        curve.shape[term] = 0
+    for term in range(param_count(curve.kind), 4):
+        curve.params[term] = 0
     if curve.kind == CONIC:
-        curve.shape[2] = max(curve.shape[2], -0.99)
+        curve.params[2] = max(curve.params[2], -0.99)
     if curve.kind == ARC:
-        curve.shape[2] = (curve.shape[0] / half_chord(curve)) ** 2
+        curve.params[2] = (curve.params[0] / half_chord(curve)) ** 2
 
 
 @cfunc
 @nogil
-def snap_shape(curve: CurvePtr) -> Void:
+def snap_params(curve: CurvePtr) -> Void:
     term: Index
-    for term in range(shape_terms(curve.kind)):
-        step = shape_step(curve, term)
-        curve.shape[term] = floor(curve.shape[term] / step + 0.50001) * step
-    complete_shape(curve)
+    for term in range(param_count(curve.kind)):
+        step = param_step(curve, term)
+        curve.params[term] = floor(curve.params[term] / step + 0.50001) * step
+    complete_params(curve)

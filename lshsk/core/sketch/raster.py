@@ -134,11 +134,11 @@ class Pen:
         if curve.kind == LINE:
             self.draw_line(start, end)
             return
-        bulge = abs(curve.shape[0]) + abs(curve.shape[1])
+        bulge = abs(curve.params[0]) + abs(curve.params[1])
         if curve.kind == POLYNOMIAL:
-            bulge += abs(curve.shape[2]) + abs(curve.shape[3])
-        elif curve.shape[2] > 1:
-            bulge += sqrt(curve.shape[2]) * (abs(curve.x1 - curve.x0) + abs(curve.y1 - curve.y0)) / 2
+            bulge += abs(curve.params[2]) + abs(curve.params[3])
+        elif curve.params[2] > 1:
+            bulge += sqrt(curve.params[2]) * (abs(curve.x1 - curve.x0) + abs(curve.y1 - curve.y0)) / 2
         bulge *= max(self.view.scale_x, self.view.scale_y)
         if max(start.y, end.y) + bulge < 0 or min(start.y, end.y) - bulge > self.height:
             return

@@ -1,4 +1,4 @@
-cdef struct Tile:
+cdef struct Axes:
     # u = (x - left) * scale_x - 1, and likewise v
     double left
     double top

@@ -4,7 +4,7 @@
 import numpy as np
 from cython import address, cfunc, inline, nogil
 from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.sketch.shading import Leftover, Terms, Tile
+from cython.cimports.lshsk.core.sketch.shading import Axes, Leftover, Terms
 from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Flag, Floats2D, Floats3D, Index, Real
 from numpy.typing import NDArray
 
@@ -14,7 +14,7 @@ from lshsk.core.sketch.model import Shading
 
 MAX_DEGREE = 3
 STEPS_PER_LEVEL = 4
-SMALLEST_TILE = 12
+MIN_SIDE = 12
 # A ridge keeps a polynomial tame beyond its samples.
 RIDGE = 2e-3 * np.eye(10)
 TERM_COUNTS = [len(exponents(degree)) for degree in range(1, MAX_DEGREE + 1)]
@@ -34,20 +34,20 @@ def shade(shading: Shading, xs: NDArray[np.float64], ys: NDArray[np.float64]) ->
 
 
 def fit_shading(samples: NDArray[np.float32], box: Box, noise: float) -> Shading | None:
-    """The lowest degree that predicts the tile; failing that, its quarters add theirs. None if it is flat.
+    """The lowest degree that predicts the box; failing that, its quarters add theirs. None if it is flat.
 
     Each row of `samples` is x, y and the levels to be explained, which are replaced by what is left of them.
     """
-    tile: Tile = _tile_of(box)
-    if len(samples) < 8 + 4 * noise or _is_negligible(_leftover(samples, tile, np.zeros((0, 1)), False), noise):
+    axes: Axes = _axes_of(box)
+    if len(samples) < 8 + 4 * noise or _is_negligible(_leftover(samples, axes, np.zeros((0, 1)), False), noise):
         return None
-    gram, moments = _normal_equations(samples, tile)
+    gram, moments = _normal_equations(samples, axes)
     for count in TERM_COUNTS:
         exact = np.linalg.solve((gram + RIDGE)[:count, :count], moments[:count])
         coefficients = np.ascontiguousarray(np.round(exact * STEPS_PER_LEVEL) / STEPS_PER_LEVEL + 0.0)
-        if _is_negligible(_leftover(samples, tile, coefficients, count == len(gram)), noise):
+        if _is_negligible(_leftover(samples, axes, coefficients, count == len(gram)), noise):
             return Shading(box, coefficients)
-    if min(box.width, box.height) < SMALLEST_TILE and max(box.width, box.height) < 4 * SMALLEST_TILE:
+    if min(box.width, box.height) < MIN_SIDE and max(box.width, box.height) < 4 * MIN_SIDE:
         return Shading(box, coefficients)
     parts = quarters(box)
     part_of = (samples[:, 0] >= parts[1].x) + 2 * (samples[:, 1] >= parts[2].y)
@@ -56,15 +56,15 @@ def fit_shading(samples: NDArray[np.float32], box: Box, noise: float) -> Shading
 
 
 @cfunc
-def _tile_of(box: Box) -> Tile:
-    return Tile(box.x, box.y, 2.0 / max(box.width, 1), 2.0 / max(box.height, 1))
+def _axes_of(box: Box) -> Axes:
+    return Axes(box.x, box.y, 2.0 / max(box.width, 1), 2.0 / max(box.height, 1))
 
 
 @cfunc
 @inline
 @nogil
-def terms_at(tile: Tile, x: Real, y: Real) -> Terms:
-    u, v = (x - tile.left) * tile.scale_x - 1, (y - tile.top) * tile.scale_y - 1
+def terms_at(axes: Axes, x: Real, y: Real) -> Terms:
+    u, v = (x - axes.left) * axes.scale_x - 1, (y - axes.top) * axes.scale_y - 1
     return Terms([1, u, v, u * u, u * v, v * v, u * u * u, u * u * v, u * v * v, v * v * v])
 
 
@@ -74,13 +74,13 @@ def _is_negligible(left: Leftover, noise: Real) -> Flag:
     return left.rms <= 0.6 + 0.65 * noise if noise else left.worst <= 2.5 and left.mean <= 0.6
 
 
-def _normal_equations(samples: Floats2D, tile: Tile) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _normal_equations(samples: Floats2D, axes: Axes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     table = np.empty((samples.shape[0], 10))
     terms: Doubles2D = table
     i: Index
     k: Index
     for i in range(samples.shape[0]):
-        at = terms_at(tile, samples[i, 0], samples[i, 1])
+        at = terms_at(axes, samples[i, 0], samples[i, 1])
         for k in range(10):
             terms[i, k] = at.value[k]
     return table.T @ table, table.T @ np.asarray(samples)[:, 2:]
@@ -88,14 +88,14 @@ def _normal_equations(samples: Floats2D, tile: Tile) -> tuple[NDArray[np.float64
 
 @cfunc
 @nogil
-def _leftover(samples: Floats2D, tile: Tile, coefficients: Doubles2D, subtract: Flag) -> Leftover:
+def _leftover(samples: Floats2D, axes: Axes, coefficients: Doubles2D, subtract: Flag) -> Leftover:
     left = Leftover(0, 0, 0)
     channels = samples.shape[1] - 2
     i: Index
     channel: Index
     k: Index
     for i in range(samples.shape[0]):
-        at = terms_at(tile, samples[i, 0], samples[i, 1])
+        at = terms_at(axes, samples[i, 0], samples[i, 1])
         for channel in range(channels):
             level: Real = samples[i, 2 + channel]
             for k in range(coefficients.shape[0]):
@@ -110,7 +110,7 @@ def _leftover(samples: Floats2D, tile: Tile, coefficients: Doubles2D, subtract: 
 def _add_shading(levels: Floats3D, shading: Shading, xs: Doubles, ys: Doubles, clipped: Flag) -> None:
     """A detail is `clipped` to its box; the whole shading reaches a little beyond, under anti-aliased edges."""
     box, channels = shading.box, levels.shape[2]
-    tile: Tile = _tile_of(box)
+    axes: Axes = _axes_of(box)
     padded = np.zeros((10, channels))
     padded[: len(shading.coefficients)] = shading.coefficients
     c: Doubles2D = padded
@@ -125,12 +125,12 @@ def _add_shading(levels: Floats3D, shading: Shading, xs: Doubles, ys: Doubles, c
     i: Index
     with nogil:
         for y in range(top, bottom):
-            v, row = (ys[y] - tile.top) * tile.scale_y - 1, address(levels[y, 0, 0])
+            v, row = (ys[y] - axes.top) * axes.scale_y - 1, address(levels[y, 0, 0])
             for i in range(channels):
                 constant = c[0, i] + v * (c[2, i] + v * (c[5, i] + v * c[9, i]))
                 linear, square, cubic = c[1, i] + v * (c[4, i] + v * c[8, i]), c[3, i] + v * c[7, i], c[6, i]
                 for x in range(left, right):
-                    u = (xs[x] - tile.left) * tile.scale_x - 1
+                    u = (xs[x] - axes.left) * axes.scale_x - 1
                     row[x * channels + i] += constant + u * (linear + u * (square + u * cubic))
     for detail in shading.details:
         _add_shading(levels, detail, xs, ys, True)

@@ -2,14 +2,14 @@ from lshsk.core.trace.canvas cimport Canvas, Color
 from lshsk.core.types cimport Index, Single
 
 cdef enum:
-    MOST_NEARBY = 12
+    MAX_NEARBY = 12
 
 cdef struct Nearby:
     # The paints that a pixel may be a blend of.
     int count
-    int paint[MOST_NEARBY]
-    int distance[MOST_NEARBY]
-    Color color[MOST_NEARBY]
+    int paint[MAX_NEARBY]
+    int distance[MAX_NEARBY]
+    Color color[MAX_NEARBY]
 
 cdef struct Verdict:
     # Two of the nearby paints, and how far the pixel lies beyond what their blend can explain.

@@ -7,7 +7,7 @@ cdef enum:
     PAINT = 0x1FFF
     UNSET = 0x1FFF
     CORE = 0x2000
-    PUZZLING = 0x4000  # while labeling: no blend explains the pixel yet
+    UNEXPLAINED = 0x4000  # while labeling: no blend explains the pixel yet
     LEFT_TRACED = 0x4000
     TOP_TRACED = 0x8000
     MAX_PAINTS = 2048

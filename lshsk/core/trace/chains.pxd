@@ -1,4 +1,4 @@
-cdef struct Mark:
+cdef struct EdgePoint:
     # A point on an edge. `axis` is 0 if it was measured along x and 1 if along y; `corner` cuts the chain before it.
     double x
     double y
@@ -8,7 +8,7 @@ cdef struct Mark:
     int corner
 
 cdef struct Chain:
-    # Marks [start, stop) between two paints, from lattice point (x0, y0) to (x1, y1).
+    # Points [start, stop) between two paints, from lattice point (x0, y0) to (x1, y1).
     int start
     int stop
     int left
@@ -33,9 +33,9 @@ cdef struct Crack:
     int dx
     int dy
 
-ctypedef Mark[::1] Marks
+ctypedef EdgePoint[::1] EdgePoints
 ctypedef Chain[::1] Chains
 ctypedef Crack[::1] Cracks
-ctypedef Mark* MarkPtr
+ctypedef EdgePoint* EdgePointPtr
 ctypedef Chain* ChainPtr
 ctypedef Crack* CrackPtr

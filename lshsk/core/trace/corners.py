@@ -3,8 +3,8 @@
 
 from cython import address, cast, cfunc, declare, nogil
 from cython.cimports.lshsk.core.trace.fitting import CirclePtr
-from cython.cimports.lshsk.core.trace.tiling import Piece, PiecePtr, TilingPtr, mark_at, offset_from_circle
-from cython.cimports.lshsk.core.trace.vertices import Vertex, VertexPtr, give_way, pull
+from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Piece, PiecePtr, edge_point, offset_from_circle
+from cython.cimports.lshsk.core.trace.vertices import Vertex, VertexPtr, pull, solve_vertex
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 
 # Curves that meet at a smaller angle carry on from one another.
@@ -19,20 +19,20 @@ def gap_to(circle: CirclePtr, x: Real, y: Real) -> Real:
 
 @cfunc
 @nogil
-def piece_at(tiling: TilingPtr, index: Index) -> Piece:
-    """Past either end of a loop, with its marks renumbered to match."""
-    count = tiling.piece_count
-    piece = tiling.pieces[(index + count) % count]
-    lap = ((index + count) // count - 1) * tiling.count
+def piece_at(cover: CoverPtr, index: Index) -> Piece:
+    """Past either end of a loop, with its points renumbered to match."""
+    count = cover.piece_count
+    piece = cover.pieces[(index + count) % count]
+    lap = ((index + count) // count - 1) * cover.count
     return Piece(piece.start + lap, piece.stop + lap, piece.circle)
 
 
 @cfunc
 @nogil
-def meet(tiling: TilingPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) -> Real:
-    """Find where two curves meet, and return the sine of their angle; -1 if that leaves marks unexplained."""
-    leeway, one, other = tiling.leeway, address(first.circle), address(second.circle)
-    before, after = mark_at(tiling, first.stop - 1), mark_at(tiling, second.start)
+def meet(cover: CoverPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) -> Real:
+    """Find where two curves meet, and return the sine of their angle; -1 if that leaves points unexplained."""
+    tolerance, one, other = cover.tolerance, address(first.circle), address(second.circle)
+    before, after = edge_point(cover, first.stop - 1), edge_point(cover, second.start)
     x, y = (before.x + after.x) / 2, (before.y + after.y) / 2
     a, b = offset_from_circle(one, x, y), offset_from_circle(other, x, y)
     is_wedge: Flag = a.nx * b.nx + a.ny * b.ny < 0
@@ -41,63 +41,61 @@ def meet(tiling: TilingPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr
     for _ in range(3):
         pull(vertex, offset_from_circle(one, vertex.x, vertex.y), 1)
         pull(vertex, offset_from_circle(other, vertex.x, vertex.y), 1)
-        give_way(vertex, 0.002 if sine > CORNER_SINE else 0.04, 4 if is_wedge else 1.5)
+        solve_vertex(vertex, 0.002 if sine > CORNER_SINE else 0.04, 4 if is_wedge else 1.5)
 
-    # The tip of a wedge lies beyond its last marks, but only long sides can say how far.
+    # The tip of a wedge lies beyond its last points, but only long sides can say how far.
     shorter, between = min(first.stop - first.start, second.stop - second.start), second.start - first.stop
     reach: Real = (
-        (min(0.3 * shorter, 2.5) if is_wedge else 0.3) + 0.4 + 3 * leeway.rounding + min(between, shorter) / 4.0
+        (min(0.3 * shorter, 2.5) if is_wedge else 0.3) + 0.4 + 3 * tolerance.rounding + min(between, shorter) / 4.0
     )
     reach = min(reach, 1 + 0.35 * shorter)
     # Curves that carry on from one another may end a little apart: merging and polishing see to that.
-    apart: Real = leeway.worst * (2 if sine < CORNER_SINE and between <= 1 else 1) + 0.3 * leeway.hard
+    apart: Real = tolerance.worst * (2 if sine < CORNER_SINE and between <= 1 else 1) + 0.3 * tolerance.hard
     if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
         return -1
     if max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y)) > apart:
         return -1
 
     # The longer the sides, the surer the corner.
-    rounding = leeway.rounding + 0.005 * min(shorter, 30)
+    rounding = tolerance.rounding + 0.005 * min(shorter, 30)
     i: Index
     for i in range(first.stop, second.start):
-        mark = mark_at(tiling, i)
-        if min(gap_to(one, mark.x, mark.y), gap_to(other, mark.x, mark.y)) > rounding:
+        point = edge_point(cover, i)
+        if min(gap_to(one, point.x, point.y), gap_to(other, point.x, point.y)) > rounding:
             return -1
     return sine
 
 
 @cfunc
 @nogil
-def sharpen_corners(tiling: TilingPtr) -> Void:
+def sharpen_corners(cover: CoverPtr) -> Void:
     """Drop the short pieces, two together or one alone, that are only a corner as pixels and blur have rounded it."""
     run: Index
     for run in range(2, 0, -1):
         kept: Index = 0
         i: Index = 0
-        while i < tiling.piece_count:
-            left = kept + tiling.piece_count - i - run
-            is_inside: Flag = (
-                i + run <= tiling.piece_count if tiling.closed else kept > 0 and i + run < tiling.piece_count
-            )
-            if is_inside and left > 1 + tiling.closed and is_rounding(tiling, kept - 1, i, i + run):
+        while i < cover.piece_count:
+            left = kept + cover.piece_count - i - run
+            is_inside: Flag = i + run <= cover.piece_count if cover.closed else kept > 0 and i + run < cover.piece_count
+            if is_inside and left > 1 + cover.closed and is_rounding(cover, kept - 1, i, i + run):
                 i += run
             else:
-                tiling.pieces[kept] = tiling.pieces[i]
+                cover.pieces[kept] = cover.pieces[i]
                 kept, i = kept + 1, i + 1
-        tiling.piece_count = kept
+        cover.piece_count = kept
 
 
 @cfunc
 @nogil
-def is_rounding(tiling: TilingPtr, previous: Index, begin: Index, end: Index) -> Flag:
+def is_rounding(cover: CoverPtr, previous: Index, begin: Index, end: Index) -> Flag:
     """Whether pieces [begin, end) only round off the corner between piece `previous` and piece `end`."""
-    start = tiling.pieces[begin].start
-    length = tiling.pieces[end - 1].stop - start
-    longest: Index = min(cast(Index, 2.5 + 10 * tiling.leeway.rounding), 24)
-    if length >= longest + end - begin - 1 or mark_at(tiling, start).corner:
+    start = cover.pieces[begin].start
+    length = cover.pieces[end - 1].stop - start
+    longest: Index = min(cast(Index, 2.5 + 10 * cover.tolerance.rounding), 24)
+    if length >= longest + end - begin - 1 or edge_point(cover, start).corner:
         return False
     vertex = declare(Vertex)
-    before, after = piece_at(tiling, previous), piece_at(tiling, end)
+    before, after = piece_at(cover, previous), piece_at(cover, end)
     if length > min(before.stop - before.start, after.stop - after.start):
         return False
-    return meet(tiling, address(before), address(after), address(vertex)) > CORNER_SINE
+    return meet(cover, address(before), address(after), address(vertex)) > CORNER_SINE

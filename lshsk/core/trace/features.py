@@ -3,7 +3,7 @@
 
 from cython import address, cfunc, declare, nogil
 from cython.cimports.lshsk.core.trace.blends import (
-    MOST_NEARBY,
+    MAX_NEARBY,
     Nearby,
     NearbyPtr,
     consider,
@@ -11,14 +11,14 @@ from cython.cimports.lshsk.core.trace.blends import (
     label_pixel,
     look_around,
 )
-from cython.cimports.lshsk.core.trace.canvas import PAINT, PUZZLING, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.trace.canvas import PAINT, UNEXPLAINED, Canvas, Color, gap_between, mix_of
 from cython.cimports.lshsk.core.types import Flag, Index, LongPtr, Single, Void
 
 
 @cfunc
 @nogil
 def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
-    """Name the paint of the seed's feature, then spread over all the puzzling pixels that it explains."""
+    """Name the paint of the seed's feature, then spread over all the unexplained pixels that it explains."""
     at_x, at_y = seed % canvas.width, seed // canvas.width
     near = declare(Nearby)
     look_around(canvas, at_x, at_y, address(near))
@@ -40,7 +40,7 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
         at_x, at_y = stack[pending] % canvas.width, stack[pending] // canvas.width
         for y in range(max(at_y - 1, 0), min(at_y + 2, canvas.height)):
             for x in range(max(at_x - 1, 0), min(at_x + 2, canvas.width)):
-                if canvas.label[y * canvas.width + x] & PUZZLING and try_ink(canvas, x, y, ground, ink):
+                if canvas.label[y * canvas.width + x] & UNEXPLAINED and try_ink(canvas, x, y, ground, ink):
                     stack[pending] = y * canvas.width + x
                     pending += 1
 
@@ -53,7 +53,7 @@ def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> F
     i: Index
     for i in range(25):
         paint = canvas.paint_at(x - 2 + i % 5, y - 2 + i // 5)
-        if paint >= 0 and near.count < MOST_NEARBY and not canvas.shaded[paint]:
+        if paint >= 0 and near.count < MAX_NEARBY and not canvas.shaded[paint]:
             consider(address(near), paint, canvas.paint[paint], 3)
     if near.count == known or is_plateau(canvas, x, y, near.color[0]):
         return False
@@ -118,7 +118,7 @@ def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Fl
         consider(address(near), ground, canvas.paint[ground], 4)
     if label_pixel(canvas, x, y, address(near)) <= 0:
         return True
-    canvas.label[y * canvas.width + x] |= PUZZLING
+    canvas.label[y * canvas.width + x] |= UNEXPLAINED
     return False
 
 

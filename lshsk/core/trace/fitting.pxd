@@ -1,13 +1,13 @@
 from lshsk.core.geometry.curves cimport CurveIn, CurvePtr
-from lshsk.core.trace.chains cimport MarkPtr
+from lshsk.core.trace.chains cimport EdgePointPtr
 from lshsk.core.types cimport Flag, Index, Real
 
-cdef struct Leeway:
-    # How far, in pixels, a chain's marks may lie from their curves.
+cdef struct Tolerance:
+    # How far, in pixels, a chain's points may lie from their curves.
     double rms
     double worst
     double rounding  # ... at a corner, which blur has rounded
-    double jitter    # the marks' own noise
+    double jitter    # the points' own noise
     int hard
 
 cdef struct Circle:
@@ -25,7 +25,7 @@ cdef struct Offset:
     double nx
     double ny
 
-cdef struct Frame:
+cdef struct Chord:
     # A curve's chord: its middle, its direction and half its length.
     double x
     double y
@@ -44,11 +44,11 @@ cdef struct System:
 
 ctypedef Circle* CirclePtr
 ctypedef System* SystemPtr
-ctypedef Frame* FramePtr
+ctypedef Chord* ChordPtr
 
 cdef Flag solve(SystemPtr system, Index size) noexcept nogil
-cdef Real beyond_margin(MarkPtr mark, Offset offset, Flag hard) noexcept nogil
-cdef Frame frame_of(CurveIn curve) noexcept nogil
-cdef Offset offset_from(CurveIn curve, FramePtr frame, Real x, Real y) noexcept nogil
-cdef Misfit misfit_of(CurveIn curve, MarkPtr marks, Index count, Flag hard) noexcept nogil
-cdef Flag fit_shape(CurvePtr curve, MarkPtr marks, Index count, Index degree) noexcept nogil
+cdef Real beyond_margin(EdgePointPtr point, Offset offset, Flag hard) noexcept nogil
+cdef Chord chord_of(CurveIn curve) noexcept nogil
+cdef Offset offset_from(CurveIn curve, ChordPtr chord, Real x, Real y) noexcept nogil
+cdef Misfit misfit_of(CurveIn curve, EdgePointPtr points, Index count, Flag hard) noexcept nogil
+cdef Flag fit_params(CurvePtr curve, EdgePointPtr points, Index count, Index degree) noexcept nogil

@@ -1,5 +1,5 @@
 # cython kernel
-"""Fit a curve with given ends to marks, by least squares in its chord's frame (see `curves` for the equations)."""
+"""Fit a curve with given ends to points, by least squares in its chord's coordinates, as `curves` defines them."""
 
 from typing import Any
 
@@ -8,22 +8,22 @@ from cython import address, cfunc, declare, inline, nogil, sizeof
 from cython.cimports.libc.math import copysign, sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Curves, Point
-from cython.cimports.lshsk.core.trace.chains import MarkPtr, Marks
-from cython.cimports.lshsk.core.trace.fitting import Frame, FramePtr, Misfit, Offset, System, SystemPtr
+from cython.cimports.lshsk.core.trace.chains import EdgePointPtr, EdgePoints
+from cython.cimports.lshsk.core.trace.fitting import Chord, ChordPtr, Misfit, Offset, System, SystemPtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real
 from numpy.typing import NDArray
 
-from lshsk.core.trace.marks import MARK
+from lshsk.core.trace.edge_points import EDGE_POINT
 
 
 def refit_through(curve: NDArray[Any], points: NDArray[np.float64]) -> NDArray[Any]:
     """A copy of the one curve that runs from the first of the points to the last, through the others."""
-    part, table = curve.copy(), np.zeros(len(points), MARK)
+    part, table = curve.copy(), np.zeros(len(points), EDGE_POINT)
     (part["x0"], part["y0"]), (part["x1"], part["y1"]) = points[0], points[len(points) - 1]
     table["x"], table["y"], table["weight"] = points[:, 0], points[:, 1], 1
     curves: Curves = part
-    marks: Marks = table
-    while not fit_shape(address(curves[0]), address(marks[0]), marks.shape[0], 5):
+    rows: EdgePoints = table
+    while not fit_params(address(curves[0]), address(rows[0]), rows.shape[0], 5):
         curves[0].kind -= 1
     return part
 
@@ -52,86 +52,86 @@ def solve(system: SystemPtr, size: Index) -> Flag:
 
 @cfunc
 @nogil
-def frame_of(curve: CurveIn) -> Frame:
+def chord_of(curve: CurveIn) -> Chord:
     dx, dy = curve.x1 - curve.x0, curve.y1 - curve.y0
     length = sqrt(dx * dx + dy * dy)
     if length < 1e-9:
-        return Frame(curve.x0, curve.y0, 1, 0, 1e-9)
-    return Frame(curve.x0 + dx / 2, curve.y0 + dy / 2, dx / length, dy / length, length / 2)
+        return Chord(curve.x0, curve.y0, 1, 0, 1e-9)
+    return Chord(curve.x0 + dx / 2, curve.y0 + dy / 2, dx / length, dy / length, length / 2)
 
 
 @cfunc
 @inline
 @nogil
-def in_frame(frame: FramePtr, x: Real, y: Real) -> Point:
+def on_chord(chord: ChordPtr, x: Real, y: Real) -> Point:
     """(u, v): u from -1 to 1 along the chord, v in pixels to its right."""
-    x, y = x - frame.x, y - frame.y
-    return Point((x * frame.cos + y * frame.sin) * (1 / frame.half), y * frame.cos - x * frame.sin)
+    x, y = x - chord.x, y - chord.y
+    return Point((x * chord.cos + y * chord.sin) * (1 / chord.half), y * chord.cos - x * chord.sin)
 
 
 @cfunc
 @nogil
-def offset_from(curve: CurveIn, frame: FramePtr, x: Real, y: Real) -> Offset:
+def offset_from(curve: CurveIn, chord: ChordPtr, x: Real, y: Real) -> Offset:
     """To first order: the curve's polynomial over the length of its gradient. Positive to the right."""
-    at = in_frame(frame, x, y)
-    u, shape = at.x, address(curve.shape[0])
+    at = on_chord(chord, x, y)
+    u, shape = at.x, address(curve.params[0])
     if curve.kind == LINE:
-        return Offset(at.y, -frame.sin, frame.cos)
+        return Offset(at.y, -chord.sin, chord.cos)
     if curve.kind == POLYNOMIAL:
         bulge = shape[0] + u * (shape[1] + u * (shape[2] + u * shape[3]))
         value = at.y - (1 - u * u) * bulge
-        along = (2 * u * bulge - (1 - u * u) * (shape[1] + u * (2 * shape[2] + 3 * u * shape[3]))) / frame.half
+        along = (2 * u * bulge - (1 - u * u) * (shape[1] + u * (2 * shape[2] + 3 * u * shape[3]))) / chord.half
         across = 1.0
     else:
-        w, lean, k = at.y / shape[0], shape[1] / frame.half, shape[2]
+        w, lean, k = at.y / shape[0], shape[1] / chord.half, shape[2]
         upright = u - lean * w
         value = (upright * upright - (1 - w) * (1 + k * w)) * shape[0]
-        along = 2 * upright * shape[0] / frame.half
+        along = 2 * upright * shape[0] / chord.half
         across = 1 - k + 2 * k * w - 2 * upright * lean
     scale = 1 / sqrt(along * along + across * across + 1e-18)
     along, across = along * scale, across * scale
-    return Offset(value * scale, along * frame.cos - across * frame.sin, along * frame.sin + across * frame.cos)
+    return Offset(value * scale, along * chord.cos - across * chord.sin, along * chord.sin + across * chord.cos)
 
 
 @cfunc
 @nogil
-def beyond_margin(mark: MarkPtr, offset: Offset, hard: Flag) -> Real:
-    """A hard edge's mark only says that the curve passes between two pixel centers: there, the hinge loss is 0."""
-    return abs(offset.distance) - (0.5 * abs(offset.ny if mark.axis else offset.nx) if hard else 0)
+def beyond_margin(point: EdgePointPtr, offset: Offset, hard: Flag) -> Real:
+    """A hard edge's point only says that the curve passes between two pixel centers: there, the hinge loss is 0."""
+    return abs(offset.distance) - (0.5 * abs(offset.ny if point.axis else offset.nx) if hard else 0)
 
 
 @cfunc
 @nogil
-def misfit_of(curve: CurveIn, marks: MarkPtr, count: Index, hard: Flag) -> Misfit:
-    frame = frame_of(curve)
+def misfit_of(curve: CurveIn, points: EdgePointPtr, count: Index, hard: Flag) -> Misfit:
+    chord = chord_of(curve)
     misfit = Misfit(0, 0)
     i: Index
     for i in range(count):
-        offset = offset_from(curve, address(frame), marks[i].x, marks[i].y)
+        offset = offset_from(curve, address(chord), points[i].x, points[i].y)
         misfit.squares += offset.distance * offset.distance
-        misfit.worst = max(misfit.worst, beyond_margin(marks + i, offset, hard))
+        misfit.worst = max(misfit.worst, beyond_margin(points + i, offset, hard))
     return misfit
 
 
 @cfunc
 @nogil
-def fit_shape(curve: CurvePtr, marks: MarkPtr, count: Index, degree: Index) -> Flag:
-    """Fit the shape of a curve of the kind that it has. False, leaving it as it is, if none follows the marks."""
-    frame = frame_of(curve)
+def fit_params(curve: CurvePtr, points: EdgePointPtr, count: Index, degree: Index) -> Flag:
+    """Fit the shape of a curve of the kind that it has. False, leaving it as it is, if none follows the points."""
+    chord = chord_of(curve)
     if curve.kind == LINE:
         return True
-    if count == 0 or frame.half < 0.05:
+    if count == 0 or chord.half < 0.05:
         return False
     if curve.kind == ARC:
-        return fit_arc(curve, address(frame), marks, count)
+        return fit_arc(curve, address(chord), points, count)
     if curve.kind == CONIC:
-        return count >= 6 and fit_conic(curve, address(frame), marks, count)
-    return count >= 2 * degree and fit_polynomial(curve, address(frame), marks, count, degree - 1)
+        return count >= 6 and fit_conic(curve, address(chord), points, count)
+    return count >= 2 * degree and fit_polynomial(curve, address(chord), points, count, degree - 1)
 
 
 @cfunc
 @nogil
-def fit_arc(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> Flag:
+def fit_arc(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index) -> Flag:
     """Circles through both ends are q sin θ + v cos θ = 0 with q = (u² + v² - 1) / 2, v in half chords.
 
     That is a distance, so the best θ is an axis of the moments of (q, v); the height is tan(θ / 2).
@@ -141,38 +141,38 @@ def fit_arc(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> F
     vv: Real = 0
     i: Index
     for i in range(count):
-        at = in_frame(frame, marks[i].x, marks[i].y)
-        v = at.y * (1 / frame.half)
+        at = on_chord(chord, points[i].x, points[i].y)
+        v = at.y * (1 / chord.half)
         q = (at.x * at.x + v * v - 1) / 2
-        qq, qv, vv = qq + marks[i].weight * q * q, qv + marks[i].weight * q * v, vv + marks[i].weight * v * v
+        qq, qv, vv = qq + points[i].weight * q * q, qv + points[i].weight * q * v, vv + points[i].weight * v * v
     cos_twice = (qq - vv) / (sqrt((qq - vv) ** 2 + 4 * qv * qv) + 1e-30)
-    side = in_frame(frame, marks[count // 2].x, marks[count // 2].y).y
+    side = on_chord(chord, points[count // 2].x, points[count // 2].y).y
     cos, sin = sqrt(max(0.0, 1 + cos_twice) / 2), copysign(sqrt(max(0.0, 1 - cos_twice) / 2), -qv)
-    if sin * side < 0 and abs(side) > 0.5 * frame.half:
+    if sin * side < 0 and abs(side) > 0.5 * chord.half:
         cos, sin = -cos, -sin
     height = sin / (1 + cos + 1e-30)
     if abs(height) > 4 or abs(height) < 1e-9:
         return False
-    curve.shape[0], curve.shape[1], curve.shape[2], curve.shape[3] = height * frame.half, 0, height * height, 0
+    curve.params[0], curve.params[1], curve.params[2], curve.params[3] = height * chord.half, 0, height * height, 0
     return True
 
 
 @cfunc
 @nogil
-def fit_conic(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) -> Flag:
-    """Conics through both ends are 1 - u² = b u w + c w² + d w, where w is v over its value at the middle mark."""
-    unit = in_frame(frame, marks[count // 2].x, marks[count // 2].y).y
+def fit_conic(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index) -> Flag:
+    """Conics through both ends are 1 - u² = b u w + c w² + d w, where w is v over its value at the middle point."""
+    unit = on_chord(chord, points[count // 2].x, points[count // 2].y).y
     if abs(unit) < 0.02:
         return False
     system = declare(System)
     memset(address(system), 0, sizeof(System))
-    flatness = (unit / frame.half) ** 2
+    flatness = (unit / chord.half) ** 2
     i: Index
     for i in range(count):
-        at = in_frame(frame, marks[i].x, marks[i].y)
+        at = on_chord(chord, points[i].x, points[i].y)
         u, w = at.x, at.y * (1 / unit)
         # Roughly one over the squared gradient, which turns the algebraic error into a distance.
-        weighted = w * marks[i].weight / (1 + 4 * u * u * flatness)
+        weighted = w * points[i].weight / (1 + 4 * u * u * flatness)
         system.matrix[0][0] += weighted * w * u * u
         system.matrix[0][1] += weighted * w * w * u
         system.matrix[0][2] += weighted * w * u
@@ -193,13 +193,13 @@ def fit_conic(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index) ->
     # A conic that leans too far runs back past its own end; one that is all but flat has no shape to speak of.
     if not (0.3 < top < 4 and -0.97 < k < 12 and abs(lean * top) < 0.97 + 1.3 * max(k, 0.0) and abs(top * unit) > 0.06):
         return False
-    curve.shape[0], curve.shape[1], curve.shape[2], curve.shape[3] = top * unit, lean * top * frame.half, k, 0
+    curve.params[0], curve.params[1], curve.params[2], curve.params[3] = top * unit, lean * top * chord.half, k, 0
     return True
 
 
 @cfunc
 @nogil
-def fit_polynomial(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Index, terms: Index) -> Flag:
+def fit_polynomial(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index, terms: Index) -> Flag:
     system = declare(System)
     basis = declare(System)
     memset(address(system), 0, sizeof(System))
@@ -207,17 +207,17 @@ def fit_polynomial(curve: CurvePtr, frame: FramePtr, marks: MarkPtr, count: Inde
     j: Index
     k: Index
     for i in range(count):
-        at = in_frame(frame, marks[i].x, marks[i].y)
+        at = on_chord(chord, points[i].x, points[i].y)
         for j in range(terms):
             basis.side[j] = basis.side[j - 1] * at.x if j else 1 - at.x * at.x
-            system.side[j] += marks[i].weight * basis.side[j] * at.y
+            system.side[j] += points[i].weight * basis.side[j] * at.y
             for k in range(j + 1):
-                system.matrix[k][j] += marks[i].weight * basis.side[k] * basis.side[j]
+                system.matrix[k][j] += points[i].weight * basis.side[k] * basis.side[j]
     if not solve(address(system), terms):
         return False
     for j in range(terms):
-        if abs(system.side[j]) > 2 * frame.half:
+        if abs(system.side[j]) > 2 * chord.half:
             return False
     for j in range(4):
-        curve.shape[j] = system.side[j]
+        curve.params[j] = system.side[j]
     return True

@@ -1,7 +1,7 @@
-from lshsk.core.trace.fitting cimport Leeway
+from lshsk.core.trace.fitting cimport Tolerance
 
 cdef struct Span:
-    # Marks [start, stop), to be drawn by one curve from vertex `first` to vertex `last`.
+    # Points [start, stop), to be drawn by one curve from vertex `first` to vertex `last`.
     int start
     int stop
     int first
@@ -11,5 +11,5 @@ cdef struct Span:
     int sharp  # it starts at a corner
 
 ctypedef Span[::1] Spans
-ctypedef Leeway[::1] Leeways
+ctypedef Tolerance[::1] Tolerances
 ctypedef Span* SpanPtr

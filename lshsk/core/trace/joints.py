@@ -8,50 +8,50 @@ from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Point
-from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, Mark, MarkPtr, Marks
+from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, EdgePoint, EdgePointPtr, EdgePoints
 from cython.cimports.lshsk.core.trace.corners import CORNER_SINE, gap_to, meet, piece_at, sharpen_corners
 from cython.cimports.lshsk.core.trace.fitting import CirclePtr
-from cython.cimports.lshsk.core.trace.joints import Leeways, Span, Spans
-from cython.cimports.lshsk.core.trace.tiling import (
+from cython.cimports.lshsk.core.trace.joints import Span, Spans, Tolerances
+from cython.cimports.lshsk.core.trace.pieces import (
+    Cover,
     Piece,
     PiecePtr,
-    Tiling,
+    cover_chain,
+    edge_point,
     fit_circle,
-    mark_at,
     offset_from_circle,
-    tile_chain,
 )
-from cython.cimports.lshsk.core.trace.vertices import Vertex, Vertices, give_way, pull
+from cython.cimports.lshsk.core.trace.vertices import Vertex, Vertices, pull, solve_vertex
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints2D, Real, Void
 from numpy.typing import NDArray
 
 from lshsk.core.trace.vertices import VERTEX
 
 SPAN = np.dtype([(name, "i4") for name in ("start", "stop", "first", "last", "chain", "kind", "sharp")])
-LEEWAY = np.dtype([(name, "f8") for name in ("rms", "worst", "rounding", "jitter")] + [("hard", "i4")], align=True)
+TOLERANCE = np.dtype([(name, "f8") for name in ("rms", "worst", "rounding", "jitter")] + [("hard", "i4")], align=True)
 
 
 def join_chains(
-    chains: Chains, marks: Marks, leeways: Leeways, junctions: NDArray[Any], ends: Ints2D, degree: Index
+    chains: Chains, points: EdgePoints, tolerances: Tolerances, junctions: NDArray[Any], ends: Ints2D, degree: Index
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """SPAN and VERTEX records. `ends` numbers each open chain's two junctions, which stay the first vertices."""
-    joiner: Joiner = Joiner(junctions, 2 * marks.shape[0] + 3 * chains.shape[0])
+    joiner: Joiner = Joiner(junctions, 2 * points.shape[0] + 3 * chains.shape[0])
     longest: Index = 1
     i: Index
     for i in range(chains.shape[0]):
         longest = max(longest, chains[i].stop - chains[i].start)
     covered: Bytes = np.empty(longest, np.uint8)
-    scratch: Bytes = np.empty(longest * max(sizeof(Piece), sizeof(Mark)), np.uint8)
-    joiner.tiling.covered, joiner.tiling.pieces = address(covered[0]), cast(PiecePtr, address(scratch[0]))
-    joiner.tiling.straight = degree == 1
+    scratch: Bytes = np.empty(longest * max(sizeof(Piece), sizeof(EdgePoint)), np.uint8)
+    joiner.cover.covered, joiner.cover.pieces = address(covered[0]), cast(PiecePtr, address(scratch[0]))
+    joiner.cover.straight = degree == 1
     junction_count: Index = len(junctions)
     with nogil:
         for i in range(chains.shape[0]):
-            joiner.tiling.marks = address(marks[chains[i].start])
-            joiner.tiling.leeway = leeways[i]
+            joiner.cover.points = address(points[chains[i].start])
+            joiner.cover.tolerance = tolerances[i]
             joiner.join(address(chains[i]), i, ends[i, 0], ends[i, 1])
         for i in range(junction_count):
-            give_way(address(joiner.vertices[i]), 0.03, 1.5)
+            solve_vertex(address(joiner.vertices[i]), 0.03, 1.5)
     return joiner.span_table[: joiner.span_count].copy(), joiner.vertex_table[: joiner.vertex_count].copy()
 
 
@@ -65,7 +65,7 @@ def project(circle: CirclePtr, x: Real, y: Real) -> Point:
 @final
 @cclass
 class Joiner:
-    tiling: Tiling
+    cover: Cover
     span_table: Any
     vertex_table: Any
     spans: Spans
@@ -82,16 +82,16 @@ class Joiner:
     @cfunc
     @nogil
     def join(self, chain: ChainPtr, number: Index, first: Index, last: Index) -> Void:
-        tiling = address(self.tiling)
-        tiling.count, tiling.closed = chain.stop - chain.start, chain.closed
-        if chain.closed and tiling.count < 3:
+        cover = address(self.cover)
+        cover.count, cover.closed = chain.stop - chain.start, chain.closed
+        if chain.closed and cover.count < 3:
             return
-        tile_chain(tiling)
-        sharpen_corners(tiling)
+        cover_chain(cover)
+        sharpen_corners(cover)
         begin = self.span_count
         if not chain.closed:
             self.join_ends(first, last)
-        elif tiling.piece_count < 2:
+        elif cover.piece_count < 2:
             self.join_circle()
         else:
             self.join_loop()
@@ -111,54 +111,54 @@ class Joiner:
     @cfunc
     @nogil
     def add_span(self, start: Index, stop: Index, first: Index, last: Index, bent: Flag, sharp: Flag) -> Void:
-        kind = ARC if bent and not self.tiling.straight else LINE
+        kind = ARC if bent and not self.cover.straight else LINE
         self.spans[self.span_count] = Span(start, stop, first, last, 0, kind, sharp)
         self.span_count += 1
 
     @cfunc
     @nogil
     def join_run(self, begin: Index, end: Index, first: Index, last: Index) -> Void:
-        """Add the spans of pieces [begin, end). Two that do not meet are bridged by a span of the marks between."""
+        """Add the spans of pieces [begin, end). Two that do not meet are bridged by a span of the points between."""
         vertex = declare(Vertex)
-        sharp: Flag = self.tiling.closed
+        sharp: Flag = self.cover.closed
         i: Index
         for i in range(begin, end):
-            piece, after = piece_at(address(self.tiling), i), piece_at(address(self.tiling), i + 1)
+            piece, after = piece_at(address(self.cover), i), piece_at(address(self.cover), i + 1)
             bent: Flag = piece.circle.bend != 0
             if piece.stop - piece.start > 4 and abs(piece.circle.bend) * (piece.stop - piece.start) > 1.5:
                 # Nearly a whole circle: its chord would be too short to hang it on.
                 half = (piece.start + piece.stop) // 2
-                mark = mark_at(address(self.tiling), half)
-                middle = self.add_vertex(project(address(piece.circle), mark.x, mark.y))
+                point = edge_point(address(self.cover), half)
+                middle = self.add_vertex(project(address(piece.circle), point.x, point.y))
                 self.add_span(piece.start, half, first, middle, bent, sharp)
                 piece.start, first, sharp = half, middle, False
-            if i == end - 1 and not self.tiling.closed:
+            if i == end - 1 and not self.cover.closed:
                 self.add_span(piece.start, piece.stop, first, last, bent, sharp)
                 return
-            sine = meet(address(self.tiling), address(piece), address(after), address(vertex))
+            sine = meet(address(self.cover), address(piece), address(after), address(vertex))
             if sine >= 0:
                 joint = self.add_vertex(Point(vertex.x, vertex.y))
                 self.add_span(piece.start, piece.stop, first, joint, bent, sharp)
             else:
-                mark = mark_at(address(self.tiling), piece.stop - 1)
-                bank = self.add_vertex(project(address(piece.circle), mark.x, mark.y))
-                mark = mark_at(address(self.tiling), after.start)
-                joint = self.add_vertex(project(address(after.circle), mark.x, mark.y))
+                point = edge_point(address(self.cover), piece.stop - 1)
+                bank = self.add_vertex(project(address(piece.circle), point.x, point.y))
+                point = edge_point(address(self.cover), after.start)
+                joint = self.add_vertex(project(address(after.circle), point.x, point.y))
                 self.add_span(piece.start, piece.stop, first, bank, bent, sharp)
                 self.add_span(piece.stop, after.start, bank, joint, after.start > piece.stop, False)
-            first, sharp = joint, sine > CORNER_SINE + self.tiling.leeway.jitter
+            first, sharp = joint, sine > CORNER_SINE + self.cover.tolerance.jitter
 
     @cfunc
     @nogil
     def join_ends(self, first: Index, last: Index) -> Void:
-        count = self.tiling.piece_count
+        count = self.cover.piece_count
         if count == 0:
-            self.add_span(0, self.tiling.count, first, last, False, True)
+            self.add_span(0, self.cover.count, first, last, False, True)
             return
-        # Marks beside a junction are blurred by the third paint: a stub of them does not steer the curve.
+        # EdgePoints beside a junction are blurred by the third paint: a stub of them does not steer the curve.
         begin: Index = count > 1 and self.is_stub(0, 1, first)
         end: Index = count - (count - begin > 1 and self.is_stub(count - 1, count - 2, last))
-        head, tail = self.tiling.pieces + begin, self.tiling.pieces + end - 1
+        head, tail = self.cover.pieces + begin, self.cover.pieces + end - 1
         start = self.leave_junction(first, head, head.start)
         stop = self.leave_junction(last, tail, tail.stop - 1)
         # A junction cannot lie on every curve that meets there. Where it does, merging takes these links away again.
@@ -169,50 +169,53 @@ class Joiner:
     @cfunc
     @nogil
     def is_stub(self, piece: Index, neighbor: Index, junction: Index) -> Flag:
-        pieces, at = self.tiling.pieces, self.vertices[junction]
-        if self.tiling.leeway.hard or pieces[piece].stop - pieces[piece].start > 1 + 6 * self.tiling.leeway.rounding:
+        pieces, at = self.cover.pieces, self.vertices[junction]
+        if (
+            self.cover.tolerance.hard
+            or pieces[piece].stop - pieces[piece].start > 1 + 6 * self.cover.tolerance.rounding
+        ):
             return False
-        return gap_to(address(pieces[neighbor].circle), at.x, at.y) < 0.5 + self.tiling.leeway.rounding
+        return gap_to(address(pieces[neighbor].circle), at.x, at.y) < 0.5 + self.cover.tolerance.rounding
 
     @cfunc
     @nogil
-    def leave_junction(self, junction: Index, piece: PiecePtr, mark: Index) -> Index:
+    def leave_junction(self, junction: Index, piece: PiecePtr, point: Index) -> Index:
         """Draw the junction toward the piece, and return a vertex at the piece's own end."""
         vertex = address(self.vertices[junction])
         weight = sqrt((piece.stop - piece.start) / 8.0)
         pull(vertex, offset_from_circle(address(piece.circle), vertex.x, vertex.y), weight)
-        return self.add_vertex(project(address(piece.circle), self.tiling.marks[mark].x, self.tiling.marks[mark].y))
+        return self.add_vertex(project(address(piece.circle), self.cover.points[point].x, self.cover.points[point].y))
 
     @cfunc
     @nogil
     def join_circle(self) -> Void:
-        count, marks = self.tiling.count, self.tiling.marks
-        circle = fit_circle(address(self.tiling), 0, count, True)
-        first = self.add_vertex(project(address(circle), marks[0].x, marks[0].y))
-        last = self.add_vertex(project(address(circle), marks[count // 2].x, marks[count // 2].y))
+        count, points = self.cover.count, self.cover.points
+        circle = fit_circle(address(self.cover), 0, count, True)
+        first = self.add_vertex(project(address(circle), points[0].x, points[0].y))
+        last = self.add_vertex(project(address(circle), points[count // 2].x, points[count // 2].y))
         self.add_span(1, count // 2, first, last, True, True)
         self.add_span(count // 2 + 1, count, last, first, True, True)
 
     @cfunc
     @nogil
     def join_loop(self) -> Void:
-        """Start at the first corner, if there is one, and turn the marks so that no span's numbers wrap."""
-        tiling = address(self.tiling)
+        """Start at the first corner, if there is one, and turn the points so that no span's numbers wrap."""
+        cover = address(self.cover)
         vertex = declare(Vertex)
         begin: Index = 0
         i: Index
-        for i in range(tiling.piece_count):
-            before, piece = piece_at(tiling, i - 1), piece_at(tiling, i)
-            if meet(tiling, address(before), address(piece), address(vertex)) > CORNER_SINE:
+        for i in range(cover.piece_count):
+            before, piece = piece_at(cover, i - 1), piece_at(cover, i)
+            if meet(cover, address(before), address(piece), address(vertex)) > CORNER_SINE:
                 begin = i
                 break
-        span, turn = self.span_count, tiling.pieces[begin].start
-        self.join_run(begin, begin + tiling.piece_count, 0, 0)
+        span, turn = self.span_count, cover.pieces[begin].start
+        self.join_run(begin, begin + cover.piece_count, 0, 0)
         self.spans[span].first = self.spans[self.span_count - 1].last
         for i in range(span, self.span_count):
             self.spans[i].start -= turn
             self.spans[i].stop -= turn
-        turned: MarkPtr = cast(MarkPtr, tiling.pieces)
-        for i in range(tiling.count):
-            turned[i] = mark_at(tiling, i + turn)[0]
-        memcpy(tiling.marks, turned, tiling.count * sizeof(Mark))
+        turned: EdgePointPtr = cast(EdgePointPtr, cover.pieces)
+        for i in range(cover.count):
+            turned[i] = edge_point(cover, i + turn)[0]
+        memcpy(cover.points, turned, cover.count * sizeof(EdgePoint))

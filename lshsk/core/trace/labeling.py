@@ -9,7 +9,7 @@ from cython.cimports.lshsk.core.trace.blends import (
     label_pixel,
     look_around,
 )
-from cython.cimports.lshsk.core.trace.canvas import CORE, PAINT, PUZZLING, UNSET, Canvas, mix_of
+from cython.cimports.lshsk.core.trace.canvas import CORE, PAINT, UNEXPLAINED, UNSET, Canvas, mix_of
 from cython.cimports.lshsk.core.trace.features import label_feature
 from cython.cimports.lshsk.core.types import (
     Floats,
@@ -21,12 +21,12 @@ from cython.cimports.lshsk.core.types import (
 )
 
 BLOCK = declare(Index, 16)
-MOST_IN_BLOCK = declare(Index, 20)
+MAX_IN_BLOCK = declare(Index, 20)
 FOUR_CORES = declare(Word, 0x2000200020002000)
 
 
 def label_edges(canvas: Canvas) -> bool:
-    """Label all remaining pixels. False if too many are puzzling for a flat graphic."""
+    """Label all remaining pixels. False if too many are unexplained for a flat graphic."""
     area = canvas.width * canvas.height
     places: Longs = np.empty(min(area + 1, 2**20 + area // 12), np.int64)
     excesses: Floats = np.empty(places.shape[0], np.float32)
@@ -42,11 +42,11 @@ def label_edges(canvas: Canvas) -> bool:
     i: Index
     with nogil:
         for i in range(count):
-            if canvas.label[worst_first[i]] & PUZZLING:
+            if canvas.label[worst_first[i]] & UNEXPLAINED:
                 label_feature(canvas, worst_first[i], address(places[0]))
         for _ in range(2 if canvas.noise else 0):
             outvote_specks(canvas)
-    if canvas.paint_count > 2 * MOST_IN_BLOCK:
+    if canvas.paint_count > 2 * MAX_IN_BLOCK:
         clear_textures(canvas)
     return True
 
@@ -68,7 +68,7 @@ def clear_textures(canvas: Canvas) -> None:
                     paint = canvas.label[y * canvas.width + x] & PAINT
                     paints += last_seen[paint] != block
                     last_seen[paint] = block
-            for y in range(top, bottom if paints > MOST_IN_BLOCK else top):
+            for y in range(top, bottom if paints > MAX_IN_BLOCK else top):
                 for x in range(left, right):
                     if not canvas.label[y * canvas.width + x] & CORE:
                         canvas.label[y * canvas.width + x] = 0
@@ -104,7 +104,7 @@ def label_blends(canvas: Canvas, places: Longs, excesses: Floats) -> Index:
             look_around(canvas, x, y, address(near))
             excess = label_pixel(canvas, x, y, address(near))
             if excess > 0:
-                row[x] |= PUZZLING
+                row[x] |= UNEXPLAINED
                 places[count], excesses[count] = y * canvas.width + x, excess
                 count += 1
             x = next_unset(row, x + 1, canvas.width)

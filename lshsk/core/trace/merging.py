@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from cython import address, cclass, cfunc, final, nogil
 from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, CurvePtr, Curves
-from cython.cimports.lshsk.core.sketch.quantize import snap, snap_shape
-from cython.cimports.lshsk.core.trace.chains import MarkPtr, Marks
+from cython.cimports.lshsk.core.sketch.quantize import snap, snap_params
+from cython.cimports.lshsk.core.trace.chains import EdgePointPtr, EdgePoints
 from cython.cimports.lshsk.core.trace.fitting import (
     Misfit,
     Offset,
     beyond_margin,
-    fit_shape,
-    frame_of,
+    chord_of,
+    fit_params,
     misfit_of,
     offset_from,
 )
-from cython.cimports.lshsk.core.trace.joints import Leeways, Span, SpanPtr, Spans
+from cython.cimports.lshsk.core.trace.joints import Span, SpanPtr, Spans, Tolerances
 from cython.cimports.lshsk.core.trace.merging import EndMoves
-from cython.cimports.lshsk.core.trace.vertices import Vertices, give_way, pull
+from cython.cimports.lshsk.core.trace.vertices import Vertices, pull, solve_vertex
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 
@@ -29,32 +29,34 @@ from lshsk.core.geometry.curves import CURVE
 @final
 @cclass
 class Draft:
-    """Curves still tied to their marks."""
+    """Curves still tied to their points."""
 
     spans: Spans
     vertices: Vertices
-    marks: Marks
-    leeways: Leeways
+    points: EdgePoints
+    tolerances: Tolerances
     count: Index
     degree: Index
 
-    def __init__(self, spans: Spans, vertices: Vertices, marks: Marks, leeways: Leeways, degree: Index) -> None:
-        self.spans, self.vertices, self.marks, self.leeways = spans, vertices, marks, leeways
+    def __init__(
+        self, spans: Spans, vertices: Vertices, points: EdgePoints, tolerances: Tolerances, degree: Index
+    ) -> None:
+        self.spans, self.vertices, self.points, self.tolerances = spans, vertices, points, tolerances
         self.count, self.degree = spans.shape[0], degree
 
     def undo_shrinking(self, variance: Real) -> None:
-        """Blur moves a curved edge inward by variance x curvature / 2. Move the marks back out."""
+        """Blur moves a curved edge inward by variance x curvature / 2. Move the points back out."""
         i: Index
         k: Index
         with nogil:
             for i in range(self.count):
                 curve = self.curve_of(address(self.spans[i]))
-                frame = frame_of(address(curve))
-                shift = variance * curve.shape[0] / (curve.shape[0] ** 2 + frame.half**2)
+                chord = chord_of(address(curve))
+                shift = variance * curve.params[0] / (curve.params[0] ** 2 + chord.half**2)
                 for k in range(self.spans[i].start, self.spans[i].stop if curve.kind == ARC else 0):
-                    normal = offset_from(address(curve), address(frame), self.marks[k].x, self.marks[k].y)
-                    self.marks[k].x += min(max(shift, -0.3), 0.3) * normal.nx
-                    self.marks[k].y += min(max(shift, -0.3), 0.3) * normal.ny
+                    normal = offset_from(address(curve), address(chord), self.points[k].x, self.points[k].y)
+                    self.points[k].x += min(max(shift, -0.3), 0.3) * normal.nx
+                    self.points[k].y += min(max(shift, -0.3), 0.3) * normal.ny
 
     def merge(self) -> None:
         """Join neighboring spans wherever one refit explains both (Remark E.6)."""
@@ -75,7 +77,7 @@ class Draft:
         self.count = kept
 
     def polish(self, rounds: Index) -> None:
-        """Move each vertex to where its curves fit their marks best."""
+        """Move each vertex to where its curves fit their points best."""
         i: Index
         with nogil:
             for _ in range(rounds):
@@ -83,7 +85,7 @@ class Draft:
                     self.pull_ends(address(self.spans[i]))
                 for i in range(self.vertices.shape[0]):
                     vertex = address(self.vertices[i])
-                    give_way(vertex, 0.1 + 0.03 * (vertex.xx + vertex.yy), 0.4)
+                    solve_vertex(vertex, 0.1 + 0.03 * (vertex.xx + vertex.yy), 0.4)
 
     def curves(self) -> NDArray[Any]:
         """CURVE records on the storage grid, with `path` holding the chain."""
@@ -95,9 +97,9 @@ class Draft:
                 self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
             for i in range(self.count):
                 curves[i] = self.curve_of(address(self.spans[i]))
-                if curves[i].kind == ARC and abs(curves[i].shape[0]) < 0.04:
+                if curves[i].kind == ARC and abs(curves[i].params[0]) < 0.04:
                     curves[i].kind = LINE
-                snap_shape(address(curves[i]))
+                snap_params(address(curves[i]))
         return table
 
     @cfunc
@@ -106,7 +108,7 @@ class Draft:
         """Of the span's kind if that can be fitted, else of the next simpler one."""
         first, last = self.vertices[span.first], self.vertices[span.last]
         curve = Curve(first.x, first.y, last.x, last.y, [0, 0, 0, 0], span.kind, 0, 0, span.chain)
-        while not fit_shape(address(curve), address(self.marks[span.start]), span.stop - span.start, self.degree):
+        while not fit_params(address(curve), address(self.points[span.start]), span.stop - span.start, self.degree):
             curve.kind -= 1
         return curve
 
@@ -116,15 +118,15 @@ class Draft:
         curve = self.curve_of(span)
         if not is_tame(address(curve)):
             return Misfit(1e30, 1e30)
-        hard = self.leeways[span.chain].hard
-        return misfit_of(address(curve), address(self.marks[span.start]), span.stop - span.start, hard)
+        hard = self.tolerances[span.chain].hard
+        return misfit_of(address(curve), address(self.points[span.start]), span.stop - span.start, hard)
 
     @cfunc
     @nogil
     def choose_kind(self, span: SpanPtr) -> Misfit:
-        """Raise a bent span's kind for as long as that gains more than the marks' noise can account for."""
+        """Raise a bent span's kind for as long as that gains more than the points' noise can account for."""
         best = self.misfit(span)
-        noise = (30 + 0.3 * (span.stop - span.start)) * self.leeways[span.chain].jitter ** 2
+        noise = (30 + 0.3 * (span.stop - span.start)) * self.tolerances[span.chain].jitter ** 2
         trial = span[0]
         while span.kind != LINE and trial.kind < min(self.degree, POLYNOMIAL) and best.squares > noise:
             trial.kind += 1
@@ -138,28 +140,28 @@ class Draft:
     def try_merging(self, span: SpanPtr, following: SpanPtr, apart: Real) -> Real:
         if span.first == following.last:
             return -1
-        leeway = self.leeways[span.chain]
+        tolerance = self.tolerances[span.chain]
         count = following.stop - span.start
         # A long line stays a line unless the merged curve is just as good.
-        slack = 0.6 * leeway.rms
+        slack = 0.6 * tolerance.rms
         if span.kind != following.kind and (self.is_long_line(span) or self.is_long_line(following)):
-            slack = 0.4 * leeway.jitter
-        allowed = min(1.1 * apart + count * slack * slack, count * leeway.rms**2)
+            slack = 0.4 * tolerance.jitter
+        allowed = min(1.1 * apart + count * slack * slack, count * tolerance.rms**2)
         if span.stop == span.start or following.stop == following.start:
-            return self.try_absorbing(span, following, apart + count * leeway.rms**2 + leeway.worst**2)
+            return self.try_absorbing(span, following, apart + count * tolerance.rms**2 + tolerance.worst**2)
         merged = Span(span.start, following.stop, span.first, following.last, span.chain, LINE, span.sharp)
         if span.kind != LINE or following.kind != LINE:
             merged.kind = ARC
         while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
             misfit = self.misfit(address(merged))
             if merged.kind == ARC and self.is_long_line(span) and self.is_long_line(following):
-                allowed = min(allowed, 1.1 * apart + count * (0.4 * leeway.jitter) ** 2)
-            is_close: Flag = misfit.squares <= allowed and misfit.worst <= leeway.worst + 0.1 * leeway.hard
-            if merged.kind >= CONIC and not is_close and misfit.squares < 8 * allowed and not leeway.hard:
+                allowed = min(allowed, 1.1 * apart + count * (0.4 * tolerance.jitter) ** 2)
+            is_close: Flag = misfit.squares <= allowed and misfit.worst <= tolerance.worst + 0.1 * tolerance.hard
+            if merged.kind >= CONIC and not is_close and misfit.squares < 8 * allowed and not tolerance.hard:
                 # The ends were placed for the shorter pieces, and polishing will move them.
                 is_close = (
                     misfit.squares - self.end_moves(address(merged)).gain <= allowed
-                    and misfit.worst <= 1.7 * leeway.worst
+                    and misfit.worst <= 1.7 * tolerance.worst
                 )
             if is_close:
                 if merged.kind != LINE:
@@ -172,7 +174,7 @@ class Draft:
     @cfunc
     @nogil
     def try_absorbing(self, span: SpanPtr, following: SpanPtr, allowed: Real) -> Real:
-        """One of the two is a link with no marks of its own: the other stretches over it, if it still fits."""
+        """One of the two is a link with no points of its own: the other stretches over it, if it still fits."""
         kind = max(span.kind, following.kind)
         merged = Span(span.start, following.stop, span.first, following.last, span.chain, kind, span.sharp)
         squares = self.misfit(address(merged)).squares
@@ -198,27 +200,27 @@ class Draft:
     def end_moves(self, span: SpanPtr) -> EndMoves:
         """Regress the residuals on what moving either end does to the curve once its shape is fitted again."""
         curve = self.curve_of(span)
-        frame = frame_of(address(curve))
+        chord = chord_of(address(curve))
         count = span.stop - span.start
         even_even, even_residual, odd_odd, odd_residual = 1e-9, 0.0, 1e-9, 0.0
         i: Index
         for i in range(count):
-            mark = address(self.marks[span.start + i])
-            offset = offset_from(address(curve), address(frame), mark.x, mark.y)
-            if self.leeways[span.chain].hard:
-                reweigh(mark, offset)
+            point = address(self.points[span.start + i])
+            offset = offset_from(address(curve), address(chord), point.x, point.y)
+            if self.tolerances[span.chain].hard:
+                reweigh(point, offset)
             t = (2.0 * i + 1) / count - 1
             even = 1.0 if curve.kind == LINE else (5 * t * t - 1) / 4
             odd = t
             if curve.kind >= CONIC:
                 even, odd = (21 * t**4 - 14 * t * t + 1) / 8, (7 * t * t - 3) * t / 4
-            even_even, odd_odd = even_even + mark.weight * even * even, odd_odd + mark.weight * odd * odd
-            even_residual += mark.weight * even * offset.distance
-            odd_residual += mark.weight * odd * offset.distance
+            even_even, odd_odd = even_even + point.weight * even * even, odd_odd + point.weight * odd * odd
+            even_residual += point.weight * even * offset.distance
+            odd_residual += point.weight * odd * offset.distance
         both, opposite = even_residual / (even_even + 0.2), odd_residual / (odd_odd + 0.2)
         weight: Real = even_even * odd_odd / (even_even + odd_odd) + 0.1 * (count > 0)
-        first = offset_from(address(curve), address(frame), curve.x0, curve.y0)
-        last = offset_from(address(curve), address(frame), curve.x1, curve.y1)
+        first = offset_from(address(curve), address(chord), curve.x0, curve.y0)
+        last = offset_from(address(curve), address(chord), curve.x1, curve.y1)
         first.distance, last.distance = opposite - both, -opposite - both
         return EndMoves(first, last, weight, both * even_residual + opposite * odd_residual)
 
@@ -227,15 +229,15 @@ class Draft:
 @nogil
 def is_tame(curve: CurvePtr) -> Flag:
     """A conic that hugs a corner or nearly closes would not survive a nudge to its ends."""
-    height, skew, k = curve.shape[0], curve.shape[1], curve.shape[2]
+    height, skew, k = curve.params[0], curve.params[1], curve.params[2]
     if curve.kind != CONIC:
         return curve.kind != ARC or k < 5
-    return abs(height) > 0.2 and -0.75 < k < 4 and abs(skew) < (0.8 + max(k, 0.0)) * frame_of(curve).half
+    return abs(height) > 0.2 and -0.75 < k < 4 and abs(skew) < (0.8 + max(k, 0.0)) * chord_of(curve).half
 
 
 @cfunc
 @nogil
-def reweigh(mark: MarkPtr, offset: Offset) -> Void:
-    """The hinge loss by reweighting: a mark on the wrong side of its margin counts for more each round."""
-    if beyond_margin(mark, offset, True) > -0.02:
-        mark.weight *= 1.5
+def reweigh(point: EdgePointPtr, offset: Offset) -> Void:
+    """The hinge loss by reweighting: a point on the wrong side of its margin counts for more each round."""
+    if beyond_margin(point, offset, True) > -0.02:
+        point.weight *= 1.5

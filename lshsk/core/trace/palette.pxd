@@ -1,11 +1,11 @@
 from lshsk.core.trace.canvas cimport Color
 
 cdef enum:
-    MOST_CLUSTERS = 128
+    MAX_CLUSTERS = 128
 
 cdef struct Clusters:
     int count
-    int size[MOST_CLUSTERS]
-    Color mean[MOST_CLUSTERS]
+    int size[MAX_CLUSTERS]
+    Color mean[MAX_CLUSTERS]
 
 ctypedef Clusters* ClustersPtr

@@ -13,7 +13,7 @@ from cython.cimports.lshsk.core.trace.canvas import (
     gap_between,
     mix_of,
 )
-from cython.cimports.lshsk.core.trace.palette import MOST_CLUSTERS, Clusters, ClustersPtr
+from cython.cimports.lshsk.core.trace.palette import MAX_CLUSTERS, Clusters, ClustersPtr
 from cython.cimports.lshsk.core.types import (
     BytePtr,
     Bytes,
@@ -88,7 +88,7 @@ def gather(clusters: ClustersPtr, color: Color, near: Real) -> Void:
     channel: Index
     while i < clusters.count and gap_between(color, clusters.mean[i]) > near:
         i += 1
-    if i == MOST_CLUSTERS:
+    if i == MAX_CLUSTERS:
         return
     if i == clusters.count:
         clusters.count += 1
@@ -122,7 +122,7 @@ def is_new_paint(canvas: Canvas, color: Color, near: Real) -> Flag:
     """Not a known paint, nor the ramp of a faint edge between two, which is calm too."""
     i: Index
     j: Index
-    for i in range(min(canvas.paint_count, MOST_CLUSTERS)):
+    for i in range(min(canvas.paint_count, MAX_CLUSTERS)):
         for j in range(i):
             mix = mix_of(color, canvas.paint[i], canvas.paint[j])
             if mix.contrast < 6 * near and mix.miss < 0.5 * near:

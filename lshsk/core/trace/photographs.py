@@ -15,8 +15,8 @@ from lshsk.core.trace.tracer import Tracing, trace_picture
 DEFAULT_BOUND = Bound(2, strict=False)
 PROBE_SIDE = 160
 PROBES_A_SIDE = 3
-FEWEST_PIXELS_TO_PROBE = 2**20
-MOST_PIXELS_TO_WEIGH = 2**22
+MIN_PIXELS_TO_PROBE = 2**20
+MAX_PIXELS_TO_WEIGH = 2**22
 BYTES_PER_CURVE = 6
 
 
@@ -27,7 +27,7 @@ def is_textured(tracing: Tracing, picture: Picture) -> bool:
 
 def is_large_photograph(picture: Picture) -> bool:
     """Judged from a few patches, which spares tracing all of it in vain."""
-    if math.prod(picture.size) < FEWEST_PIXELS_TO_PROBE or picture.labels or not survey(picture.pixels).level:
+    if math.prod(picture.size) < MIN_PIXELS_TO_PROBE or picture.labels or not survey(picture.pixels).level:
         return False
     xs, ys = (
         np.linspace(0, max(side - PROBE_SIDE, 0), 2 * PROBES_A_SIDE + 1, dtype=int)[1::2] for side in picture.size
@@ -51,7 +51,7 @@ def keep_as_pixels(traced: Sketch, picture: Picture, bound: Bound) -> Checked:
     """One inset for it all. The curves stay, for search, if the file is then still about as small as a PNG."""
     whole = Box(0, 0, *picture.size)
     checked = with_insets(blank_sketch(picture), picture, [whole], bound)
-    if not len(traced.paths) or whole.width * whole.height > MOST_PIXELS_TO_WEIGH:
+    if not len(traced.paths) or whole.width * whole.height > MAX_PIXELS_TO_WEIGH:
         return checked
     insets = checked.sketch.insets
     ours, lossless = (sum(len(inset.png) for inset in each) for each in (insets, make_insets(picture, whole, 0)))

@@ -11,8 +11,8 @@ from lshsk.core.geometry.polylines import feet, gaps, polyline, signed_area
 from lshsk.core.sketch.placing import join_paths, path_bounds, sides_of
 from lshsk.core.sketch.quantize import STEPS
 from lshsk.core.trace.chains import CHAIN
-from lshsk.core.trace.joints import LEEWAY, join_chains
-from lshsk.core.trace.marks import MARK
+from lshsk.core.trace.edge_points import EDGE_POINT
+from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.vertices import VERTEX
 
@@ -87,8 +87,8 @@ def _ring(outer: Side, holes: list[Side]) -> list[Side]:
     return []
 
 
-def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArray, float] | None:
-    """None unless the stroke's own sides would lie within `leeway` of the loops, both ways round."""
+def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[CurveArray, float] | None:
+    """None unless the stroke's own sides would lie within `tolerance` of the loops, both ways round."""
     outer, closed = loops[0], len(loops) == 2
     one, other = (outer.points, loops[1].points) if closed else _split_at_tips(outer.points[:-1])
     if min(len(one), len(other)) < 2 * TIP_SPAN:
@@ -99,12 +99,12 @@ def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArr
     across = feet(one, other, WIDEST + 1) - one
     spans = np.hypot(*across.T)
     typical = np.sort(spans)[len(spans) // 2]
-    is_even = np.abs(spans - typical) < leeway / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
+    is_even = np.abs(spans - typical) < tolerance / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
     if is_even.mean() < 0.6 or is_even.sum() < TIP_SPAN:
         return None
     halfway = (one + across / 2)[is_even]
     ends = None if closed else np.array([_reach_tip(halfway, tips[0]), _reach_tip(halfway[::-1], tips[1])])
-    middle = _fit_middle(halfway, ends, leeway, degree)
+    middle = _fit_middle(halfway, ends, tolerance, degree)
     middle["left"], middle["right"], middle["path"] = outer.ground, outer.ink, outer.path
     width = round(spans[is_even].mean() * STEPS) / STEPS
     if not 0 < width <= WIDEST:
@@ -112,8 +112,8 @@ def _fit_stroke(loops: list[Side], leeway: float, degree: int) -> tuple[CurveArr
     sides = sides_of(middle, np.array([width]), 0)
     for number, loop in enumerate(loops):
         drawn = polyline(sides[sides["path"] == number])
-        strays = np.concatenate([gaps(drawn, loop.points, leeway), gaps(loop.points, drawn, leeway)])
-        if strays.max() > leeway * (2 - closed) or strays.mean() > leeway * (0.05 + 0.04 / width):
+        strays = np.concatenate([gaps(drawn, loop.points, tolerance), gaps(loop.points, drawn, tolerance)])
+        if strays.max() > tolerance * (2 - closed) or strays.mean() > tolerance * (0.05 + 0.04 / width):
             return None
     return middle, width
 
@@ -135,17 +135,17 @@ def _reach_tip(halfway: Points, tip: Points) -> Points:
     return end
 
 
-def _fit_middle(points: Points, tips: Points | None, leeway: float, degree: int) -> CurveArray:
-    """The tiling and merging of any other chain, on marks halfway between the sides."""
-    marks, chain, leeways = np.zeros(len(points), MARK), np.zeros(1, CHAIN), np.zeros(1, LEEWAY)
-    marks["x"], marks["y"], marks["weight"] = *points.T, 1
+def _fit_middle(points: Points, tips: Points | None, tolerance: float, degree: int) -> CurveArray:
+    """The cover and merging of any other chain, on table halfway between the sides."""
+    table, chain, tolerances = np.zeros(len(points), EDGE_POINT), np.zeros(1, CHAIN), np.zeros(1, TOLERANCE)
+    table["x"], table["y"], table["weight"] = *points.T, 1
     chain["stop"], chain["closed"] = len(points), tips is None
-    leeways[:] = (leeway / 12, leeway / 4, 0.15, leeway / 35, False)
+    tolerances[:] = (tolerance / 12, tolerance / 4, 0.15, tolerance / 35, False)
     ends = np.zeros(0 if tips is None else 2, VERTEX)
     if tips is not None:
         ends["x"], ends["y"] = tips.T
-    spans, vertices = join_chains(chain, marks, leeways, ends, np.array([[0, 1]], np.int32), degree)
-    draft = Draft(spans, vertices, marks, leeways, degree)
+    spans, vertices = join_chains(chain, table, tolerances, ends, np.array([[0, 1]], np.int32), degree)
+    draft = Draft(spans, vertices, table, tolerances, degree)
     draft.merge()
     draft.polish(1)
     return draft.curves()

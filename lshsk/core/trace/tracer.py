@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Picture
 from lshsk.core.secondary import merge_near_copies
-from lshsk.core.sketch.border import along_frame, close_frame
-from lshsk.core.sketch.model import PRECISION_STEPS, most_curves
+from lshsk.core.sketch.frame import along_frame, close_frame
+from lshsk.core.sketch.model import PRECISION_STEPS, max_curves
 from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.chains import count_cracks, follow_cracks
-from lshsk.core.trace.joints import LEEWAY, join_chains
-from lshsk.core.trace.marks import measure
+from lshsk.core.trace.edge_points import measure
+from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.segmentation import Regions, find_regions
 from lshsk.core.trace.strokes import find_strokes
 from lshsk.core.trace.vertices import VERTEX
 
 HINGE_ROUNDS = 8
-NEAR_COPY_LEEWAY = 0.06
-FEWEST_LOOPS = 24
+NEAR_COPY_TOLERANCE = 0.06
+MIN_LOOPS = 24
 """With fewer, near copies cannot save enough to be worth looking for."""
 PIXEL_VARIANCE = 1 / 12
 
@@ -44,28 +44,28 @@ class Tracing(NamedTuple):
 def trace_picture(picture: Picture, degree: int) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
     regions, size = find_regions(picture), picture.size
-    if not regions or (crack_count := count_cracks(regions.canvas)) > _most_cracks(size[0] * size[1]):
+    if not regions or (crack_count := count_cracks(regions.canvas)) > _max_cracks(size[0] * size[1]):
         return None
     canvas = regions.canvas
-    chains, marks, hard = _find_marks(canvas, crack_count, regions.hard)
+    chains, points, hard = _find_points(canvas, crack_count, regions.hard)
     blur = 0.0 if hard else _blur(chains)
-    leeways = _leeways(chains, hard, canvas.noise, blur)
+    tolerances = _tolerances(chains, hard, canvas.noise, blur)
     junctions, ends = _find_junctions(chains, size)
-    spans, vertices = join_chains(chains, marks, leeways, junctions, ends, degree)
-    curves = _finish(Draft(spans, vertices, marks, leeways, degree), hard, blur)
+    spans, vertices = join_chains(chains, points, tolerances, junctions, ends, degree)
+    curves = _finish(Draft(spans, vertices, points, tolerances, degree), hard, blur)
     curves["left"], curves["right"] = chains["left"][curves["path"]], chains["right"][curves["path"]]
     curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
-    if len(curves) > most_curves(size) // 2:
+    if len(curves) > max_curves(size) // 2:
         return None
     widths: dict[int, float] = {}
     if not canvas.noise:
-        if not hard and np.count_nonzero(chains["closed"]) >= FEWEST_LOOPS:
-            curves = merge_near_copies(curves, NEAR_COPY_LEEWAY)
+        if not hard and np.count_nonzero(chains["closed"]) >= MIN_LOOPS:
+            curves = merge_near_copies(curves, NEAR_COPY_TOLERANCE)
         curves, widths = find_strokes(curves, chains, hard, degree)
-    return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, leeways, hard), blur)
+    return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, tolerances, hard), blur)
 
 
-def _most_cracks(area: int) -> int:
+def _max_cracks(area: int) -> int:
     """A halftone has more, for its size; and past the second bound, memory would outgrow the pixels'."""
     return min(2**12 + area // 3, 2**22 + area // 24)
 
@@ -83,18 +83,18 @@ def _finish(draft: Draft, hard: bool, blur: float) -> CurveArray:
     return draft.curves()
 
 
-def _precision(chains: NDArray[Any], leeways: NDArray[Any], hard: bool) -> float:
-    jitter = 0.12 if hard else leeways["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
+def _precision(chains: NDArray[Any], tolerances: NDArray[Any], hard: bool) -> float:
+    jitter = 0.12 if hard else tolerances["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
     return max(1, round(2 * float(jitter) * PRECISION_STEPS)) / PRECISION_STEPS
 
 
-def _find_marks(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
+def _find_points(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
     chains, cracks = follow_cracks(canvas, crack_count)
     if not hard:
         soft = chains.copy()
-        marks = measure(canvas, soft, cracks, False)
-        if canvas.noise or canvas.shaded_paints() or soft["blended"].sum() > 0.01 * len(marks):
-            return soft, marks, False
+        points = measure(canvas, soft, cracks, False)
+        if canvas.noise or canvas.shaded_paints() or soft["blended"].sum() > 0.01 * len(points):
+            return soft, points, False
     return chains, measure(canvas, chains, cracks, True), True
 
 
@@ -104,20 +104,20 @@ def _blur(chains: NDArray[Any]) -> float:
     return float(max(0.0, (0.4 / max(steepness, 0.1)) ** 2 - 0.4) ** 0.5)
 
 
-def _leeways(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDArray[Any]:
+def _tolerances(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDArray[Any]:
     """An edge's place is as uncertain as the noise over the edge's slope."""
-    leeways = np.zeros(len(chains), LEEWAY)
+    tolerances = np.zeros(len(chains), TOLERANCE)
     if hard:
-        leeways[:] = (0.36, 0.2, 0.5, 0.25, True)
-        return leeways
+        tolerances[:] = (0.36, 0.2, 0.5, 0.25, True)
+        return tolerances
     contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
     wiggle = 1.2 * noise * (1 + blur) if noise else chains["foreign"] / (chains["cracks"] + 8)
     jitter = np.hypot(0.015 + 0.04 * blur, (0.5 + wiggle) / contrast)
-    leeways["jitter"] = jitter = np.minimum(jitter, 0.45)
-    leeways["rms"] = rms = np.hypot(0.04, 1.3 * jitter)
-    leeways["worst"] = 3 * rms
-    leeways["rounding"] = 0.22 + 0.55 * blur + jitter
-    return leeways
+    tolerances["jitter"] = jitter = np.minimum(jitter, 0.45)
+    tolerances["rms"] = rms = np.hypot(0.04, 1.3 * jitter)
+    tolerances["worst"] = 3 * rms
+    tolerances["rounding"] = 0.22 + 0.55 * blur + jitter
+    return tolerances
 
 
 def _find_junctions(chains: NDArray[Any], size: tuple[int, int]) -> tuple[NDArray[Any], NDArray[np.int32]]:

@@ -17,4 +17,4 @@ ctypedef Vertex[::1] Vertices
 ctypedef Vertex* VertexPtr
 
 cdef void pull(VertexPtr vertex, Offset offset, Real weight) noexcept nogil
-cdef void give_way(VertexPtr vertex, Real stiffness, Real furthest) noexcept nogil
+cdef void solve_vertex(VertexPtr vertex, Real stiffness, Real furthest) noexcept nogil

@@ -27,7 +27,7 @@ def pull(vertex: VertexPtr, offset: Offset, weight: Real) -> Void:
 
 @cfunc
 @nogil
-def give_way(vertex: VertexPtr, stiffness: Real, furthest: Real) -> Void:
+def solve_vertex(vertex: VertexPtr, stiffness: Real, furthest: Real) -> Void:
     """Move to where the pulls balance. Stiffness keeps a vertex from sliding along curves that barely cross."""
     xx = vertex.xx + stiffness + 1e30 * vertex.locked_x
     yy = vertex.yy + stiffness + 1e30 * vertex.locked_y

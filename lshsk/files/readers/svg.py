@@ -13,7 +13,7 @@ from lshsk.errors import InputError, LimitError
 from lshsk.files.readers.raster import read_raster
 from lshsk.notices import notice
 
-SMALLEST_SIDE, ICON_SIDE = 64, 256
+MIN_SIDE, ICON_SIDE = 64, 256
 """A drawing under the first, or with no size, is drawn at the second: at 24 pixels its curves would be lost."""
 MAX_DEPTH = 200
 PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16, "ex": 8}
@@ -81,7 +81,7 @@ def _set_size(root: Element) -> bool:
     else:
         return False
     check_size(max(width, 1), max(height, 1))
-    zoom = ICON_SIDE / max(width, height) if max(width, height) < SMALLEST_SIDE else 1
+    zoom = ICON_SIDE / max(width, height) if max(width, height) < MIN_SIDE else 1
     root.set("width", str(max(1, round(width * zoom))))
     root.set("height", str(max(1, round(height * zoom))))
     return True

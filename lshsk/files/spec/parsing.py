@@ -12,7 +12,7 @@ from lshsk.errors import InputError
 from lshsk.files.readers.pixels import Decoded
 from lshsk.files.spec.fields import Field
 from lshsk.files.spec.painting import Color, Layer, paint
-from lshsk.files.spec.shapes import Ellipse, Frame, Intersection, Polygon, Polynomial, Region
+from lshsk.files.spec.shapes import Axes, Ellipse, Intersection, Polygon, Polynomial, Region
 
 DEFAULT_SIZE = (256, 256)
 MAX_DEGREE = 32
@@ -81,28 +81,28 @@ def _region(shape: Field, *other_keys: str) -> Region:
     kind = shape["type"].choice(GEOMETRY)
     shape.allow_keys(("type", *GEOMETRY[kind], *other_keys))
 
-    def frame(origin: str) -> Frame:
-        return Frame(shape[origin].point(), shape.get("angle", 0).number())
+    def axes(origin: str) -> Axes:
+        return Axes(shape[origin].point(), shape.get("angle", 0).number())
 
     match kind:
         case "circle":
-            return Ellipse([shape["radius"].length()] * 2, frame("center"))
+            return Ellipse([shape["radius"].length()] * 2, axes("center"))
         case "ellipse":
-            return Ellipse(shape["radii"].lengths(), frame("center"))
+            return Ellipse(shape["radii"].lengths(), axes("center"))
         case "hyperbola":
             a, b = shape["radii"].lengths()
-            return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, frame("center"))
+            return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, axes("center"))
         case "parabola":
-            return Polynomial({(1, 0): 4 * shape["focal_length"].length(), (0, 2): -1}, frame("vertex"))
+            return Polynomial({(1, 0): 4 * shape["focal_length"].length(), (0, 2): -1}, axes("vertex"))
         case "halfplane":
-            return Polynomial({(1, 0): 1}, frame("point"))
+            return Polynomial({(1, 0): 1}, axes("point"))
         case "rectangle":
             a, b = (side / 2 for side in shape["size"].lengths())
-            return Polygon([(-a, -b), (a, -b), (a, b), (-a, b)], frame("center"))
+            return Polygon([(-a, -b), (a, -b), (a, b), (-a, b)], axes("center"))
         case "triangle":
-            return Polygon([point.point() for point in shape["points"].items("three points", 3, 3)], Frame())
+            return Polygon([point.point() for point in shape["points"].items("three points", 3, 3)], Axes())
         case "polygon":
-            return Polygon([point.point() for point in shape["points"].items("three or more points", 3)], Frame())
+            return Polygon([point.point() for point in shape["points"].items("three or more points", 3)], Axes())
         case "ptf":
             return _polynomial(shape["terms"])
         case "intersection":
@@ -120,7 +120,7 @@ def _polynomial(field: Field) -> Polynomial:
         if i + j > MAX_DEGREE:
             field.fail(f'"{key}" is past the limit of degree {MAX_DEGREE}')
         terms[i, j] = terms.get((i, j), 0) + field[key].number()
-    return Polynomial(terms, Frame())
+    return Polynomial(terms, Axes())
 
 
 def _color(field: Field) -> Color:

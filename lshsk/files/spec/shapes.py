@@ -22,7 +22,7 @@ class Region(Protocol):
 
 
 @dataclass(frozen=True)
-class Frame:
+class Axes:
     """u runs from the origin along `angle`, in degrees clockwise on screen, and v a quarter turn further."""
 
     origin: Sequence[float] = (0, 0)
@@ -39,8 +39,8 @@ class Frame:
 class Polynomial:
     """Where p(u, v) >= 0, for p = sum of terms[i, j] u^i v^j."""
 
-    def __init__(self, terms: dict[tuple[int, int], float], frame: Frame) -> None:
-        self.frame = frame
+    def __init__(self, terms: dict[tuple[int, int], float], axes: Axes) -> None:
+        self.axes = axes
         self.coefficients = np.zeros(np.max(list(terms), axis=0) + 1)
         for powers, coefficient in terms.items():
             self.coefficients[powers] = coefficient
@@ -50,7 +50,7 @@ class Polynomial:
 
     def value(self, x: Reals, y: Reals) -> Reals:
         """By Horner's rule in v within Horner's rule in u."""
-        u, v = self.frame.local(x, y)
+        u, v = self.axes.local(x, y)
         total = np.zeros_like(u)
         for row in self.rows[::-1]:
             total *= u
@@ -62,7 +62,7 @@ class Polynomial:
 
     def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
         """p keeps its sign wherever the constant of its Taylor expansion outweighs all the other terms."""
-        u, v = self.frame.local(x, y)
+        u, v = self.axes.local(x, y)
         rows, columns = self.coefficients.shape
         taylor = np.abs(self._shift(u, reach, rows).mT @ self.coefficients @ self._shift(v, reach, columns))
         near: Flags = 2 * taylor[:, 0, 0] < taylor.sum(axis=(1, 2))
@@ -81,7 +81,7 @@ class Ellipse:
     """A special case of Polynomial with a tight bound, which keeps a spec of thousands of dots quick."""
 
     radii: Sequence[float]
-    frame: Frame
+    axes: Axes
 
     def contains(self, x: Reals, y: Reals) -> Flags:
         return self._squared_radius(x, y) <= 1
@@ -91,21 +91,21 @@ class Ellipse:
         return near
 
     def _squared_radius(self, x: Reals, y: Reals) -> Reals:
-        u, v = self.frame.local(x, y)
+        u, v = self.axes.local(x, y)
         return (u / self.radii[0]) ** 2 + (v / self.radii[1]) ** 2
 
 
 class Polygon:
     """Filled by the nonzero winding rule, as in SVG."""
 
-    def __init__(self, points: Sequence[Sequence[float]], frame: Frame) -> None:
-        self.frame = frame
+    def __init__(self, points: Sequence[Sequence[float]], axes: Axes) -> None:
+        self.axes = axes
         self.starts = np.array(points, float)
         self.ends = np.roll(self.starts, -1, axis=0)
         self.lows, self.highs = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
 
     def contains(self, x: Reals, y: Reals) -> Flags:
-        u, v = self.frame.local(x, y)
+        u, v = self.axes.local(x, y)
         winding = np.zeros(len(u), np.int32)
         crossed = (self.highs[:, 1] > v.min()) & (self.lows[:, 1] <= v.max()) & (self.highs[:, 0] >= u.min())
         for (u0, v0), (u1, v1) in zip(self.starts[crossed].tolist(), self.ends[crossed].tolist(), strict=True):
@@ -116,7 +116,7 @@ class Polygon:
         return inside
 
     def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
-        u, v = self.frame.local(x, y)
+        u, v = self.axes.local(x, y)
         low, high = np.array([u.min(), v.min()]) - reach, np.array([u.max(), v.max()]) + reach
         close = ((self.highs >= low) & (self.lows <= high)).all(axis=1)
         du, dv = u[:, None] - self.starts[close, 0], v[:, None] - self.starts[close, 1]

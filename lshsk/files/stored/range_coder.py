@@ -21,7 +21,7 @@ LONGEST = declare(Index, 46)
 TOP_BITS = declare(Index, 128)
 SIGN = declare(Index, 255)
 # No question costs less than 0.01 bit, so a byte holds at most this many numbers.
-MOST_PER_BYTE = 800
+MAX_PER_BYTE = 800
 
 
 @final
@@ -58,7 +58,7 @@ class RangeCoder:
             self.code_number(model, number, signed)
 
     def read(self, model: Index, count: Index, signed: Flag = False) -> NDArray[np.int64]:
-        if not 0 <= count <= MOST_PER_BYTE * (self.data.shape[0] - self.position + 8):
+        if not 0 <= count <= MAX_PER_BYTE * (self.data.shape[0] - self.position + 8):
             raise DamagedError("the sketch is damaged: it claims more than it holds")
         numbers = np.zeros(count, np.int64)
         out: Longs = numbers

@@ -6,7 +6,7 @@ import numpy as np
 
 MEMBER = "sketch1"
 INSETS_MEMBER = "insets"
-SHAPE_TERMS = np.array([0, 1, 3, 4])
+PARAM_COUNTS = np.array([0, 1, 3, 4])
 """How many of its shape's numbers a curve of each kind stores."""
 
 
@@ -35,4 +35,4 @@ class Model(IntEnum):
     FORM = auto()
 
 
-SHAPE_MODELS = (Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS)
+PARAM_MODELS = (Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS)

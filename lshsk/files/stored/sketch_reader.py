@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from lshsk.core.geometry.curves import CURVE, CurveArray
 from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
-from lshsk.core.sketch.model import DOT, PLACEMENT, PRECISION_STEPS, Inset, Shading, Sketch, most_curves
+from lshsk.core.sketch.model import DOT, PLACEMENT, PRECISION_STEPS, Inset, Shading, Sketch, max_curves
 from lshsk.core.sketch.quantize import STEPS, set_curves
 from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
 from lshsk.errors import DamagedError
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_COUNTS, PARAM_MODELS, Model
 
 Size = tuple[int, int]
 
@@ -82,16 +82,16 @@ def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
 
 
 def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
-    count = int(_read_below(coder, Model.HEADER, 1, most_curves(size))[0])
+    count = int(_read_below(coder, Model.HEADER, 1, max_curves(size))[0])
     left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
     x, y = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count) / STEPS
     pointers = coder.read(Model.FORM, count)
     is_new = pointers == 0
     forms = is_new.cumsum() - is_new - pointers
     _require(forms.min(initial=0) >= 0)
-    rows, form_lengths = _read_forms(coder, int(is_new.sum()), most_curves(size))
+    rows, form_lengths = _read_forms(coder, int(is_new.sum()), max_curves(size))
     lengths = form_lengths[forms]
-    _require(lengths.sum() <= most_curves(size))
+    _require(lengths.sum() <= max_curves(size))
     owner = np.repeat(np.arange(count), lengths)
     paths = np.zeros(len(owner), CURVE)
     paths["x0"], paths["y0"], paths["left"], paths["right"], paths["path"] = (
@@ -104,7 +104,7 @@ def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
     set_curves(paths, rows[np.arange(len(owner)) + (form_lengths.cumsum()[forms] - lengths.cumsum())[owner]].ravel())
     reach = 2 * max(size) + 64
     _require(all(np.abs(paths[name]).max(initial=0) <= reach for name in ("x1", "y1")))
-    _require(np.abs(paths["shape"]).max(initial=0) <= 8 * reach)
+    _require(np.abs(paths["params"]).max(initial=0) <= 8 * reach)
     return paths
 
 
@@ -117,9 +117,9 @@ def _read_forms(coder: RangeCoder, count: int, most: int) -> tuple[NDArray[np.in
     is_stored[stops[closed] - 1] = False
     rows[is_stored, :2] = stored
     rows[~is_stored, :2] = -np.add.reduceat(rows[:, :2], stops - lengths)[closed]
-    rows[:, 2] = _read_below(coder, Model.KIND, len(rows), len(SHAPE_TERMS))
-    terms = SHAPE_TERMS[rows[:, 2]]
-    for term, model in enumerate(SHAPE_MODELS):
+    rows[:, 2] = _read_below(coder, Model.KIND, len(rows), len(PARAM_COUNTS))
+    terms = PARAM_COUNTS[rows[:, 2]]
+    for term, model in enumerate(PARAM_MODELS):
         rows[terms > term, 3 + term] = coder.read(model, np.count_nonzero(terms > term), True)
     return rows, lengths
 
@@ -133,12 +133,12 @@ def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
 
 def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:
     lengths = np.bincount(paths["path"])
-    items = _read_items(coder, len(lengths), most_curves(size))
+    items = _read_items(coder, len(lengths), max_curves(size))
     _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
-    _require(lengths[items[:, 0]].sum() <= most_curves(size))
+    _require(lengths[items[:, 0]].sum() <= max_curves(size))
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
-    spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["shape"]).sum(axis=1)
-    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * most_curves(size) + 16 * sum(size))
+    spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["params"]).sum(axis=1)
+    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * max_curves(size) + 16 * sum(size))
     placements = np.zeros(len(items), PLACEMENT)
     placements["path"], placements["x"], placements["y"] = items.T
     return placements

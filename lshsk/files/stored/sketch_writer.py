@@ -14,9 +14,9 @@ from lshsk.core.sketch.placing import path_bounds
 from lshsk.core.sketch.quantize import STEPS, curve_steps
 from lshsk.core.sketch.shading import STEPS_PER_LEVEL, quarters
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, SHAPE_MODELS, SHAPE_TERMS, Model
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_COUNTS, PARAM_MODELS, Model
 
-MOST_DOTS_TO_GROUP = 4096
+MAX_DOTS_TO_GROUP = 4096
 
 
 def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
@@ -72,8 +72,8 @@ def _write_forms(coder: RangeCoder, rows: NDArray[np.int64], lengths: NDArray[np
     coder.write(Model.CLOSED, closed)
     coder.write(Model.STEP, steps[is_stored], True)
     coder.write(Model.KIND, kinds)
-    terms = SHAPE_TERMS[kinds]
-    for term, model in enumerate(SHAPE_MODELS):
+    terms = PARAM_COUNTS[kinds]
+    for term, model in enumerate(PARAM_MODELS):
         coder.write(model, rows[:, 3 + term][terms > term], True)
 
 
@@ -102,7 +102,7 @@ def _write_dots(coder: RangeCoder, sketch: Sketch) -> None:
     if not len(dots):
         return
     is_grouped = len(sketch.placements) > 2 * (sketch.paths["path"].max(initial=0) + 1) and sketch.tolerance is None
-    is_grouped = is_grouped and not sketch.hard and len(dots) <= MOST_DOTS_TO_GROUP
+    is_grouped = is_grouped and not sketch.hard and len(dots) <= MAX_DOTS_TO_GROUP
     coder.write(Model.HEADER, is_grouped)
     if is_grouped:
         changes, entries = np.unique(changes, axis=0, return_inverse=True)

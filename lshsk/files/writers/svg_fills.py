@@ -17,8 +17,8 @@ from lshsk.files.writers.png import encode_png, to_image
 from lshsk.files.writers.svg_paths import number
 
 GRID_SIDES = 64, 512
-FEWEST_SAMPLES, MOST_SAMPLES = 32, 8192
-MOST_ERROR = 3.0
+MIN_SAMPLES, MAX_SAMPLES = 32, 8192
+MAX_ERROR = 3.0
 """In levels, of a gradient that stands for a shading."""
 MARGIN = 0.01
 """A gradient reaches this share past the outermost samples, as the region does."""
@@ -65,7 +65,7 @@ def paint_server(sketch: Sketch, paint: int, regions: list[Region], name: str) -
     grid = (xs + 1j * ys[:, None]).ravel()
     loops = [loop for region in regions for loop in (region.outer, *region.holes)]
     inside = reduce(np.logical_xor, (contains(loop.polygon, grid) for loop in loops))
-    if inside.sum() >= FEWEST_SAMPLES:
+    if inside.sum() >= MIN_SAMPLES:
         rgba = np.asarray(to_image(Picture(colors)).convert("RGBA"), float).reshape(-1, 4)
         slopes = np.stack(np.gradient(levels, ys, xs, axis=(0, 1), edge_order=2)[::-1], axis=-1)
         if gradient := _best_gradient(grid[inside], rgba[inside], slopes.reshape(len(grid), -1, 2)[inside], name):
@@ -75,13 +75,13 @@ def paint_server(sketch: Sketch, paint: int, regions: list[Region], name: str) -
 
 def _best_gradient(points: Points, colors: Floats, slopes: Floats, name: str) -> str | None:
     """The one with the fewest stops that is close enough."""
-    thinned = slice(None, None, 1 + len(points) // MOST_SAMPLES)
+    thinned = slice(None, None, 1 + len(points) // MAX_SAMPLES)
     ramps = list(_ramps(points, slopes))
     for count in STOP_COUNTS:
         for ramp in ramps:
             weights = np.maximum(0, 1 - abs(ramp.offsets[thinned, None] * (count - 1) - np.arange(count)))
             stops = np.linalg.lstsq(weights, colors[thinned])[0].clip(0, 255)
-            if abs(weights @ stops - colors[thinned]).max() <= MOST_ERROR:
+            if abs(weights @ stops - colors[thinned]).max() <= MAX_ERROR:
                 return _gradient(ramp, stops.round().astype(np.uint8), name)
     return None
 

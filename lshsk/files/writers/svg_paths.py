@@ -48,7 +48,7 @@ class Pen:
         self._command("m", origin)
         for index, (_, _, x, y, kind) in enumerate(records):
             end = self._rounded(complex(x, y))
-            shape = curves["shape"][index].tolist()
+            shape = curves["params"][index].tolist()
             if end == self.here:
                 continue
             if kind == Kind.LINE or max(map(abs, shape if kind == Kind.POLYNOMIAL else shape[:1])) < TOLERANCE:

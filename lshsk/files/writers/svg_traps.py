@@ -13,7 +13,7 @@ from lshsk.core.geometry.offsets import follow, shrink_disks
 from lshsk.core.sketch.faces import Region, Side
 
 STEP = 0.5
-SLACK, LEAST_SLACK = 0.12, 0.02
+SLACK, MIN_SLACK = 0.12, 0.02
 """How far a trap may stray from its course: a share of its depth there, plus some pixels."""
 CELLS_IN_ROW = 1 << 32
 
@@ -29,7 +29,7 @@ def traps(sides: list[Side], depth: float) -> dict[Side, CurveArray]:
     # A scrap of a border, where curves may even cross, gets no more than a scrap of a trap.
     lengths = np.add.reduceat(samples["length"], bounds[:-1])
     depths = np.minimum(depths, np.repeat(lengths / 2, np.diff(bounds)))
-    courses = np.stack([*_inward(samples, depths), SLACK * depths + LEAST_SLACK], axis=1)
+    courses = np.stack([*_inward(samples, depths), SLACK * depths + MIN_SLACK], axis=1)
     detours = {}
     for side, course in zip(sides, np.split(courses, bounds[1:-1]), strict=True):
         start, end = ([point.real, point.imag, 0] for point in side.points[[0, -1]])

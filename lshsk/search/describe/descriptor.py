@@ -1,5 +1,5 @@
 # cython kernel
-"""The sub-sketch in a frame: how much outline runs in each of 4 directions through each of 4 x 4 buckets."""
+"""The descriptor in a keypoint: how much outline runs in each of 4 directions through each of 4 x 4 buckets."""
 
 import numpy as np
 from cython import address, cast, cfunc, declare, nogil
@@ -14,7 +14,7 @@ from lshsk.search.records import EDGE, Records
 
 SIZE = 64
 UNIT = declare(Single, 255)
-"""A sub-sketch has this length, in whole numbers."""
+"""A descriptor has this length, in whole numbers."""
 FLOOR = declare(Single, 0.15 / 64)
 """Added to every bucket's share, so that the square root does not magnify a stray edge."""
 FULL_WIDTH = declare(Single, 0.2)
@@ -22,16 +22,16 @@ FULL_WIDTH = declare(Single, 0.2)
 EDGES_A_RADIUS = 5
 
 
-def describe(edges: Records, step: float, frames: Records) -> NDArray[np.int16]:
-    """(frames, SIZE), in the order (v, u, direction). Larger frames read a coarser outline, so all cost the same."""
-    sketches = np.empty((len(frames), SIZE), np.int16)
-    radii = np.hypot(frames["a"], frames["b"])
-    waiting = np.ones(len(frames), bool)
+def describe(edges: Records, step: float, keypoints: Records) -> NDArray[np.int16]:
+    """(keypoints, SIZE), in the order (v, u, direction). Larger ones read a coarser outline, so all cost the same."""
+    sketches = np.empty((len(keypoints), SIZE), np.int16)
+    radii = np.hypot(keypoints["a"], keypoints["b"])
+    waiting = np.ones(len(keypoints), bool)
     while waiting.any():
         chosen = waiting & (radii < 2.2 * step * EDGES_A_RADIUS)
         if chosen.any():
             grid = Grid(edges["x"], edges["y"], 3 * step)
-            sketches[chosen] = fill_all(edges, grid, frames.compress(chosen))
+            sketches[chosen] = fill_all(edges, grid, keypoints.compress(chosen))
         waiting &= ~chosen
         step *= 2.2
         edges = coarsen(edges, step)
@@ -82,17 +82,17 @@ def width_of(edge: EdgePtr) -> Single:
     return min(edge.chords[0], edge.chords[1])
 
 
-def fill_all(edges: EdgeList, grid: Grid, frames: Poses) -> NDArray[np.int16]:
-    sketches = np.empty((frames.shape[0], SIZE), np.int16)
+def fill_all(edges: EdgeList, grid: Grid, keypoints: Poses) -> NDArray[np.int16]:
+    sketches = np.empty((keypoints.shape[0], SIZE), np.int16)
     out: Levels2D = sketches
     buckets: Floats3D = np.empty((8, 8, 4), np.float32)  # A rim of two takes what spills over the 4 x 4.
     i: Index
     u: Index
     v: Index
     with nogil:
-        for i in range(frames.shape[0]):
+        for i in range(keypoints.shape[0]):
             memset(address(buckets[0, 0, 0]), 0, 8 * 8 * 4 * 4)
-            fill(edges, grid, frames[i], buckets)
+            fill(edges, grid, keypoints[i], buckets)
             total: Single = 1e-9
             for v in range(4):
                 for u in range(16):
@@ -106,16 +106,16 @@ def fill_all(edges: EdgeList, grid: Grid, frames: Poses) -> NDArray[np.int16]:
 
 @cfunc
 @nogil
-def fill(edges: EdgeList, grid: Grid, frame: Pose, buckets: Floats3D) -> Void:
+def fill(edges: EdgeList, grid: Grid, keypoint: Pose, buckets: Floats3D) -> Void:
     """Spread each edge in the disc over its four nearest buckets, which are 0.4 radii apart, and two directions."""
-    radius: Single = sqrt(frame.a**2 + frame.b**2)
-    a: Single = frame.a / radius**2
-    b: Single = frame.b / radius**2
-    center_x: Single = frame.x
-    center_y: Single = frame.y
+    radius: Single = sqrt(keypoint.a**2 + keypoint.b**2)
+    a: Single = keypoint.a / radius**2
+    b: Single = keypoint.b / radius**2
+    center_x: Single = keypoint.x
+    center_y: Single = keypoint.y
     directions = declare(Single[4])
     k: Index
-    cells = grid.around(frame.x, frame.y, radius)
+    cells = grid.around(keypoint.x, keypoint.y, radius)
     for row in range(cells.top, cells.bottom):
         first = row * grid.columns
         for member in range(grid.starts[first + cells.left], grid.starts[first + cells.right]):

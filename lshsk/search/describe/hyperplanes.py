@@ -1,5 +1,5 @@
 # cython kernel
-"""The locality-sensitive hash of a sub-sketch: which side it lies on of each of 64 fixed hyperplanes.
+"""The locality-sensitive hash of a descriptor: which side it lies on of each of 64 fixed hyperplanes.
 
 The arithmetic is in whole numbers, so every machine gives the same code.
 """

@@ -25,8 +25,8 @@ def bulge(curve: CurveIn) -> Real:
     if curve.kind == LINE:
         return 0
     if curve.kind == POLYNOMIAL:
-        return fabs(curve.shape[0]) + 0.4 * (fabs(curve.shape[1]) + fabs(curve.shape[2]) + fabs(curve.shape[3]))
-    return fabs(curve.shape[0]) + 0.5 * fabs(curve.shape[1])
+        return fabs(curve.params[0]) + 0.4 * (fabs(curve.params[1]) + fabs(curve.params[2]) + fabs(curve.params[3]))
+    return fabs(curve.params[0]) + 0.5 * fabs(curve.params[1])
 
 
 @cfunc
@@ -67,7 +67,7 @@ class Sampler:
         total: Real = 0
         for i in range(self.starts[image], self.starts[image + 1]):
             curve = address(self.curves[i])
-            total += rough_length(curve, curve.shape[0] if curve.kind != LINE else 0)
+            total += rough_length(curve, curve.params[0] if curve.kind != LINE else 0)
         return total
 
     @cfunc

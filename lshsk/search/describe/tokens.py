@@ -9,26 +9,26 @@ from numpy.typing import NDArray
 
 from lshsk.core.sketch.model import Sketch
 from lshsk.search.describe.descriptor import SIZE
-from lshsk.search.describe.frames import chord_frames, thin
+from lshsk.search.describe.edge_map import EdgeMap, centroid_of, edge_map_of, measure, outlines_of
 from lshsk.search.describe.hyperplanes import codes_of, margins
-from lshsk.search.describe.outline import Shape, centroid_of, measure, outlines_of, shape_of
-from lshsk.search.describe.readings import readings
+from lshsk.search.describe.keypoints import chord_keypoints, thin
+from lshsk.search.describe.orientation import readings
 from lshsk.search.library import TOKEN
 from lshsk.search.poses import pack_all
 from lshsk.search.records import POSE, Records, join
 
 TOKEN_VERSION = 1
-"""Names the frames, the sub-sketch and the hyperplanes together. Tokens of different versions cannot be compared."""
+"""Names the keypoints, the descriptor and the hyperplanes together. Tokens of different versions cannot be compared."""
 HYPERPLANES = Path(__file__).with_name(f"hyperplanes{TOKEN_VERSION}.npy")
 PREFIX_BITS = 16
 """About how many of a code's top bits decide its bucket."""
 
 RADII = np.array([0.75, 1.2, 2.25], np.float32)
-"""Of a chord's frames, in lengths of the chord."""
+"""Of a chord's keypoints, in lengths of the chord."""
 TOKEN_SPACING = 0.5
-SMALLEST_TOKEN = 8
+MIN_TOKEN = 8
 """A radius in pixels, unless the whole outline is small."""
-FEWEST_TOKENS = 60
+MIN_TOKENS = 60
 TOKEN_TURNS = np.array([0, 0.6])
 PIXELS_A_TOKEN = 60
 """The least, which only photographs and textures come to."""
@@ -36,17 +36,17 @@ HAIRLINE = 0.008
 """The width of a wire, at most, as a share of its sheet's radius."""
 
 PROBE_SPACING = 0.14
-MOST_PROBES = 450
+MAX_PROBES = 450
 PROBE_TURNS = np.arange(24) * np.pi / 24
 PROBE_SLACK = 0.025
 
-_NO_FRAMES = np.zeros(0, POSE)
+_NO_KEYPOINTS = np.zeros(0, POSE)
 
 
 class Probes(NamedTuple):
-    """Frames, and how far each one's sub-sketch lies on the positive side of each hyperplane."""
+    """Keypoints, and how far each one's descriptor lies on the positive side of each hyperplane."""
 
-    frames: Records
+    keypoints: Records
     margins: NDArray[np.int32]
 
     def keys(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
@@ -57,8 +57,8 @@ class Probes(NamedTuple):
         return codes, np.column_stack([codes & ~bit, codes | bit])
 
     def at_most(self, count: int) -> "Probes":
-        stride = max(1, -(-len(self.frames) // count))
-        return Probes(np.ascontiguousarray(self.frames[::stride]), self.margins[::stride])
+        stride = max(1, -(-len(self.keypoints) // count))
+        return Probes(np.ascontiguousarray(self.keypoints[::stride]), self.margins[::stride])
 
 
 def tokens_of(sketch: Sketch) -> Records:
@@ -66,90 +66,95 @@ def tokens_of(sketch: Sketch) -> Records:
     outlines = outlines_of(sketch)
     if not len(outlines.curves):
         return np.zeros(0, TOKEN)
-    shape = measure(outlines, (0, 0), longest_step=2)
-    most = MOST_PROBES + sketch.size[0] * sketch.size[1] // PIXELS_A_TOKEN
-    tokens = _tokens(shape, _whole_frames(shape, TOKEN_TURNS), _largest(token_frames(shape), most))
-    solids = _without_hairlines(shape)
+    edge_map = measure(outlines, (0, 0), longest_step=2)
+    most = MAX_PROBES + sketch.size[0] * sketch.size[1] // PIXELS_A_TOKEN
+    tokens = _tokens(edge_map, _whole_keypoints(edge_map, TOKEN_TURNS), _largest(token_keypoints(edge_map), most))
+    solids = _without_hairlines(edge_map)
     if solids is None or not len(tokens):
         return tokens
-    more = _tokens(solids, _NO_FRAMES, _largest(token_frames(solids, 2 * SMALLEST_TOKEN), most // 2))
+    more = _tokens(solids, _NO_KEYPOINTS, _largest(token_keypoints(solids, 2 * MIN_TOKEN), most // 2))
     return join(tokens, more.compress(~_repeats(more, tokens)))
 
 
-def token_frames(shape: Shape, smallest: float = SMALLEST_TOKEN) -> Records:
-    candidates = _chord_frames(shape, min(smallest, shape.radius / 12))
-    frames = thin(candidates, TOKEN_SPACING)
-    return frames if len(frames) >= FEWEST_TOKENS else thin(candidates, TOKEN_SPACING / 2)
+def token_keypoints(edge_map: EdgeMap, smallest: float = MIN_TOKEN) -> Records:
+    candidates = _chord_keypoints(edge_map, min(smallest, edge_map.radius / 12))
+    keypoints = thin(candidates, TOKEN_SPACING)
+    return keypoints if len(keypoints) >= MIN_TOKENS else thin(candidates, TOKEN_SPACING / 2)
 
 
-def probes_of(shape: Shape) -> Probes:
+def probes_of(edge_map: EdgeMap) -> Probes:
     """Much denser than tokens, so that wherever a token was taken, a probe is close to it."""
-    frames = thin(_chord_frames(shape, min(shape.radius / 20, 4 * shape.step)), PROBE_SPACING)
-    if len(frames) > MOST_PROBES:
-        frames = _largest(thin(frames, PROBE_SPACING * min(len(frames) / MOST_PROBES, 2)), MOST_PROBES)
-    return _hash(shape, _whole_frames(shape, PROBE_TURNS), frames, PROBE_SLACK)
+    keypoints = thin(_chord_keypoints(edge_map, min(edge_map.radius / 20, 4 * edge_map.step)), PROBE_SPACING)
+    if len(keypoints) > MAX_PROBES:
+        keypoints = _largest(thin(keypoints, PROBE_SPACING * min(len(keypoints) / MAX_PROBES, 2)), MAX_PROBES)
+    return _hash(edge_map, _whole_keypoints(edge_map, PROBE_TURNS), keypoints, PROBE_SLACK)
 
 
-def probes_around(surroundings: Shape, query: Shape) -> Probes:
+def probes_around(surroundings: EdgeMap, query: EdgeMap) -> Probes:
     """The probes of a hit as it stands in its image, for finding others that stand in the same way."""
-    frames = chord_frames(surroundings.edges, query.radius / 10, 2 * query.radius, RADII)
+    keypoints = chord_keypoints(surroundings.edges, query.radius / 10, 2 * query.radius, RADII)
     x, y, width, height = query.bounds
-    inside = (x < frames["x"]) & (frames["x"] < x + width) & (y < frames["y"]) & (frames["y"] < y + height)
-    return _hash(surroundings, _NO_FRAMES, thin(frames.compress(inside), PROBE_SPACING)[:MOST_PROBES], PROBE_SLACK)
+    inside = (x < keypoints["x"]) & (keypoints["x"] < x + width) & (y < keypoints["y"]) & (keypoints["y"] < y + height)
+    return _hash(surroundings, _NO_KEYPOINTS, thin(keypoints.compress(inside), PROBE_SPACING)[:MAX_PROBES], PROBE_SLACK)
 
 
-def whole_probes_of(shape: Shape) -> Probes:
+def whole_probes_of(edge_map: EdgeMap) -> Probes:
     """Only those that look for copies of the whole outline."""
-    return _hash(shape, _whole_frames(shape, PROBE_TURNS), _NO_FRAMES, PROBE_SLACK)
+    return _hash(edge_map, _whole_keypoints(edge_map, PROBE_TURNS), _NO_KEYPOINTS, PROBE_SLACK)
 
 
-def _tokens(shape: Shape, whole: Records, parts: Records) -> Records:
-    hashed = _hash(shape, whole, parts)
-    tokens = np.empty(len(hashed.frames), TOKEN)
-    tokens["code"], tokens["frame"] = codes_of(hashed.margins), pack_all(hashed.frames)
+def _tokens(edge_map: EdgeMap, whole: Records, parts: Records) -> Records:
+    hashed = _hash(edge_map, whole, parts)
+    tokens = np.empty(len(hashed.keypoints), TOKEN)
+    tokens["code"], tokens["keypoint"] = codes_of(hashed.margins), pack_all(hashed.keypoints)
     return tokens
 
 
 def _repeats(tokens: Records, known: Records) -> NDArray[np.bool_]:
-    """Which tokens have the frame of a known one, and nearly its code."""
-    known = known.take(known["frame"].argsort())
-    nearest = known.take(known["frame"].searchsorted(tokens["frame"]), mode="clip")
+    """Which tokens have the keypoint of a known one, and nearly its code."""
+    known = known.take(known["keypoint"].argsort())
+    nearest = known.take(known["keypoint"].searchsorted(tokens["keypoint"]), mode="clip")
     alike = np.bitwise_count(nearest["code"] ^ tokens["code"]) <= 6
-    return np.asarray(alike & (nearest["frame"] == tokens["frame"]), bool)
+    return np.asarray(alike & (nearest["keypoint"] == tokens["keypoint"]), bool)
 
 
-def _without_hairlines(shape: Shape) -> Shape | None:
+def _without_hairlines(edge_map: EdgeMap) -> EdgeMap | None:
     """A wire across a solid symbol cuts its chords short. None unless the image has both hairlines and solids."""
-    solid = shape.widths() > min(HAIRLINE * shape.radius, 6)
-    return shape_of(shape.edges.compress(solid), shape.step) if 0.1 < solid.mean() < 0.9 else None
+    solid = edge_map.widths() > min(HAIRLINE * edge_map.radius, 6)
+    return edge_map_of(edge_map.edges.compress(solid), edge_map.step) if 0.1 < solid.mean() < 0.9 else None
 
 
-def _chord_frames(shape: Shape, smallest: float) -> Records:
-    return chord_frames(shape.edges, smallest, 1.3 * max(shape.bounds.width, shape.bounds.height), RADII)
+def _chord_keypoints(edge_map: EdgeMap, smallest: float) -> Records:
+    return chord_keypoints(edge_map.edges, smallest, 1.3 * max(edge_map.bounds.width, edge_map.bounds.height), RADII)
 
 
-def _whole_frames(shape: Shape, turns: NDArray[np.float64]) -> Records:
+def _whole_keypoints(edge_map: EdgeMap, turns: NDArray[np.float64]) -> Records:
     """Discs around the whole outline. No axis of an outline is reliable, so a query tries every turn."""
-    x, y = centroid_of(shape.edges)
-    squares = (shape.edges["x"] - x) ** 2 + (shape.edges["y"] - y) ** 2
-    radius = 1.7 * np.sqrt(np.average(squares, weights=shape.edges["weight"] + np.float64(1e-9))) + shape.step
-    frames = np.ones(len(turns), POSE)
-    frames["a"], frames["b"], frames["x"], frames["y"] = radius * np.cos(turns), radius * np.sin(turns), x, y
-    return frames
+    x, y = centroid_of(edge_map.edges)
+    squares = (edge_map.edges["x"] - x) ** 2 + (edge_map.edges["y"] - y) ** 2
+    radius = 1.7 * np.sqrt(np.average(squares, weights=edge_map.edges["weight"] + np.float64(1e-9))) + edge_map.step
+    keypoints = np.ones(len(turns), POSE)
+    keypoints["a"], keypoints["b"], keypoints["x"], keypoints["y"] = (
+        radius * np.cos(turns),
+        radius * np.sin(turns),
+        x,
+        y,
+    )
+    return keypoints
 
 
-def _largest(frames: Records, most: int) -> Records:
-    if len(frames) <= most:
-        return frames
-    return frames.take(np.argsort(-np.hypot(frames["a"], frames["b"]), kind="stable")[:most])
+def _largest(keypoints: Records, most: int) -> Records:
+    if len(keypoints) <= most:
+        return keypoints
+    return keypoints.take(np.argsort(-np.hypot(keypoints["a"], keypoints["b"]), kind="stable")[:most])
 
 
-def _hash(shape: Shape, whole: Records, parts: Records, slack: float = 0) -> Probes:
+def _hash(edge_map: EdgeMap, whole: Records, parts: Records, slack: float = 0) -> Probes:
     """The top bit keeps whole outlines apart, or a plain circle would be lost among all the round parts of others."""
-    which, frames, sketches = readings(shape, join(whole, parts), slack)
+    which, keypoints, sketches = readings(edge_map, join(whole, parts), slack)
     found = margins(sketches, *_hyperplanes())
     found[:, 0] = np.where(which < len(whole), 1 << 30, -1 << 30)
-    return Probes(frames, found)
+    return Probes(keypoints, found)
 
 
 @cache

@@ -102,13 +102,13 @@ class Lookup:
 
     def open(self, i: Index, table: Table) -> None:
         codes: ConstWords = table.codes
-        frames: ConstWords = table.frames
+        keypoints: ConstWords = table.keypoints
         slots: ConstSlots = table.slots
         images: ConstLongs = table.images
         ranks: ConstWords = table.ranks
         seen: Bytes = table.seen
         cursor = address(self.tables[i])
-        cursor.codes, cursor.frames, cursor.slots = address(codes[0]), address(frames[0]), address(slots[0])
+        cursor.codes, cursor.keypoints, cursor.slots = address(codes[0]), address(keypoints[0]), address(slots[0])
         cursor.images, cursor.ranks, cursor.seen = address(images[0]), address(ranks[0]), address(seen[0])
         cursor.size, cursor.slot_count = codes.shape[0], images.shape[0]
 
@@ -159,7 +159,7 @@ class Lookup:
             if distance <= FARTHEST and first.at >= first.read:
                 slot = first.slots[first.at]
                 self.near[self.near_count] = Pair(
-                    first.images[slot], first.ranks[slot], first.frames[first.at], distance, 0
+                    first.images[slot], first.ranks[slot], first.keypoints[first.at], distance, 0
                 )
                 self.near_count += 1
             first.at += direction

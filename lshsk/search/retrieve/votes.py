@@ -13,12 +13,12 @@ from lshsk.search.records import CANDIDATE, POSE, Records, join
 AGREEMENT = declare(Real, 0.2)
 """Poses agree if they differ by less than this: in scale, in radians, and in place as a share of the query's radius."""
 STIFFNESS = declare(Real, 3)
-"""How much more a frame's own turn and size tell of the pose than a point at one radius from its center would."""
+"""How much more a keypoint's own turn and size tell of the pose than a point at one radius from its center would."""
 REPEAT = declare(Real, 0.04)
 """Poses as near as this would be aligned to the same result."""
 POSES_A_PLACE = declare(Index, 4)
 SIZE_POWER = declare(Real, 0.65)
-"""A large frame sees more, so its vote counts for more."""
+"""A large keypoint sees more, so its vote counts for more."""
 X_BITS = declare(Index, 22)
 STRIP = declare(Real, 64)
 """Candidates are looked up by image and by upright strips this many pixels wide."""
@@ -40,7 +40,7 @@ def agree(one: Pose, other: Pose, radius: Real, slack: Real) -> Flag:
 @final
 @cclass
 class Ballot:
-    """`probes` are the query's frames, in its centered coordinates, and `radius` is its size."""
+    """`probes` are the query's keypoints, in its centered coordinates, and `radius` is its size."""
 
     pairs: Pairs
     probes: Poses
@@ -50,7 +50,7 @@ class Ballot:
     counted: Bytes
     members: Ints
     latest: Ints
-    """For a library frame's hash, its place in `members`."""
+    """For a library keypoint's hash, its place in `members`."""
 
     def __init__(self, pairs: Records, probes: Poses, radius: Real) -> None:
         """Sort the pairs by image and then by x, so that those which may agree are side by side."""
@@ -60,7 +60,7 @@ class Ballot:
         i: Index
         with nogil:
             for i in range(self.pairs.shape[0]):
-                self.poses[i] = compose(unpack(self.pairs[i].frame), invert(probes[self.pairs[i].probe]))
+                self.poses[i] = compose(unpack(self.pairs[i].keypoint), invert(probes[self.pairs[i].probe]))
                 x = cast(Word, min(max(self.poses[i].x + 4096, 0), (1 << X_BITS) - 1))
                 self.keys[i] = self.pairs[i].rank << X_BITS | x
         order = keys.argsort()
@@ -98,8 +98,8 @@ class Ballot:
             near: Flag = pair.image == self.pairs[seed].image and agree(pose, self.poses[i], self.radius, AGREEMENT)
             if i == seed or (near and not self.counted[i]):
                 self.counted[i] = True
-                latest = address(self.latest[pair.frame % 4093])
-                if latest[0] >= count or self.pairs[self.members[latest[0]]].frame != pair.frame:
+                latest = address(self.latest[pair.keypoint % 4093])
+                if latest[0] >= count or self.pairs[self.members[latest[0]]].keypoint != pair.keypoint:
                     latest[0], self.members[count] = count, i
                     count += 1
                 elif pair.vote > self.pairs[self.members[latest[0]]].vote:
@@ -110,7 +110,7 @@ class Ballot:
     @cfunc
     @nogil
     def fit(self, count: Index) -> Candidate:
-        """In complex numbers, minimize Σ w (|a q + t - p|² + STIFFNESS r² |a - aᵢ|²) over frames q of radius r."""
+        """In complex numbers, minimize Σ w (|a q + t - p|² + STIFFNESS r² |a - aᵢ|²) over keypoints q of radius r."""
         first = self.members[0]
         flip = self.poses[first].flip
         votes = total = qx = qy = px = py = spread = a = b = 0.0

@@ -24,7 +24,7 @@ from cython.cimports.lshsk.search.types import (
 from cython.cimports.lshsk.search.verify.align import Aligner
 from cython.cimports.lshsk.search.verify.template import Template
 
-from lshsk.search.describe.outline import Regions
+from lshsk.search.describe.edge_map import PaintStats
 from lshsk.search.records import EVIDENCE, Records
 
 # These two are shares of the query's radius.
@@ -68,10 +68,10 @@ class Comparison:
     evidence: EvidencePtr
     tolerance: Real
 
-    def __init__(self, aligner: Aligner, colors: ConstBytes2D, regions: Regions, long_run: Real) -> None:
+    def __init__(self, aligner: Aligner, colors: ConstBytes2D, stats: PaintStats, long_run: Real) -> None:
         self.aligner, self.template, self.sampler = aligner, aligner.template, aligner.sampler
         self.ours, self.colors, self.missing = aligner.template.edges, colors, np.zeros(len(colors))
-        self.borders, self.compactness = regions
+        self.borders, self.compactness = stats
         self.long_run = long_run
 
     def measure(self, candidates: Candidates, images: ConstLongs) -> Records:

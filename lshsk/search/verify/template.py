@@ -7,13 +7,13 @@ from cython.cimports.libc.math import fabs, sqrt
 from cython.cimports.lshsk.core.types import Flag, Floats2D, Index, Real, Single, Void
 from cython.cimports.lshsk.search.types import DARK, LIGHT, EdgePtr, Window
 
-from lshsk.search.describe.outline import Shape
+from lshsk.search.describe.edge_map import EdgeMap
 from lshsk.search.library import Outlines
 
 REACH = declare(Index, 4)
 """How many cells of the map an edge attracts others from."""
-MOST_CELLS = declare(Real, 1e6)
-MOST_OFFSET = declare(Real, 0.04)
+MAX_CELLS = declare(Real, 1e6)
+MAX_OFFSET = declare(Real, 0.04)
 """How much bolder a hit may be on each side, as a share of the query's radius."""
 SHAPE_TOLERANCE = declare(Real, 0.0045)
 """The least tolerance, as a share of the query's radius..."""
@@ -44,25 +44,30 @@ class Template:
     Any other edge is found from both, since recoloring may swap its dark and light.
     """
 
-    def __init__(self, shape: Shape, query: Outlines) -> None:
-        self.edges, self.step, self.radius, self.precision = shape.lookup, shape.step, shape.radius, query.precisions[0]
-        self.length, self.weight = shape.edges["length"].sum(), shape.edges["weight"].sum()
-        (x, y), (width, height) = shape.origin, query.sizes[0]
+    def __init__(self, edge_map: EdgeMap, query: Outlines) -> None:
+        self.edges, self.step, self.radius, self.precision = (
+            edge_map.lookup,
+            edge_map.step,
+            edge_map.radius,
+            query.precisions[0],
+        )
+        self.length, self.weight = edge_map.edges["length"].sum(), edge_map.edges["weight"].sum()
+        (x, y), (width, height) = edge_map.origin, query.sizes[0]
         self.frame = Window(-x, -y, width - x, height - y)
-        self.set_window(shape)
+        self.set_window(edge_map)
         width, height = max(0, self.window.right - self.window.left), max(0, self.window.bottom - self.window.top)
-        self.cell = max(min(self.radius / 40, 2 * self.step), sqrt(width * height / MOST_CELLS))
+        self.cell = max(min(self.radius / 40, 2 * self.step), sqrt(width * height / MAX_CELLS))
         self.reach, self.density = REACH * self.cell, 1 / self.cell
         self.columns, self.rows = int(width / self.cell) + 2 * REACH + 1, int(height / self.cell) + 2 * REACH + 1
-        self.measure_strokes(shape)
-        normals = (shape.edges["nx"] + 1j * shape.edges["ny"]) ** 2
-        along = np.angle(-(normals * shape.edges["weight"]).sum()) / 2  # The direction that the fewest normals have.
+        self.measure_strokes(edge_map)
+        normals = (edge_map.edges["nx"] + 1j * edge_map.edges["ny"]) ** 2
+        along = np.angle(-(normals * edge_map.edges["weight"]).sum()) / 2  # The direction that the fewest normals have.
         self.along_x, self.along_y = np.cos(along), np.sin(along)
         self.fill_map()
 
-    def set_window(self, shape: Shape) -> None:
+    def set_window(self, edge_map: EdgeMap) -> None:
         """Where the query says what is there and what is not: just around its outline, or all of a crop."""
-        frame, (left, top, width, height) = self.frame, shape.bounds
+        frame, (left, top, width, height) = self.frame, edge_map.bounds
         gap = min(left - frame.left, top - frame.top, frame.right - left - width, frame.bottom - top - height)
         padded = gap <= 0.01
         self.is_cut = not padded and gap < self.step
@@ -75,15 +80,15 @@ class Template:
             min(top + height + margin, frame.bottom - inset),
         )
 
-    def measure_strokes(self, shape: Shape) -> None:
+    def measure_strokes(self, edge_map: EdgeMap) -> None:
         """Ink is the side with the shorter chords. A finer pen can take away no more of it than there is."""
-        dark, light = shape.edges["chords"].T
-        widths = shape.widths()
+        dark, light = edge_map.edges["chords"].T
+        widths = edge_map.widths()
         self.ink = DARK if 2 * np.count_nonzero(dark <= light) >= len(widths) else LIGHT
         self.ink_width = np.partition(widths, len(widths) // 2)[len(widths) // 2]
         self.thin_width = 1.5 * self.reach
         self.has_thin_strokes = np.count_nonzero(widths < self.thin_width) > 0.05 * len(widths)
-        bolder: Real = MOST_OFFSET * self.radius
+        bolder: Real = MAX_OFFSET * self.radius
         finer: Real = min(bolder, 0.45 * self.ink_width)
         self.least_offset, self.most_offset = (-finer, bolder) if self.ink == DARK else (-bolder, finer)
 

@@ -14,11 +14,11 @@ from lshsk.search.describe.sampling import Sampler
 from lshsk.search.library import Outlines
 from lshsk.search.records import Records
 
-FEWEST_EDGES = 600
-MOST_EDGES = 1_000_000
+MIN_EDGES = 600
+MAX_EDGES = 1_000_000
 
 
-class Regions(NamedTuple):
+class PaintStats(NamedTuple):
     """For each paint."""
 
     borders: NDArray[np.float64]
@@ -28,7 +28,7 @@ class Regions(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class EdgeMap:
     """`edges` have their chords measured. They and `bounds` are relative to `origin`."""
 
     edges: Records
@@ -45,7 +45,7 @@ class Shape:
         """Of the stroke or the gap at each edge: its shorter chord."""
         return np.asarray(np.minimum(*self.edges["chords"].T), np.float32)
 
-    def regions(self, paints: int) -> Regions:
+    def paint_stats(self, paints: int) -> PaintStats:
         """An area is half the flux of the position through its border.
 
         Taken from the border's own centroid, it is about right for a region that the frame cuts too.
@@ -59,7 +59,7 @@ class Shape:
         border = summed(length) + 1e-9
         flux = summed(length * (x * nx + y * ny), -1)
         flux -= (summed(length * x) * summed(length * nx, -1) + summed(length * y) * summed(length * ny, -1)) / border
-        return Regions(summed(weight) / (weight.sum() + 1e-9), (2 * np.pi * flux / border**2).clip(0, 1))
+        return PaintStats(summed(weight) / (weight.sum() + 1e-9), (2 * np.pi * flux / border**2).clip(0, 1))
 
 
 def outlines_of(sketch: Sketch, curves: CurveArray | None = None) -> Outlines:
@@ -80,22 +80,22 @@ def centroid_of(edges: Records) -> tuple[float, float]:
     return float((edges["x"] * weights).sum() / weights.sum()), float((edges["y"] * weights).sum() / weights.sum())
 
 
-def shape_of(edges: Records, step: float, origin: tuple[float, float] = (0, 0)) -> Shape:
+def edge_map_of(edges: Records, step: float, origin: tuple[float, float] = (0, 0)) -> EdgeMap:
     """Takes over `edges`, which must not be empty."""
     edges["x"] -= origin[0]
     edges["y"] -= origin[1]
     lookup = Edges(edges, step)
     lookup.measure_chords()
-    return Shape(edges, lookup, step, origin, bounds_of(edges))
+    return EdgeMap(edges, lookup, step, origin, bounds_of(edges))
 
 
-def measure(outlines: Outlines, origin: tuple[float, float] | None = None, longest_step: float = np.inf) -> Shape:
+def measure(outlines: Outlines, origin: tuple[float, float] | None = None, longest_step: float = np.inf) -> EdgeMap:
     """Sample one image finely enough for its detail, whatever its size. The default origin is its centroid."""
     sampler = Sampler(outlines)
     length = sampler.total_length(0) + 1e-3
     rough = bounds_of(sampler.edges(0, length / 100))
     # Area over length is the usual distance between outlines; a long thin shape is counted as a little wider.
     gap = max(rough.width * rough.height, (rough.width + rough.height) ** 2 / 10) / length
-    step = max(min(length / FEWEST_EDGES, gap / 12, longest_step), length / MOST_EDGES, min(0.1, length / 50))
+    step = max(min(length / MIN_EDGES, gap / 12, longest_step), length / MAX_EDGES, min(0.1, length / 50))
     edges = sampler.edges(0, step)
-    return shape_of(edges, step, origin or centroid_of(edges))
+    return edge_map_of(edges, step, origin or centroid_of(edges))

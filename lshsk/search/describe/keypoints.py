@@ -1,5 +1,5 @@
 # cython kernel
-"""Where to take sub-sketches: discs on the chords that cross a shape or a gap, from one outline to the next.
+"""Where to take descriptors: discs on the chords that cross a shape or a gap, from one outline to the next.
 
 A chord moves with the shape under any similarity, and needs no corner or blob: a circle and a bar have them too.
 """
@@ -13,17 +13,17 @@ from cython.cimports.lshsk.search.types import LIGHT, EdgeList, EdgePtr, Pose, P
 
 from lshsk.search.records import POSE, Records
 
-LEAST_LANDING = declare(Real, 0.5)
+MIN_LANDING = declare(Real, 0.5)
 """The least cosine between a chord and the normal where it lands."""
 PEN = declare(Real, 0.5)
 """What lies behind a chord's ends is a stroke if it is narrower than this share of the chord."""
 
 
-def chord_frames(edges: EdgeList, smallest: Real, largest: Real, radii: Floats) -> Records:
-    """Frames of `radii` times each chord's length, from `smallest` to `largest`. The squarest landings come first."""
-    frames = np.empty(2 * radii.shape[0] * edges.shape[0], POSE)
-    slants = np.empty(len(frames), np.uint8)
-    out: Poses = frames
+def chord_keypoints(edges: EdgeList, smallest: Real, largest: Real, radii: Floats) -> Records:
+    """Keypoints of `radii` times each chord's length, from `smallest` to `largest`. Squarest landings come first."""
+    keypoints = np.empty(2 * radii.shape[0] * edges.shape[0], POSE)
+    slants = np.empty(len(keypoints), np.uint8)
+    out: Poses = keypoints
     out_slants: Bytes = slants
     count: Index = 0
     i: Index
@@ -33,7 +33,7 @@ def chord_frames(edges: EdgeList, smallest: Real, largest: Real, radii: Floats) 
         for i in range(edges.shape[0]):
             edge = address(edges[i])
             for side in range(2):
-                if edge.landings[side] < LEAST_LANDING:
+                if edge.landings[side] < MIN_LANDING:
                     continue
                 half = edge.chords[side] / 2 if side == LIGHT else -edge.chords[side] / 2
                 x, y = edge.x + half * edge.nx, edge.y + half * edge.ny
@@ -45,7 +45,7 @@ def chord_frames(edges: EdgeList, smallest: Real, largest: Real, radii: Floats) 
                         out[count] = Pose(radius * edge.nx, radius * edge.ny, x, y, 1)
                         out_slants[count] = cast(Index, 255 * slant)
                         count += 1
-    return frames.take(slants[:count].argsort(kind="stable"))
+    return keypoints.take(slants[:count].argsort(kind="stable"))
 
 
 @cfunc
@@ -57,29 +57,29 @@ def between_centers(edge: EdgePtr, side: Index, other: EdgePtr) -> Real:
     return chord + max(0.0, min(pen, 2 * (PEN * chord - pen)))
 
 
-def thin(frames: Records, spacing: Real) -> Records:
-    """Keep each frame, in order, unless one already kept is within `spacing` of it."""
-    items: Poses = frames
-    kept = np.ones(len(frames), bool)
+def thin(keypoints: Records, spacing: Real) -> Records:
+    """Keep each keypoint, in order, unless one already kept is within `spacing` of it."""
+    items: Poses = keypoints
+    kept = np.ones(len(keypoints), bool)
     alive: Bytes = kept.view(np.uint8)
-    if not len(frames):
-        return frames
-    typical = float(np.hypot(frames["a"][::16], frames["b"][::16]).mean())
-    grid: Grid = Grid(frames["x"].astype("f4"), frames["y"].astype("f4"), spacing * typical / 2)
+    if not len(keypoints):
+        return keypoints
+    typical = float(np.hypot(keypoints["a"][::16], keypoints["b"][::16]).mean())
+    grid: Grid = Grid(keypoints["x"].astype("f4"), keypoints["y"].astype("f4"), spacing * typical / 2)
     i: Index
     with nogil:
         for i in range(items.shape[0]):
             if not alive[i]:
                 continue
-            frame = items[i]
-            cells = grid.around(frame.x, frame.y, spacing * sqrt(frame.a**2 + frame.b**2))
+            keypoint = items[i]
+            cells = grid.around(keypoint.x, keypoint.y, spacing * sqrt(keypoint.a**2 + keypoint.b**2))
             for row in range(cells.top, cells.bottom):
                 first = row * grid.columns
                 for member in range(grid.starts[first + cells.left], grid.starts[first + cells.right]):
                     other = grid.members[member]
-                    if other > i and alive[other] and squared_distance(frame, items[other]) < spacing * spacing:
+                    if other > i and alive[other] and squared_distance(keypoint, items[other]) < spacing * spacing:
                         alive[other] = False
-    return frames.compress(kept)
+    return keypoints.compress(kept)
 
 
 @cfunc

@@ -1,22 +1,31 @@
 # cython kernel
-"""Turn a chain's cracks into marks: points on the true edge, read to a fraction of a pixel from the blended colors."""
+"""Turn a chain's cracks into points: points on the true edge, read to a fraction of a pixel from the blended colors."""
 
 from typing import Any
 
 import numpy as np
 from cython import address, cast, cfunc, inline, nogil
 from cython.cimports.lshsk.core.trace.canvas import CORE, Canvas, Color, gap_between, mix_of
-from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, Crack, CrackPtr, Cracks, Mark, MarkPtr, Marks
+from cython.cimports.lshsk.core.trace.chains import (
+    ChainPtr,
+    Chains,
+    Crack,
+    CrackPtr,
+    Cracks,
+    EdgePoint,
+    EdgePointPtr,
+    EdgePoints,
+)
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 
-MARK = np.dtype([(name, "f8") for name in ("x", "y", "weight", "measured")] + [("axis", "i4"), ("corner", "i4")])
+EDGE_POINT = np.dtype([(name, "f8") for name in ("x", "y", "weight", "measured")] + [("axis", "i4"), ("corner", "i4")])
 
 
 def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArray[Any]:
-    """MARK records. Each chain's `start` and `stop` are changed to point into them."""
-    table = np.empty(cracks.shape[0], MARK)
-    marks: Marks = table
+    """EDGE_POINT records. Each chain's `start` and `stop` are changed to point into them."""
+    table = np.empty(cracks.shape[0], EDGE_POINT)
+    points: EdgePoints = table
     count: Index = 0
     i: Index
     k: Index
@@ -27,16 +36,16 @@ def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArr
             chain.start = count
             unread: Index = 0
             for k in range(chain.cracks):
-                place(address(marks[count]), own[k], 0)
+                place(address(points[count]), own[k], 0)
                 if not hard:
                     if not faces_edge(chain, own, k):
                         continue
-                    unread = 0 if measure_crack(canvas, chain, own[k], address(marks[count])) else unread + 1
+                    unread = 0 if measure_crack(canvas, chain, own[k], address(points[count])) else unread + 1
                     # A crack that cannot be read is passed over, but a long stretch of them still shows the way.
                     if unread % 3:
                         continue
-                if is_unblended(marks[count]) and (count == chain.start or is_unblended(marks[count - 1])):
-                    marks[count].corner = is_square_corner(chain, own, k)
+                if is_unblended(points[count]) and (count == chain.start or is_unblended(points[count - 1])):
+                    points[count].corner = is_square_corner(chain, own, k)
                 count += 1
             chain.stop = count
     return table[:count]
@@ -54,8 +63,8 @@ def crack_at(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Crack:
 @cfunc
 @inline
 @nogil
-def is_unblended(mark: Mark) -> Flag:
-    return mark.measured == cast(Index, mark.measured)
+def is_unblended(point: EdgePoint) -> Flag:
+    return point.measured == cast(Index, point.measured)
 
 
 @cfunc
@@ -108,13 +117,13 @@ def is_square_corner(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Flag:
 
 @cfunc
 @nogil
-def place(mark: MarkPtr, crack: Crack, shift: Real) -> Void:
-    """Put the mark `shift` pixels to the right of the crack's middle."""
-    mark.x = crack.x + 0.5 * crack.dx - shift * crack.dy
-    mark.y = crack.y + 0.5 * crack.dy + shift * crack.dx
-    mark.axis = crack.dy == 0
-    mark.measured = mark.y if mark.axis else mark.x
-    mark.weight, mark.corner = 1, False
+def place(point: EdgePointPtr, crack: Crack, shift: Real) -> Void:
+    """Put the point `shift` pixels to the right of the crack's middle."""
+    point.x = crack.x + 0.5 * crack.dx - shift * crack.dy
+    point.y = crack.y + 0.5 * crack.dy + shift * crack.dx
+    point.axis = crack.dy == 0
+    point.measured = point.y if point.axis else point.x
+    point.weight, point.corner = 1, False
 
 
 @cfunc
@@ -144,7 +153,7 @@ def steady_share(canvas: Canvas, ray: Crack, own: Color, other: Color) -> Real:
 
 @cfunc
 @nogil
-def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) -> Flag:
+def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, point: EdgePointPtr) -> Flag:
     """Place the edge by how far each paint spills into the other's pixel. False if a third paint is in the way."""
     dx: Index = -crack.dy
     dy: Index = crack.dx
@@ -176,7 +185,7 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, mark: MarkPtr) 
         steepness = 1
     # Across a blurred edge the two pixels hold only part of the blending: interpolate instead.
     shift = (forward - backward) / min(1.0, max(2 * steepness, 0.1))
-    place(mark, crack, min(max(shift, -1.0), 1.0))
+    place(point, crack, min(max(shift, -1.0), 1.0))
     chain.contrast += gap_between(left, right)
     chain.steepness += steepness * gap_between(left, right)
     chain.foreign += min(max(in_right.miss, in_left.miss), 0.2 * in_right.contrast)

@@ -1,0 +1,334 @@
+# cython kernel
+"""Cover a chain's points with lines and circles, the largest cells first.
+
+At each cell size, on two shifted grids, the uncovered points in a cell get one curve. A cell that the curve
+predicts is valid, and its curve takes in neighboring cells for as long as one refit explains them all
+(Remark E.6). What stays uncovered goes on to cells of half the size. Cells are laid from the chain's own first
+point, so that shifted copies of a shape are cut alike (Remark E.4).
+"""
+
+from cython import address, cast, cfunc, declare, inline, nogil
+from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
+from cython.cimports.lshsk.core.trace.fitting import Circle, CirclePtr, Offset, System, solve
+from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Piece, PiecePtr
+from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
+
+INVALID = declare(Real, 1e30)
+MIN_ON_A_CIRCLE = declare(Index, 5)
+
+
+@cfunc
+@nogil
+def cover_chain(cover: CoverPtr) -> Void:
+    """Fill in the pieces, in the order of the points."""
+    memset(cover.covered, 0, cover.count)
+    cover.piece_count = 0
+    if cover.count == 0:
+        return
+    size: Real = 2
+    while size < cover.count / (4 if cover.closed else 1):
+        size *= 2
+    if cover.count >= 4:
+        claim(cover, 0, cover.count)
+    while size >= 4:
+        cover_cells(cover, size, 0)
+        cover_cells(cover, size, size / 2)
+        size /= 2
+    i: Index
+    shortest: Index
+    for shortest in range(3, 0, -1):
+        for i in range(cover.count - (0 if cover.closed else shortest - 1)):
+            if shortest <= cover.count and is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
+                claim(cover, i, i + shortest)
+    sort_pieces(cover)
+    settle_boundaries(cover)
+
+
+@cfunc
+@inline
+@nogil
+def wrap(cover: CoverPtr, index: Index) -> Index:
+    while index >= cover.count:
+        index -= cover.count
+    return index + cover.count if index < 0 else index
+
+
+@cfunc
+@nogil
+def edge_point(cover: CoverPtr, index: Index) -> EdgePointPtr:
+    return cover.points + wrap(cover, index)
+
+
+@cfunc
+@nogil
+def is_free(cover: CoverPtr, start: Index, stop: Index) -> Flag:
+    while start < stop and not cover.covered[wrap(cover, start)]:
+        start += 1
+    return start == stop
+
+
+@cfunc
+@nogil
+def is_tip(cover: CoverPtr, index: Index) -> Flag:
+    return cover.points[index].corner and edge_point(cover, index + 1).corner
+
+
+@cfunc
+@inline
+@nogil
+def cell_of(cover: CoverPtr, index: Index, scale: Real, shift: Real) -> Index:
+    """The square cell that holds a point."""
+    column: Index = cast(Index, (cover.points[index].x - cover.points[0].x + shift) * scale + 1048576.01)
+    row: Index = cast(Index, (cover.points[index].y - cover.points[0].y + shift) * scale + 1048576.01)
+    return (row << 22) + column
+
+
+@cfunc
+@nogil
+def cover_cells(cover: CoverPtr, size: Real, shift: Real) -> Void:
+    start: Index = 0
+    while start < cover.count:
+        stop = start + 1
+        if not cover.covered[start]:
+            cell = cell_of(cover, start, 1 / size, shift)
+            while stop < cover.count and not cover.covered[stop] and cell_of(cover, stop, 1 / size, shift) == cell:
+                stop += 1
+            # A chain that only clips the cell's corner waits for a smaller cell.
+            if stop - start >= max(4.0, size / 2):
+                claim(cover, start, stop)
+        start = stop
+
+
+@cfunc
+@nogil
+def claim(cover: CoverPtr, start: Index, stop: Index) -> Void:
+    """If a curve predicts these points, grow it and keep it. A circle must reach clearly further than a line."""
+    piece = Piece(start, start, Circle(0, 0, 0, 0, 0, 0))
+    if not cover.straight and stop - start >= MIN_ON_A_CIRCLE and not is_valid(cover, start, stop, True):
+        return
+    if is_valid(cover, start, stop, False):
+        piece.stop = stop
+        grow(cover, address(piece), False)
+    length = piece.stop - piece.start
+    if not cover.straight and max(length, stop - start) >= MIN_ON_A_CIRCLE:
+        arc = piece if length else Piece(start, stop, piece.circle)
+        if length == 0 or can_extend(cover, address(arc), 1 + length // 8):
+            grow(cover, address(arc), True)
+            if arc.stop - arc.start > 1.25 * length + 2:
+                piece = arc
+    if piece.stop > piece.start:
+        i: Index
+        for i in range(piece.start, piece.stop):
+            cover.covered[wrap(cover, i)] = True
+        piece.stop += wrap(cover, piece.start) - piece.start
+        piece.start = wrap(cover, piece.start)
+        cover.pieces[cover.piece_count] = piece
+        cover.piece_count += 1
+
+
+@cfunc
+@nogil
+def can_extend(cover: CoverPtr, arc: PiecePtr, step: Index) -> Flag:
+    return extend(cover, arc, 0, step, True) or extend(cover, arc, step, 0, True)
+
+
+@cfunc
+@nogil
+def extend(cover: CoverPtr, piece: PiecePtr, back: Index, ahead: Index, bent: Flag) -> Flag:
+    start, stop = piece.start - back, piece.stop + ahead
+    if stop - start > cover.count or (not cover.closed and (start < 0 or stop > cover.count)):
+        return False
+    if not (is_free(cover, start, piece.start) and is_free(cover, piece.stop, stop)):
+        return False
+    if not is_valid(cover, start, stop, bent):
+        return False
+    piece.start, piece.stop = start, stop
+    return True
+
+
+@cfunc
+@nogil
+def grow(cover: CoverPtr, piece: PiecePtr, bent: Flag) -> Void:
+    """Take in points at both ends, by steps that double while one refit explains them and then halve."""
+    ahead: Index = max(1, (piece.stop - piece.start) // 4)
+    back: Index = ahead
+    ahead_failed: Flag = False
+    back_failed: Flag = False
+    while ahead or back:
+        if ahead:
+            ahead_failed |= not extend(cover, piece, 0, ahead, bent)
+            ahead = ahead // 2 if ahead_failed else 2 * ahead
+        if back:
+            back_failed |= not extend(cover, piece, back, 0, bent)
+            back = back // 2 if back_failed else 2 * back
+
+
+@cfunc
+@nogil
+def is_valid(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Flag:
+    circle = fit_every(cover, start, stop, 1 + (stop - start) // (128 if cover.tolerance.hard else 24), bent)
+    return squared_error(cover, address(circle), start, stop) <= (stop - start) * cover.tolerance.rms**2
+
+
+@cfunc
+@nogil
+def squared_error(cover: CoverPtr, circle: CirclePtr, start: Index, stop: Index) -> Real:
+    """INVALID if any point is too far off, or a corner lies among them."""
+    if abs(value_at(circle, edge_point(cover, stop - 1))) > cover.tolerance.worst + 0.5 * cover.tolerance.hard:
+        return INVALID
+    total: Real = 0
+    i: Index
+    for i in range(start, stop):
+        point = cover.points + wrap(cover, i)
+        distance = value_at(circle, point)
+        allowed = cover.tolerance.worst
+        if cover.tolerance.hard:
+            slope = circle.ny + 2 * circle.bend * (point.y - circle.y)
+            allowed += 0.5 * abs(slope if point.axis else circle.nx + 2 * circle.bend * (point.x - circle.x))
+        if abs(distance) > allowed or (point.corner and i > start):
+            return INVALID
+        total += distance * distance
+    return total
+
+
+@cfunc
+@inline
+@nogil
+def value_at(circle: CirclePtr, point: EdgePointPtr) -> Real:
+    dx, dy = point.x - circle.x, point.y - circle.y
+    return (circle.bend * dx + circle.nx) * dx + (circle.bend * dy + circle.ny) * dy + circle.offset
+
+
+@cfunc
+@nogil
+def offset_from_circle(circle: CirclePtr, x: Real, y: Real) -> Offset:
+    dx, dy = x - circle.x, y - circle.y
+    nx, ny = circle.nx + 2 * circle.bend * dx, circle.ny + 2 * circle.bend * dy
+    value = circle.bend * (dx * dx + dy * dy) + circle.nx * dx + circle.ny * dy + circle.offset
+    slope = sqrt(nx * nx + ny * ny) + 1e-12
+    return Offset(2 * value / (1 + slope), nx / slope, ny / slope)
+
+
+@cfunc
+@nogil
+def fit_circle(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Circle:
+    return fit_every(cover, start, stop, 1, bent)
+
+
+@cfunc
+@nogil
+def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: Flag) -> Circle:
+    """Fit v = a + b u + c (u² + v²) to every stride-th point, with the middle one as origin; c is 0 unless `bent`."""
+    center, quarter = start + (stop - start) // 2, max(1, (stop - start) // 4)
+    middle = edge_point(cover, center)
+    behind, ahead = edge_point(cover, max(center - quarter, start)), edge_point(cover, min(center + quarter, stop - 1))
+    cos, sin = ahead.x - behind.x, ahead.y - behind.y
+    length = sqrt(cos * cos + sin * sin)
+    cos, sin = (cos / length if length > 1e-6 else middle.axis), (sin / length if length > 1e-6 else 1 - middle.axis)
+    system = System([[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], [0, 0, 0, 0])
+    i: Index = start + (stop - 1 - start) % stride // 2
+    while i < stop:
+        point = cover.points + wrap(cover, i)
+        dx, dy = point.x - middle.x, point.y - middle.y
+        u, v, square = dx * cos + dy * sin, dy * cos - dx * sin, dx * dx + dy * dy
+        system.matrix[0][0] += 1
+        system.matrix[0][1] += u
+        system.matrix[0][2] += square
+        system.matrix[1][1] += u * u
+        system.matrix[1][2] += u * square
+        system.matrix[2][2] += square * square
+        system.side[0] += v
+        system.side[1] += v * u
+        system.side[2] += v * square
+        i += stride
+    if not solve(address(system), 3 if bent else 2):
+        return Circle(middle.x, middle.y, 0, -sin, cos, 0)
+    a, b, c = system.side[0], system.side[1], system.side[2] if bent else 0
+    scale = 1 / sqrt(max(1 + b * b - 4 * a * c, 1e-6))
+    return Circle(middle.x, middle.y, -c * scale, (-sin - b * cos) * scale, (cos - b * sin) * scale, -a * scale)
+
+
+@cfunc
+@nogil
+def sort_pieces(cover: CoverPtr) -> Void:
+    """Shell sort, by first point."""
+    i: Index
+    gap: Index = cover.piece_count
+    while gap > 1:
+        gap = max(1, gap * 5 // 11)
+        for i in range(gap, cover.piece_count):
+            piece, j = cover.pieces[i], i
+            while j >= gap and cover.pieces[j - gap].start > piece.start:
+                cover.pieces[j] = cover.pieces[j - gap]
+                j -= gap
+            cover.pieces[j] = piece
+
+
+@cfunc
+@nogil
+def refit(cover: CoverPtr, piece: PiecePtr) -> Void:
+    count = piece.stop - piece.start
+    if count >= 10 and not cover.tolerance.hard:
+        # A point at the very end may belong to a corner.
+        inner = Piece(piece.start + 1, piece.stop - 1, piece.circle)
+        choose_circle(cover, address(inner))
+        piece.circle = inner.circle
+    else:
+        choose_circle(cover, piece)
+
+
+@cfunc
+@nogil
+def choose_circle(cover: CoverPtr, piece: PiecePtr) -> Void:
+    """A line, unless a circle is better by more than the points' noise can account for."""
+    count = piece.stop - piece.start
+    piece.circle = fit_circle(cover, piece.start, piece.stop, False)
+    if cover.straight or count < MIN_ON_A_CIRCLE - 1:
+        return
+    straight = squared_error(cover, address(piece.circle), piece.start, piece.stop)
+    noise = (12 + (0.5 if cover.tolerance.hard else 0.3) * count) * cover.tolerance.jitter**2
+    if straight > noise:
+        circle = fit_circle(cover, piece.start, piece.stop, True)
+        if straight == INVALID or straight - squared_error(cover, address(circle), piece.start, piece.stop) > noise:
+            piece.circle = circle
+
+
+@cfunc
+@nogil
+def settle_boundaries(cover: CoverPtr) -> Void:
+    """A growing piece overshoots. Give the points at each boundary to the curve that lies nearer."""
+    i: Index
+    pieces = cover.pieces
+    for i in range(cover.piece_count):
+        # Fitted without the ends, where the overshoot is.
+        trim: Index = min((pieces[i].stop - pieces[i].start) // 8, 3 + cast(Index, 20 * cover.tolerance.jitter))
+        inner = Piece(pieces[i].start + trim, pieces[i].stop - trim, pieces[i].circle)
+        choose_circle(cover, address(inner))
+        pieces[i].circle = inner.circle
+    for i in range(cover.piece_count - 1):
+        settle(cover, pieces + i, pieces + i + 1, 0)
+    if cover.closed and cover.piece_count > 1:
+        settle(cover, pieces + cover.piece_count - 1, pieces, cover.count)
+    for i in range(cover.piece_count):
+        refit(cover, pieces + i)
+
+
+@cfunc
+@nogil
+def settle(cover: CoverPtr, first: PiecePtr, second: PiecePtr, lap: Index) -> Void:
+    boundary = first.stop
+    if boundary != second.start + lap or edge_point(cover, boundary).corner:
+        return
+    best, most = boundary, 0.0
+    step: Index
+    for step in range(-1, 2, 2):
+        at, gain = boundary, 0.0
+        while first.start + 2 <= at + step <= second.stop + lap - 2 and gain > -4 * cover.tolerance.worst**2:
+            point = edge_point(cover, min(at, at + step))
+            gain += step * (value_at(address(second.circle), point) ** 2 - value_at(address(first.circle), point) ** 2)
+            at += step
+            if gain > most:
+                best, most = at, gain
+    first.stop, second.start = best, best - lap
