@@ -1,0 +1,30 @@
+from lshsk.api.classifying import classify as classify
+from lshsk.api.classifying import classify_all as classify_all
+from lshsk.api.classifying import discover as discover
+from lshsk.api.classifying import load_model as load_model
+from lshsk.api.classifying import save_model as save_model
+from lshsk.api.classifying import train as train
+from lshsk.api.indexing import Hit as Hit
+from lshsk.api.indexing import Index as Index
+from lshsk.api.inspection import describe as describe
+from lshsk.api.inspection import plot as plot
+from lshsk.api.rendering import render as render
+from lshsk.api.rendering import render_svg as render_svg
+from lshsk.api.research import coefficients as coefficients
+from lshsk.api.research import stable_sketch as stable_sketch
+from lshsk.api.research import tile_map as tile_map
+from lshsk.api.sketching import dumps as dumps
+from lshsk.api.sketching import save as save
+from lshsk.api.sketching import simple_sketch as simple_sketch
+from lshsk.api.sketching import sketch as sketch
+from lshsk.api.sources import load as load
+from lshsk.core.picture import Box as Box
+from lshsk.core.simple.sketch import SimpleSketch as SimpleSketch
+from lshsk.core.sketch.model import Sketch as Sketch
+from lshsk.errors import DamagedError as DamagedError
+from lshsk.errors import InputError as InputError
+from lshsk.errors import LimitError as LimitError
+from lshsk.errors import LshskError as LshskError
+from lshsk.errors import VersionError as VersionError
+
+__version__: str
