@@ -1,4 +1,4 @@
-"""Measure the paper's claims and write docs/method.md with its pictures: python benchmarks/method.py"""
+"""Measure the paper's claims and write the last section of docs/benchmarks.md: python benchmarks/method.py"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from claims import Floats, Result, figures, recursive, simple, stable
 
 SEED, TRIALS = 0, 10
 ROOT = Path(__file__).parents[1]
-TABLE_1 = {"ellipse": (12.22, 2.29), "hyperbola": (18.31, 2.63), "rectangle": (10.25, 1.32)}
 MEASURES = (
     *(simple.reconstruction_error, simple.resampling_gap, recursive.rectangle_leaves, recursive.rectangle_bytes),
     *(recursive.polygon_bytes, recursive.copies_bytes, recursive.cut_error, stable.polynomial_patches),
@@ -22,22 +21,23 @@ class Cells(NamedTuple):
     control: str
 
 
-def spelled(values: Floats, separator: str = " / ") -> str:
+def spelled(values: Floats) -> str:
     """Whole numbers from 10 up, and two digits below."""
-    return separator.join(f"{value:,.0f}" if value >= 10 else f"{round(value, 12):.2g}" for value in values)
+    return "/".join(f"{value:,.0f}" if value >= 10 else f"{round(value, 12):.2g}" for value in values)
 
 
 def cells(result: Result, factor: float = 1) -> Cells:
     return Cells(*(spelled(factor * values) for values in result))
 
 
-def smoothness_tables() -> dict[str, str]:
-    derivatives, roughness = [], []
-    for shape, paper in TABLE_1.items():
-        found = np.array(list(simple.smoothness(shape, np.random.default_rng(SEED), TRIALS).values()))
-        derivatives.append(f"| {shape} | {paper[0]} | {paper[1]} | {spelled(found[:, 1], ' | ')} |")
-        roughness.append(f"| {shape} | {spelled(found[:, 0], ' | ')} |")
-    return {"derivatives": "\n".join(derivatives), "roughness": "\n".join(roughness)}
+def smoothness_cells() -> dict[str, Cells | str]:
+    shapes = [simple.smoothness(shape, np.random.default_rng(SEED), TRIALS) for shape in simple.SHAPES]
+    ours, blocks, pixels = (np.array([shape[name] for shape in shapes]) for name in ("sketch", "block means", "pixels"))
+    return {
+        "roughness": cells(Result(ours[:, 0], blocks[:, 0])),
+        "roughness_of_pixels": spelled(pixels[:, 0]),
+        "slopes": cells(Result(ours[:, 1], pixels[:, 1])),
+    }
 
 
 def main() -> None:
@@ -46,9 +46,10 @@ def main() -> None:
         for measure in (*MEASURES, *PERCENTAGES)
     }
     template = (ROOT / "benchmarks" / "claims" / "page.md").read_text("utf-8")
-    page = template.format(trials=TRIALS, **results, **smoothness_tables())
-    (ROOT / "docs" / "method.md").write_text(page, "utf-8")
-    figures.draw_all(ROOT / "docs" / "method", SEED)
+    page = ROOT / "docs" / "benchmarks.md"
+    before, _ = page.read_text("utf-8").split(template.splitlines()[0])
+    page.write_text(before + template.format(trials=TRIALS, **results, **smoothness_cells()), "utf-8")
+    figures.draw_all(ROOT / "docs" / "pictures", SEED)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Times every command and option, through the command line and the API: python benchmarks/timings.py [WORD]
 
-With no WORD it rewrites docs/timings.md. With one, it prints the rows that hold that word.
+With a WORD, only the commands that hold it. Each figure is the CPU time of one run with one job, in milliseconds. The
+command's include its start-up. The API's leave out imports, and `render` encodes no PNG.
 """
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import platform
 import random
 import resource
 import shutil
@@ -25,7 +25,6 @@ import marks
 
 import lshsk
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "timings.md"
 LSHSK = [sys.executable, "-m", "lshsk"]
 EMPTY_PROGRAM = [sys.executable, "-c", "import numpy, PIL.Image, typer; typer.run(lambda: None)"]
 BOX = (4, 4, 24, 24)
@@ -183,38 +182,14 @@ def start_up() -> str:
     )
 
 
-def page() -> str:
-    loads = "\n".join(f"| {name} | {n} of {side} px | {sheet} px square |" for name, (n, side, sheet) in LOADS.items())
-    rows = "\n".join(measure(list(CASES)))
-    return f"""# Timings
-
-`python benchmarks/timings.py` writes this page. It ran on {platform.machine()} {platform.system()} with \
-{os.cpu_count()} cores and Python {platform.python_version()}.
-
-## Start-up
-
-{start_up()}
-
-## Every command
-
-Each figure is the CPU time of one run, in milliseconds, with one job. The command's figures include its start-up. The
-API's leave out imports, and `render` returns an image without encoding a PNG.
-
-The inputs are random gray marks. `icons`, `sketches`, `svgs` and `specs` are folders of that many files, `db` is their
-index, and `sheet` is one large image of marks. Indexes at scale, and clusters, are in [index.md](index.md).
-
-| Load | Icons | Sheet |
-|---|---|---|
-{loads}
-
-| `lshsk ...` | tiny | usual | tenfold | API: tiny | usual | tenfold |
-|---|--:|--:|--:|--:|--:|--:|
-{rows}
-"""
+def main(word: str = "") -> None:
+    if not word:
+        print(start_up(), end="\n\n")
+    for name, (count, side, sheet) in LOADS.items():
+        print(f"{name}: {count} icons of {side} px, and a sheet {sheet} px square")
+    print(f"\n| `lshsk ...` | {' | '.join(LOADS)} | API: {' | '.join(LOADS)} |")
+    print(*measure([command for command in CASES if word in command]), sep="\n")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        print("\n".join(measure([command for command in CASES if sys.argv[1] in command])))
-    else:
-        PAGE.write_text(page())
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The paper's claims as seeded measurements. `method.py` writes them up, and tests/paper/test_claims.py holds them."""
+"""The paper's claims as seeded measurements. `method.py` writes them up, and tests/core/test_claims.py holds them."""
 
 from typing import NamedTuple
 

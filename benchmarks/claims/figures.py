@@ -1,4 +1,4 @@
-"""The pictures of the method page."""
+"""The pictures of the simple sketch in the manual."""
 
 from pathlib import Path
 
@@ -7,24 +7,16 @@ from PIL import Image
 
 import lshsk
 from claims import Floats, simple
-from lshsk.files.writers.plots import plot_sketch
 
 PANEL_WIDTH, PANEL_HEIGHT, MARGIN = 260, 150, 24
 LINES = {"pixels": "#d1290f", "sketch": "#0b6bcb", "block means": "#8a93a0"}
 
 
 def draw_all(folder: Path, seed: int) -> None:
-    folder.mkdir(exist_ok=True)
-    box = {"type": "rectangle", "center": [104, 146], "size": [150, 84], "angle": 23, "fill": "#246"}
-    disk = {"type": "circle", "center": [172, 92], "radius": 58, "fill": "#c33"}
-    _save(plot_sketch(lshsk.sketch({"shapes": [box, disk]}), 480), folder / "tiles.png")
     ellipse = simple.threshold_image("ellipse", np.array([13, 15, 10, 6.5]))
-    _save(lshsk.plot(lshsk.simple_sketch(ellipse)), folder / "tables.png")
+    tables = lshsk.plot(lshsk.simple_sketch(ellipse))
+    tables.quantize(128, Image.Quantize.FASTOCTREE).save(folder / "tables.png", optimize=True)
     (folder / "smoothness.svg").write_text(_projections(np.random.default_rng(seed)))
-
-
-def _save(image: Image.Image, path: Path) -> None:
-    image.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
 
 def _projections(rng: np.random.Generator) -> str:

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,9 @@ from terminal import on_terminal
 from lshsk.cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+RELEASED_API = Path(__file__).with_name("api-0.1.0.txt")
 NUMBER = r"(?<![\w.-])(-?\d+\.\d+|\d+(?=,\d)|(?<=\d,)\d+)"
 """Measured values, which may drift a little: decimals, and the parts of a box."""
 
@@ -31,7 +34,7 @@ def clone(tmp_path, samples, monkeypatch):
 
 
 def examples(page):
-    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"^```console\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     return [step.split("\n", 1) for step in re.split(r"^\$ ", "".join(blocks), flags=re.MULTILINE)[1:]]
 
 
@@ -46,14 +49,14 @@ def agrees(shown, printed):
 
 
 def test_the_readme_in_a_terminal(clone):
-    for command, shown in examples("README.md"):
+    for command, shown in examples(README):
         printed = re.sub(r"\x1b\[[\d;]*m", "", on_terminal(["sh", "-c", f"{command} 2>errors"]))
         assert agrees(shown, printed), f"$ {command}\n{printed}"
         assert "lshsk:" not in Path("errors").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="jq is not installed")
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/recipes.md"])
+@pytest.mark.parametrize("page", [page for page in MANUAL if examples(page)], ids=lambda page: page.name)
 def test_shell_examples(clone, page):
     steps = examples(page)
     script = "".join(f"{command}\nprintf '\\0'\n" for command, _ in steps)
@@ -62,9 +65,9 @@ def test_shell_examples(clone, page):
         assert agrees(shown, printed), f"$ {command}\n{printed}"
 
 
-def test_python_examples(clone):
-    text = (ROOT / "docs" / "api.md").read_text().replace("```", "")
-    test = doctest.DocTestParser().get_doctest(text, {}, "api.md", None, 0)
+@pytest.mark.parametrize("page", [ROOT / "docs" / "api.md", RELEASED_API], ids=lambda page: page.name)
+def test_python_examples(clone, page):
+    test = doctest.DocTestParser().get_doctest(page.read_text().replace("```", ""), {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert attempted > 10
     assert not failed
@@ -78,7 +81,7 @@ def test_every_option_is_documented(run, command):
     assert [name for short, name in options if name not in manual and f"`{short}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, *MANUAL], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
@@ -87,3 +90,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in MANUAL if f"(docs/{page.name})" not in README.read_text()] == []
+
+
+def test_the_pictures_can_be_drawn_again(tmp_path):
+    runpy.run_path(str(ROOT / "docs" / "draw_pictures.py"))["main"](tmp_path)
+    assert {path.name for path in tmp_path.glob("*.png")} == {"overview.png", "tracing.png", "search.png"}

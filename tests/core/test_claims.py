@@ -1,4 +1,4 @@
-"""Each claim of docs/method.md, on a seed other than the page's."""
+"""Each of the paper's claims in docs/benchmarks.md, on a seed other than the page's."""
 
 import numpy as np
 import pytest

@@ -76,7 +76,7 @@ def test_without_dask_the_message_says_what_to_install(run, tmp_path, monkeypatc
 
 @pytest.mark.skipif(not shutil.which("xargs"), reason="needs a POSIX shell")
 def test_the_manuals_shell_recipe_builds_the_same_index(run, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "index.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "large-index.md").read_text()
     [recipe] = [block for block in re.findall("```sh\n(.*?)```", manual, re.DOTALL) if "xargs" in block]
     fill(tmp_path / "icons" / "animals", [0, 1])
     fill(tmp_path / "icons" / "tools", [2, 3])

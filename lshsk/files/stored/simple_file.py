@@ -1,4 +1,4 @@
-"""A simple sketch as an .npz file. docs/simple.md describes the members."""
+"""A simple sketch as an .npz file. docs/formats.md describes the members."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Format 1 of the recursive sketch: the columns of numbers that it holds, in order. See docs/sketching.md."""
+"""Format 1 of the recursive sketch: the columns of numbers that it holds, in order. See docs/formats.md."""
 
 from enum import IntEnum, auto
 
