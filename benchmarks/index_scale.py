@@ -22,6 +22,7 @@ from PIL import Image
 
 from lshsk import Index
 from lshsk.api.sources import as_sketch
+from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.library import TOKEN
 from lshsk.store.building import Entry, entry_of, write_segment
 from lshsk.store.catalog import open_segments
@@ -136,31 +137,31 @@ def dictionary(root: Path) -> None:
     sheets = (
         draw("".join(placed(markup(rng.randrange(12)), *cell, 110) for cell in cells), 1024, 768) for _ in range(50)
     )
-    print("| images | shapes placed | shapes stored | outline bytes, each stored apart | with the dictionary | index |")
+    print("| images | paths placed | paths stored | outline bytes, each stored apart | with the dictionary | index |")
     for name, images in (("300 marks with one badge", family), ("50 sheets of 48 symbols, 12 kinds", sheets)):
         index = Index.create(root / name)
         index.add_images((str(number), image) for number, image in enumerate(images))
         [segment], summary = open_segments(root / name), index.summary()
         sizes = {column: rows.read().nbytes for column, rows in segment.columns.items()}
-        shared = sum(sizes[column] for column in ("places", "shapes", "shapes_starts", "shape_digests"))
-        placed_shapes = segment.file.lists("shapes").take(segment.columns["places"].read()["shape"].astype(int))
-        apart = sizes["places"] + placed_shapes.values.nbytes
+        shared = sum(sizes[column] for column in ("places", "paths", "paths_starts", "path_digests"))
+        placed_paths = segment.file.lists("paths").take(segment.columns["places"].read()["path"].astype(int))
+        apart = sizes["places"] + placed_paths.values.nbytes
         figures = summary["placements"], summary["dictionary"], apart, shared, summary["bytes"]
         print(f"| {name} | {' | '.join(f'{figure:,}' for figure in figures)} |")
 
 
 def merge(root: Path) -> None:
-    """More images than the heaviest segment holds. To save sketching them, their tokens and shapes are random bytes."""
-    rng, model = np.random.default_rng(0), entry_of("", 0, Stamp(0, 0, 0), as_sketch(icon(0)))
+    """More images than the heaviest segment holds. To save sketching them, their tokens and paths are random bytes."""
+    rng, model = np.random.default_rng(0), entry_of("", 0, Stamp(0, 0, 0), outlines_of(as_sketch(icon(0))))
     places = model.places[:1].repeat(10)
 
     def entry(number: int) -> Entry:
-        tokens, shapes = np.frombuffer(rng.bytes(150 * TOKEN.itemsize), TOKEN), rng.bytes(200)
-        row, pieces = (0, len(tokens), *model.row[2:]), [shapes[i : i + 20] for i in range(0, 200, 20)]
+        tokens, paths = np.frombuffer(rng.bytes(150 * TOKEN.itemsize), TOKEN), rng.bytes(200)
+        row, pieces = (0, len(tokens), *model.row[2:]), [paths[i : i + 20] for i in range(0, 200, 20)]
         return Entry(b"/collection/icons/%d.png" % number, row, number, tokens, model.colors, places, pieces)
 
     Index.create(root)
-    with writing(root, print) as writer:
+    with writing(root) as writer:
         for first in range(0, 1_000_000, 5000):
             writer.append([Segment(root / write_segment(root, list(map(entry, range(first, first + 5000)))))])
     print(f"segments of {[len(segment) for segment in writer.segments]} images: peak {peak_megabytes():.0f} MB")

@@ -19,3 +19,18 @@ class DamagedError(LshskError):
 
 class VersionError(LshskError):
     """A sketch, an index or a model written by a newer lshsk."""
+
+
+class WorkerError(LshskError):
+    """An input on which a worker process died."""
+
+
+def explain(error: Exception) -> str:
+    """One line for the user."""
+    if isinstance(error, LshskError):
+        return str(error)
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"a fault in lshsk itself: {error!r} (LSHSK_TRACEBACK=1 shows where)"

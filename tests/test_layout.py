@@ -37,3 +37,8 @@ def test_imports_run_one_way():
 def test_geometry_knows_nothing_of_sketches():
     names = {name for path in (ROOT / "core" / "geometry").glob("*.py") for name in imports(path)}
     assert {name for name in names if not name.startswith(("core.geometry.", "core.types.", "errors."))} == set()
+
+
+def test_the_commands_call_the_public_api_and_nothing_else():
+    names = {name for path in (ROOT / "cli").glob("*.py") if path.stem != "reconstruct" for name in imports(path)}
+    assert {name for name in names if not name.startswith("cli.")} <= {*lshsk.__all__, "__version__"}

@@ -21,17 +21,15 @@ from lshsk.classification.runner import batches, portraits_of
 from lshsk.classification.shapes.naming import Naming, name_shapes
 from lshsk.classification.specimen import Specimen
 from lshsk.core.sketch.model import Sketch
-from lshsk.errors import InputError, LshskError
+from lshsk.errors import InputError, LshskError, explain
 from lshsk.files.atomic import write_file
 from lshsk.files.finding import IMAGE_SUFFIXES, PathLike, find_sources
 from lshsk.files.source import Source
 from lshsk.notices import notice
-from lshsk.run.batch import Outcome, run_batch
+from lshsk.run.batch import Outcome, Watcher, run_batch
 
 Item = TypeVar("Item", bound=Input)
 Value = TypeVar("Value")
-Watcher = Callable[[Iterable[Outcome[Any, Any]], int], Iterable[tuple[Any, Any]]]
-"""Given outcomes and their count, deals with the failures and passes on each success as (item, value)."""
 
 PREDICTION_BATCH = 256
 
@@ -50,11 +48,14 @@ def classify(image: Input, model: Model | PathLike | None = None) -> Naming | Pr
 
 def classify_all(images: Iterable[Input], model: Model | PathLike, jobs: int | None = 1) -> list[Prediction]:
     """Several times as fast as `classify` on each. `jobs=None` uses every core."""
-    return [prediction for _, prediction in _raise_failures(predict_batch(images, _as_model(model), jobs))]
+    return [prediction for _, prediction in _Strict().successes(classify_each(images, model, jobs))]
 
 
-def predict_batch(images: Iterable[Item], model: Model, jobs: int | None) -> Iterator[Outcome[Item, Prediction]]:
-    """Workers encode the images, and the model takes their vectors many at a time."""
+def classify_each(
+    images: Iterable[Item], model: Model | PathLike, jobs: int | None = 1
+) -> Iterator[Outcome[Item, Prediction]]:
+    """As `classify_all`, but as a stream that goes on past an input that fails."""
+    model = _as_model(model)
     encoded: Iterator[Outcome[Item, Any]] = run_batch(images, partial(_on_specimen, model.encoder.encode), jobs)
     for batch in batches(encoded, PREDICTION_BATCH):
         vectors = [outcome.value for outcome in batch if outcome.error is None]
@@ -68,7 +69,7 @@ def train(
     examples: PathLike | Mapping[str, Iterable[Input]],
     features: Sequence[str] = (),
     jobs: int | None = 1,
-    watch: Watcher | None = None,
+    watcher: Watcher | None = None,
 ) -> Classifier:
     """`examples` is a folder with a subfolder for each label, or each label's images.
 
@@ -77,24 +78,20 @@ def train(
     by_label = examples if isinstance(examples, Mapping) else _examples_in(examples)
     groups = [list(images) for images in by_label.values()]
     classes = np.repeat(np.arange(len(groups)), [len(group) for group in groups]) if groups else np.zeros(0, int)
-    run = _Runner([image for group in groups for image in group], jobs, watch or _raise_failures)
+    run = _Runner([image for group in groups for image in group], jobs, watcher or _Strict())
     return train_classifier(list(map(str, by_label)), classes, run, features)
 
 
-def discover(images: Iterable[Input], jobs: int | None = 1) -> Discovery:
-    """Group the images into concepts, with no labels and no count given."""
+def discover(images: Iterable[Input], jobs: int | None = 1, watcher: Watcher | None = None) -> Discovery:
+    """Group the images into concepts, with no labels and no count given.
+
+    An image that fails, if the watcher lets it, belongs to no concept.
+    """
     inputs = list(images)
-    encoded = run_batch(inputs, encode_for_discovery, jobs)
-    return discover_encoded(inputs, [vector for _, vector in _raise_failures(encoded)], jobs)
-
-
-def encode_for_discovery(image: Input) -> Any:
-    return Concepts.encoder.encode(_specimen(image))
-
-
-def discover_encoded(images: Sequence[Input], vectors: Sequence[Any], jobs: int | None) -> Discovery:
-    draw = partial(portraits_of, run=_Runner(images, jobs, _raise_failures))
-    return find_concepts(np.array(vectors, np.float32).reshape(-1, SIZE), draw)
+    vectors = np.zeros((len(inputs), SIZE), np.float32)
+    for number, vector in _Runner(inputs, jobs, watcher or _Strict())(range(len(inputs)), Concepts.encoder.encode):
+        vectors[number] = vector
+    return find_concepts(vectors, partial(portraits_of, run=_Runner(inputs, jobs, _Strict())))
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -120,7 +117,7 @@ def _examples_in(folder: PathLike) -> dict[str, list[Source]]:
     except OSError as error:
         raise InputError(f"{os.fspath(folder)}: {error.strerror}") from error
     if loose := sum(path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() for path in entries):
-        notice(f"images outside any label's subfolder are left out: {loose}")
+        notice(f"{os.fspath(folder)}: images outside any label's subfolder are left out: {loose}")
     return {path.name: list(find_sources([path])) for path in entries if path.is_dir()}
 
 
@@ -133,20 +130,23 @@ def _on_specimen(work: Callable[[Specimen], Value], image: Input) -> Value:
     return work(_specimen(image))
 
 
-def _raise_failures(outcomes: Iterable[Outcome[Any, Value]], total: int = 0) -> Iterator[tuple[Any, Value]]:
-    for outcome in outcomes:
-        if outcome.error is not None:
-            raise InputError(f"{outcome.item}: {outcome.error}" if isinstance(outcome.item, Source) else outcome.error)
-        yield outcome.item, outcome.value
+class _Strict(Watcher):
+    """Says which input failed, where reading it does not."""
+
+    def see(self, outcome: Outcome[Any, Any]) -> None:
+        if isinstance(outcome.item, Source) and isinstance(outcome.error, LshskError | OSError):
+            kind = type(outcome.error) if isinstance(outcome.error, LshskError) else InputError
+            raise kind(f"{outcome.item}: {explain(outcome.error)}") from outcome.error
+        super().see(outcome)
 
 
 @dataclass(frozen=True)
 class _Runner:
     inputs: Sequence[Input]
     jobs: int | None
-    watch: Watcher
+    watcher: Watcher
 
     def __call__(self, numbers: Sequence[int], work: Callable[[Specimen], Value]) -> Iterator[tuple[int, Value]]:
         outcomes = run_batch((self.inputs[number] for number in numbers), partial(_on_specimen, work), self.jobs)
-        numbered = (Outcome(o.item, (n, o.value), o.error, o.notices) for o, n in zip(outcomes, numbers, strict=True))
-        return (value for _, value in self.watch(numbered, len(numbers)))
+        seen = self.watcher.follow(outcomes, len(numbers))
+        return ((number, outcome.value) for number, outcome in zip(numbers, seen, strict=True) if not outcome.error)

@@ -1,11 +1,10 @@
 """An index of images: keep it up to date, and search it."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -16,15 +15,14 @@ from lshsk.core.picture import Box
 from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
 from lshsk.files.finding import INDEX_MARKER, PathLike
-from lshsk.files.source import Source
 from lshsk.notices import notice
-from lshsk.run.batch import Outcome
-from lshsk.store.dictionary import Census, CommonShape
+from lshsk.run.batch import Watcher
+from lshsk.store.dictionary import Census, CommonPath
 from lshsk.store.shards import open_shards
 from lshsk.store.snapshot import Snapshot, find
 
 if TYPE_CHECKING:
-    from lshsk.store.update import Changes, Steps, Update
+    from lshsk.store.update import Changes, Update
 
 Paths = PathLike | Iterable[PathLike]
 Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
@@ -54,20 +52,11 @@ class Member(NamedTuple):
     page: int | None
 
 
-class Watcher(Protocol):
-    """Follows an update as it runs."""
-
-    def say(self, message: str) -> None: ...
-
-    def successes(self, outcomes: Iterable[Outcome[Source, Any]]) -> Iterable[object]:
-        """Must draw every outcome. There is one for each input that is read, or that fails."""
-        ...
-
-
 class Index:
     """An index, or several shards as one. Get one from `open` or `create`.
 
     It answers as of the moment it was opened, whatever other processes do, until it is refreshed or itself updated.
+    One with an older version's tokens is upgraded as it is opened.
     """
 
     def __init__(self, *folders: PathLike) -> None:
@@ -130,7 +119,7 @@ class Index:
             if sync:
                 paths = list(paths)
                 update.remove_gone(paths)
-            _draw(update.read(update.file_tasks(paths), as_sketch, jobs, scheduler), watcher)
+            update.read(update.file_tasks(paths), as_sketch, jobs, scheduler)
         return update.changes
 
     def add_images(
@@ -139,13 +128,13 @@ class Index:
         """Add images that are not files, each under the name that its hits will have as their `path`."""
         named = images.items() if isinstance(images, Mapping) else images
         with self._update(None) as update:
-            _draw(update.read(update.image_tasks(named), as_sketch, jobs, None), None)
+            update.read(update.image_tasks(named), as_sketch, jobs, None)
         return update.changes
 
     def remove(self, inputs: Paths, *, watcher: Watcher | None = None) -> "Changes":
         """Remove files, and everything under folders. They need not exist any more."""
         with self._update(watcher) as update:
-            _draw(update.remove(_strings(inputs)), watcher)
+            update.remove(_strings(inputs))
         return update.changes
 
     def search(
@@ -187,7 +176,7 @@ class Index:
         raise InputError(f"{path}: not in the index")
 
     def summary(self) -> dict[str, int]:
-        """`dictionary` counts the distinct shapes, and `placements` the pointers to them."""
+        """`dictionary` counts the distinct paths, and `placements` the pointers to them."""
         segments = self._view.segments
         occurrences = Census(segments).occurrences
         catalogs = sum((folder / INDEX_MARKER).stat().st_size for folder in self.folders)
@@ -199,8 +188,8 @@ class Index:
             "segments": len(segments),
         }
 
-    def common_shapes(self, count: int) -> list[CommonShape]:
-        """The shapes of the dictionary that occur most often, the commonest first."""
+    def common_shapes(self, count: int) -> list[CommonPath]:
+        """The paths of the dictionary that occur most often, the commonest first."""
         return Census(self._view.segments).commonest(count)
 
     def verify(self) -> None:
@@ -221,10 +210,9 @@ class Index:
 
         if len(self.folders) > 1:
             raise InputError("shards are updated one at a time: open just one")
-        folder, say = self.folders[0], watcher.say if watcher else notice
         try:
-            with _writing_to(folder), writing(folder, lambda: say(f"{folder}: waiting for another writer")) as writer:
-                yield Update(writer)
+            with _writing_to(self.folders[0]), writing(self.folders[0]) as writer:
+                yield Update(writer, watcher)
         finally:
             self.refresh()
 
@@ -240,11 +228,6 @@ def _writing_to(folder: Path) -> Iterator[None]:
         if error.filename and not Path(error.filename).absolute().is_relative_to(folder.absolute()):
             raise InputError(f"{error.filename}: {error.strerror}") from error
         raise InputError(f"{folder}: cannot write to the index: {error.strerror}") from error
-
-
-def _draw(steps: "Steps", watcher: Watcher | None) -> None:
-    with closing(steps):
-        deque(watcher.successes(steps) if watcher else steps, maxlen=0)
 
 
 def _strings(paths: Paths) -> Iterable[str]:

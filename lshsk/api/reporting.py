@@ -12,7 +12,7 @@ from lshsk.api.indexing import Hit, Index, Member
 from lshsk.api.sources import as_picture
 from lshsk.core.geometry.curves import points_at
 from lshsk.core.picture import Box, Picture
-from lshsk.errors import LshskError
+from lshsk.errors import LshskError, explain
 from lshsk.files.atomic import write_file
 from lshsk.files.finding import PathLike
 from lshsk.files.source import Source
@@ -66,7 +66,7 @@ def write_hits_report(
     rows = []
     for result in results:
         cards = [gallery.member(hit, _describe(hit), hit.box) for hit in result.value or ()]
-        remarks = [f"Failed: {result.error}"] if result.error else [] if cards else ["No hit."]
+        remarks = [f"Failed: {explain(result.error)}"] if result.error else [] if cards else ["No hit."]
         rows.append(Row(gallery.query(result.item, region), cards, remarks + result.notices))
     gallery.fill(index, jobs)
     found, hits = sum(bool(row.cards) for row in rows), sum(len(row.cards) for row in rows)

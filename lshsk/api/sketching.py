@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from lshsk.api.cropping import crop, whole_pixels
@@ -27,6 +28,58 @@ class Summary(NamedTuple):
     max_error: float | None
 
 
+@dataclass(frozen=True)
+class Sketcher:
+    """The options of `sketch`, checked once for a whole batch. Call it on an image for the sketch and its summary."""
+
+    tolerance: float | None = None
+    degree: int | None = None
+    region: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        if self.tolerance is not None and not 0 <= self.tolerance <= 255:
+            raise InputError(f"the tolerance must lie from 0 to 255 levels, not {self.tolerance:g}")
+        if self.degree is not None and self.degree not in range(1, MAX_DEGREE + 1):
+            raise InputError(f"the degree must lie from 1 to {MAX_DEGREE}, not {self.degree}")
+
+    def __call__(self, image: Input) -> tuple[Sketch, Summary]:
+        found = read(image)
+        if isinstance(found, Sketch) and self.tolerance is None and self.degree is None:
+            from lshsk.core.sketch.cut import cut
+            from lshsk.core.sketch.quadtree import leaves
+
+            part = found if self.region is None else cut(found, whole_pixels(self.region, found.size))
+            return part, Summary(len(part.outline()), len(leaves(part)), None, None)
+        made, fit = sketch_picture(_pixels(found, self.region), self.tolerance, self.degree or DEFAULT_DEGREE)
+        return made, Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
+
+
+@dataclass(frozen=True)
+class SimpleSketcher:
+    """As `Sketcher`, for `simple_sketch`."""
+
+    lsh: str = Layout.family
+    tables: int = Layout.tables
+    bucket_width: float = Layout.width
+    seed: int = Layout.seed
+    samples: float = 1.0
+    region: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        self._layout()
+
+    def __call__(self, image: Input) -> tuple[SimpleSketch, Summary]:
+        from lshsk.core.simple.fit import sketch_simple
+        from lshsk.core.simple.render import errors
+
+        picture = _pixels(image, self.region)
+        made = sketch_simple(picture, self._layout(), self.samples)
+        return made, Summary(0, len(made.values), *errors(made, picture))
+
+    def _layout(self) -> Layout:
+        return Layout(self.lsh, self.tables, self.bucket_width, self.seed)
+
+
 def sketch(
     image: Input, *, tolerance: float | None = None, degree: int | None = None, region: Sequence[float] | None = None
 ) -> Sketch:
@@ -35,7 +88,7 @@ def sketch(
     No pixel of the rebuilt image is off by more than `tolerance` levels of 255; the default adapts to the image.
     Given a sketch and no other option, the region is cut from its curves, without pixels.
     """
-    return summarized_sketch(image, tolerance, degree, region)[0]
+    return Sketcher(tolerance, degree, region)(image)[0]
 
 
 def simple_sketch(
@@ -66,39 +119,6 @@ def dumps(sketch: AnySketch) -> bytes:
 
         return simple_file.dumps(sketch)
     return sketch_file.dumps(sketch)
-
-
-def summarized_sketch(
-    image: Input, tolerance: float | None, degree: int | None, region: Sequence[float] | None
-) -> tuple[Sketch, Summary]:
-    check_options(tolerance, degree)
-    found = read(image)
-    if isinstance(found, Sketch) and tolerance is None and degree is None:
-        from lshsk.core.sketch.cut import cut
-        from lshsk.core.sketch.quadtree import leaves
-
-        part = found if region is None else cut(found, whole_pixels(region, found.size))
-        return part, Summary(len(part.outline()), len(leaves(part)), None, None)
-    made, fit = sketch_picture(_pixels(found, region), tolerance, degree or DEFAULT_DEGREE)
-    return made, Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
-
-
-def summarized_simple_sketch(
-    image: Input, layout: Layout, samples: float, region: Sequence[float] | None
-) -> tuple[SimpleSketch, Summary]:
-    from lshsk.core.simple.fit import sketch_simple
-    from lshsk.core.simple.render import errors
-
-    picture = _pixels(image, region)
-    made = sketch_simple(picture, layout, samples)
-    return made, Summary(0, len(made.values), *errors(made, picture))
-
-
-def check_options(tolerance: float | None, degree: int | None) -> None:
-    if tolerance is not None and not 0 <= tolerance <= 255:
-        raise InputError(f"the tolerance must lie from 0 to 255 levels, not {tolerance:g}")
-    if degree is not None and degree not in range(1, MAX_DEGREE + 1):
-        raise InputError(f"the degree must lie from 1 to {MAX_DEGREE}, not {degree}")
 
 
 def _pixels(image: Input, region: Sequence[float] | None) -> Picture:

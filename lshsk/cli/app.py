@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from lshsk.cli.printing import FAILED, say
-from lshsk.errors import LshskError
-from lshsk.run.batch import explain
+from lshsk import explain, notices_to
+from lshsk.cli.printing import FAILED, say, show_traceback
 
 COMMANDS = (
     "sketch",
@@ -38,15 +37,17 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
 
 def run(app: typer.Typer, arguments: Sequence[str]) -> int:
     try:
-        app(arguments, prog_name="lshsk")
+        with notices_to(say):
+            app(arguments, prog_name="lshsk")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
         return int(stop.code or 0)
-    except (LshskError, OSError, MemoryError) as error:
+    except Exception as error:
         name = getattr(error, "filename", None)
         say(f"{name}: {explain(error)}" if name else explain(error))
+        show_traceback(error)
         return FAILED
     return 0
 

@@ -7,18 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from lshsk.api import classifying
-from lshsk.classification.discovery.concepts import Concepts
-from lshsk.classification.features.families import FAMILIES
-from lshsk.classification.learning.classifier import Classifier
-from lshsk.classification.prediction import Prediction
+import lshsk
+from lshsk import Classifier, Concepts, InputError, LshskError, Outcome, Prediction, Source, Watcher, run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, gather
 from lshsk.cli.printing import Printer, cell
-from lshsk.cli.terminal import ProgressBar
-from lshsk.errors import InputError, LshskError
-from lshsk.files.source import Source
-from lshsk.notices import collect_notices
-from lshsk.run.batch import Outcome, run_batch
 
 COLUMNS = ("input", "label", "confidence")
 
@@ -34,7 +26,9 @@ def classify(
     ] = None,
     features: Annotated[
         str | None,
-        typer.Option(metavar="NAME,...", help=f"Train on these: {', '.join(FAMILIES)}. Default: what suits."),
+        typer.Option(
+            metavar="NAME,...", help="Any of silhouette, detail, picture, color, layout. Default: what suits."
+        ),
     ] = None,
     discover: Annotated[bool, typer.Option("--discover", help="Group the inputs into concepts, unlabeled.")] = False,
     force: Annotated[bool, typer.Option("--force", "-f", help="Let --model replace a file of another kind.")] = False,
@@ -65,7 +59,7 @@ def classify(
     if discover:
         _discover(sources, model, jobs, as_json)
     elif model:
-        predictions = classifying.predict_batch(sources, classifying.load_model(model), jobs)
+        predictions = lshsk.classify_each(sources, lshsk.load_model(model), jobs)
         with Printer(as_json, COLUMNS) as printer:
             _print_predictions(predictions, printer)
     else:
@@ -77,7 +71,7 @@ def _protect(path: Path, kind: type) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder: --model names the file to write")
     try:
-        is_free = not path.is_file() or not path.stat().st_size or isinstance(classifying.load_model(path), kind)
+        is_free = not path.is_file() or not path.stat().st_size or isinstance(lshsk.load_model(path), kind)
     except LshskError:
         is_free = False
     if not is_free:
@@ -92,7 +86,7 @@ def _name(sources: Iterable[Source], jobs: int | None, as_json: bool) -> None:
 
 
 def _naming_record(source: Source) -> dict[str, Any]:
-    return asdict(classifying.classify(source))
+    return asdict(lshsk.classify(source))
 
 
 def _in_words(naming: dict[str, Any]) -> str:
@@ -108,13 +102,8 @@ def _print_predictions(outcomes: Iterable[Outcome[Source, Prediction]], printer:
 
 def _train(folder: Path, path: Path, features: list[str], jobs: int | None, as_json: bool) -> None:
     with Printer(as_json, ("model", "examples", "accuracy", "features")) as printer:
-        with collect_notices() as notices:
-            try:
-                classifier = classifying.train(folder, features, jobs, printer.successes)
-            finally:
-                for text in notices:
-                    printer.say(f"{folder}: {text}")
-        classifying.save_model(classifier, path)
+        classifier = lshsk.train(folder, features, jobs, printer)
+        lshsk.save_model(classifier, path)
         printer.print({"model": str(path), **classifier.summary()})
         for line in [] if as_json else _remarks(classifier):
             printer.say(line)
@@ -128,18 +117,25 @@ def _remarks(classifier: Classifier) -> Iterator[str]:
     yield from (f"{times} of {label} taken for {other}" for label, other, times in classifier.confusions)
 
 
+class _Postponed(Watcher):
+    """Shows progress now, and keeps the outcomes so that failures are printed in their turn."""
+
+    def __init__(self, printer: Printer) -> None:
+        self.printer = printer
+        self.outcomes: list[Outcome[Source, Any]] = []
+
+    def see(self, outcome: Outcome[Source, Any]) -> None:
+        self.outcomes.append(outcome)
+
+    def progress(self, done: int, total: int | None) -> None:
+        self.printer.progress(done, total)
+
+
 def _discover(sources: Iterable[Source], path: Path | None, jobs: int | None, as_json: bool) -> None:
     with Printer(as_json, COLUMNS) as printer:
-        outcomes, bar = [], ProgressBar()
-        for outcome in run_batch(sources, classifying.encode_for_discovery, jobs):
-            outcomes.append(outcome)
-            bar.update(len(outcomes))
-        bar.hide()
-        read = [outcome for outcome in outcomes if outcome.error is None]
-        found = classifying.discover_encoded([each.item for each in read], [each.value for each in read], jobs)
-        if path and read:
-            classifying.save_model(found.concepts, path)
-        predictions = iter(found.predictions)
-        _print_predictions(
-            (each if each.error else replace(each, value=next(predictions)) for each in outcomes), printer
-        )
+        seen = _Postponed(printer)
+        found = lshsk.discover(sources, jobs, seen)
+        if path and not all(outcome.error for outcome in seen.outcomes):
+            lshsk.save_model(found.concepts, path)
+        pairs = zip(seen.outcomes, found.predictions, strict=True)
+        _print_predictions((replace(outcome, value=prediction) for outcome, prediction in pairs), printer)

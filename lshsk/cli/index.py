@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lshsk.api.indexing import Index
+from lshsk import Index, InputError
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, Scheduler, named_paths
 from lshsk.cli.printing import Printer
-from lshsk.errors import InputError
 
 COUNTS = ("added", "updated", "unchanged", "removed", "failed")
 

@@ -1,24 +1,19 @@
 """`lshsk inspect`."""
 
+import io
 import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from lshsk.api import inspection
+import lshsk
+from lshsk import InputError, Source, curve_in_words, describe, open_subject, run_batch, write_file
 from lshsk.cli.options import AsJson, FilesFrom, Jobs, Null, gather
 from lshsk.cli.printing import Printer, cell
-from lshsk.core.sketch.describe import sentence
-from lshsk.errors import InputError
-from lshsk.files.atomic import write_file
-from lshsk.files.finding import identity
-from lshsk.files.source import Source
-from lshsk.files.writers.png import encode_png
-from lshsk.run.batch import run_batch
 
 
 def inspect(
@@ -64,24 +59,26 @@ def _only_source(sources: Iterator[Source], plot: str) -> list[Source]:
         raise InputError(f"{plot} would hold PNG: end its name in .png")
     if len(found) != 1:
         raise InputError("--plot takes one sketch, index or model")
-    if Path(plot).exists() and identity(plot) == identity(found[0].name):
+    if Path(plot).exists() and found[0].path.exists() and found[0].path.samefile(plot):
         raise InputError(f"{plot} is the input: choose another name for --plot")
     return found
 
 
-def _look(degree: int, plot: str | None, source: Source) -> inspection.Record:
-    subject = inspection.open_subject(source)
-    record = inspection.describe(subject, degree=degree)
+def _look(degree: int, plot: str | None, source: Source) -> dict[str, Any]:
+    subject = open_subject(source)
+    record = describe(subject, degree=degree)
     if plot is not None:
-        write_file(plot, encode_png(inspection.plot(subject)))
+        png = io.BytesIO()
+        lshsk.plot(subject).save(png, "PNG")
+        write_file(plot, png.getvalue())
     return record
 
 
-def _rows(record: inspection.Record) -> Iterator[tuple[str, str]]:
+def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         name = key.replace("_", " ")
         if key == "curves":
-            yield from ((curve["type"], sentence(curve)) for curve in value)
+            yield from ((curve["type"], curve_in_words(curve)) for curve in value)
         elif key == "confusions":
             yield from (("confusion", "{label} taken for {taken_for}: {times}".format_map(pair)) for pair in value)
         elif key == "size":

@@ -10,10 +10,7 @@ from typing import Annotated
 
 import typer
 
-from lshsk.core.picture import Box
-from lshsk.errors import InputError
-from lshsk.files.finding import PathLike, find_sources, read_path_list
-from lshsk.files.source import STANDARD_STREAM, Source
+from lshsk import STANDARD_STREAM, Box, InputError, Source, find_sources, read_path_list
 
 
 def _parse_region(text: str) -> Box:
@@ -57,7 +54,7 @@ def gather(
     inputs: list[str] | None,
     files_from: str | None,
     null: bool,
-    skip: Iterable[PathLike] = (),
+    skip: Iterable[str | Path] = (),
     sketches_only: bool = False,
 ) -> Iterator[Source]:
     """Every input that the command line names, found as it is needed."""

@@ -1,20 +1,16 @@
 """Where each input's output goes, and what it may replace."""
 
 import os
-import pickle
 import re
-import sqlite3
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import suppress
+from os.path import normpath
 from typing import Any, NamedTuple
 
+from lshsk import STANDARD_STREAM, ExistsError, InputError, Outcome, Source, write_file
 from lshsk.cli.printing import Printer
-from lshsk.errors import InputError
-from lshsk.files.atomic import ExistsError, write_file
-from lshsk.files.finding import identity
-from lshsk.files.source import STANDARD_STREAM, Source
-from lshsk.run.batch import Outcome
 
 Product = tuple[bytes, dict[str, Any]]
 """An output's bytes, and the rest of its record."""
@@ -47,23 +43,18 @@ class Destination(NamedTuple):
 class Outputs:
     """Names and writes a batch's outputs, in the order of the inputs, so that a clash always ends the same way.
 
-    An output's name depends on the other inputs, and none of them may be replaced. So all are listed first, in a
-    temporary database that spills to disk.
+    An output's name depends on the other inputs, and none of them may be replaced. So all are listed first.
     """
 
     def __init__(self, sources: Iterable[Source], destination: Destination, suffix: str, force: bool) -> None:
         self.destination, self.suffix, self.force = destination, suffix, force
-        self.count = 0
-        self._database = sqlite3.connect("")
-        self._database.executescript("""
-            CREATE TABLE sources (pickled);
-            CREATE TABLE stems (stem, extension, PRIMARY KEY (stem, extension)) WITHOUT ROWID;
-            CREATE TABLE kept (identity PRIMARY KEY) WITHOUT ROWID;
-        """)
+        self._sources: list[Source] = []
+        self._extensions: defaultdict[str, set[str]] = defaultdict(set)
+        self._kept: set[tuple[int, int] | None] = set()
         for source in sources:
             self._add(source)
-        if destination.file == STANDARD_STREAM and self.count > 1:
-            raise InputError(f"-o - takes one image, and this file has {self.count} pages")
+        if destination.file == STANDARD_STREAM and len(self._sources) > 1:
+            raise InputError(f"-o - takes one image, and this file has {len(self._sources)} pages")
         if destination.file == STANDARD_STREAM and suffix != ".svg" and sys.stdout.isatty():
             raise InputError("the output is binary: name a file with -o, or redirect it")
 
@@ -72,47 +63,38 @@ class Outputs:
     ) -> None:
         """Write and report what `run` makes of the sources. A terminal shows the records' `columns` too."""
         stream = sys.stderr if self.destination.file == STANDARD_STREAM else sys.stdout
-        sources = (pickle.loads(row[0]) for row in self._database.execute("SELECT pickled FROM sources"))
-        with closing(self._database), Printer(as_json, ["input", "output", *columns], 2, stream) as printer:
-            for source, (data, details) in printer.successes(run(sources), self.count):
+        with Printer(as_json, ["input", "output", *columns], 2, stream) as printer:
+            for source, (data, details) in printer.successes(run(iter(self._sources)), len(self._sources)):
                 try:
                     output = self._write(source, data)
                 except InputError as error:
-                    printer.fail(source, str(error))
+                    printer.fail(source, error)
                 else:
                     printer.print({**source.record(), "output": output, "bytes": len(data), **details})
 
     def _add(self, source: Source) -> None:
         stem, extension = os.path.splitext(source.name)
         if extension != self.suffix:
-            self._database.execute("INSERT OR IGNORE INTO stems VALUES (?, ?)", (_key(stem), os.fsencode(extension)))
-        elif source.folder and _key(self.destination.folder or source.folder) == _key(source.folder):
+            self._extensions[normpath(stem)].add(extension)
+        elif source.folder and normpath(self.destination.folder or source.folder) == normpath(source.folder):
             return  # An earlier output, which would be written onto itself.
-        self.count += 1
-        self._database.execute("INSERT INTO sources VALUES (?)", (pickle.dumps(source),))
+        self._sources.append(source)
         if self.force or self.destination.file:
-            self._keep(source.name)
-
-    def _keep(self, name: str) -> None:
-        if found := identity(name):
-            self._database.execute("INSERT OR IGNORE INTO kept VALUES (?)", (str(found),))
-
-    def _is_kept(self, name: str) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM kept WHERE identity = ?", (str(identity(name)),)).fetchone())
+            self._kept.add(_identity(source.name))
 
     def _name_for(self, source: Source) -> str:
         page = f"-p{source.page}" if source.page and source.page > 1 else ""
         if self.destination.file:
             return page.join(os.path.splitext(self.destination.file))
         stem, extension = os.path.splitext("stdin" if source.name == STANDARD_STREAM else source.name)
-        (namesakes,) = self._database.execute("SELECT count(*) FROM stems WHERE stem = ?", (_key(stem),)).fetchone()
+        namesakes = len(self._extensions.get(normpath(stem), ()))
         beside = f"{stem}{extension if namesakes > 1 else ''}{page}{self.suffix}"
         if self.destination.folder is None:
             return beside
         if source.folder:
             inside = beside.removeprefix(source.folder).lstrip(os.sep)
         else:
-            inside = os.path.basename(beside) if LEADS_OUT.search(beside) else os.path.normpath(beside)
+            inside = os.path.basename(beside) if LEADS_OUT.search(beside) else normpath(beside)
         return inside if self.destination.folder == os.curdir else os.path.join(self.destination.folder, inside)
 
     def _write(self, source: Source, data: bytes) -> str:
@@ -123,15 +105,18 @@ class Outputs:
             return name
         may_replace = self.force or name == self.destination.file
         try:
-            write_file(name, data, replace=may_replace and not self._is_kept(name))
+            write_file(name, data, replace=may_replace and not (os.path.exists(name) and _identity(name) in self._kept))
         except ExistsError:
             if may_replace:
                 raise InputError(f"{name} is one of this run's inputs or outputs: choose another -o") from None
             raise InputError(f"{name} exists and differs: choose another -o, or replace it with --force") from None
         if self.force:
-            self._keep(name)
+            self._kept.add(_identity(name))
         return name
 
 
-def _key(stem: str) -> bytes:
-    return os.fsencode(os.path.normpath(stem))
+def _identity(name: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(name)
+        return status.st_dev, status.st_ino
+    return None

@@ -3,24 +3,28 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import traceback
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TextIO, TypeVar
+from typing import Any, Self, TextIO
 
 import typer
 
+from lshsk import Outcome, Source, Watcher, explain
 from lshsk.cli.terminal import ProgressBar, Table, visible
-from lshsk.files.source import Source
-from lshsk.run.batch import Outcome
 
-Value = TypeVar("Value")
 FAILED = 2
 TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
 def say(message: str) -> None:
     print(f"lshsk: {visible(message)}", file=sys.stderr, flush=True)
+
+
+def show_traceback(error: Exception) -> None:
+    if os.environ.get("LSHSK_TRACEBACK"):
+        traceback.print_exception(error)
 
 
 def cell(value: object) -> str:
@@ -31,7 +35,7 @@ def cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-class Printer:
+class Printer(Watcher):
     """Prints a batch's results as they come. On leaving, it ends the command with status 2 if any input failed.
 
     A pipe gets the first `piped` of the `columns`, and a terminal as many more as fit.
@@ -56,19 +60,14 @@ class Printer:
         if self.failed and kind is None:
             raise typer.Exit(FAILED)
 
-    def successes(
-        self, outcomes: Iterable[Outcome[Source, Value]], total: int | None = None
-    ) -> Iterator[tuple[Source, Value]]:
-        """Report the failures and the notices, show progress, and pass on the rest."""
-        for done, outcome in enumerate(outcomes, 1):
-            for notice in outcome.notices:
-                self.say(f"{outcome.item}: {notice}")
-            if outcome.error is None:
-                yield outcome.item, outcome.value
-            else:
-                self.fail(outcome.item, outcome.error)
-            self._bar.update(done, total)
-        self._bar.hide()
+    def see(self, outcome: Outcome[Source, Any]) -> None:
+        for notice in outcome.notices:
+            self.say(f"{outcome.item}: {notice}")
+        if outcome.error:
+            self.fail(outcome.item, outcome.error)
+
+    def progress(self, done: int, total: int | None) -> None:
+        self._bar.update(done, total)
 
     def print(self, record: Mapping[str, Any], rows: Iterable[Sequence[object]] | None = None) -> None:
         """`rows` are the record as lines of a table; by default, one line of its values under the columns."""
@@ -86,9 +85,11 @@ class Printer:
         self._bar.hide()
         say(message)
 
-    def fail(self, source: Source, message: str) -> None:
+    def fail(self, source: Source, error: Exception) -> None:
+        message = explain(error)
         self.failed += 1
         self.say(f"{source}: {message}")
+        show_traceback(error)
         if self.as_json:
             self.print({**source.record(), "error": message})
 

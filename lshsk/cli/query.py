@@ -8,12 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from lshsk.api.indexing import Hit, Index, Member
+from lshsk import Hit, Index, InputError, Member, Outcome, Source, run_batch
 from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, Region, gather
 from lshsk.cli.printing import Printer
-from lshsk.errors import InputError
-from lshsk.files.source import Source
-from lshsk.run.batch import Outcome, run_batch
 
 NO_HIT = 1
 COLUMNS = ("input", "path", "score", "box", "scale", "angle", "mirrored")
@@ -55,7 +52,7 @@ def query(
         with Printer(as_json, COLUMNS, piped=4) as printer:
             found = _print_hits(printer, outcomes)
             if report:
-                from lshsk.api.reporting import write_hits_report
+                from lshsk import write_hits_report
 
                 write_hits_report(report, index, list(kept), region, jobs)
     if not found:
@@ -96,7 +93,7 @@ def _print_duplicates(
         for number, group in enumerate(groups, 1):
             printer.print(_group_record(group), [(number, member.path) for member in group])
     if report:
-        from lshsk.api.reporting import write_duplicates_report
+        from lshsk import write_duplicates_report
 
         write_duplicates_report(report, index, groups, jobs)
     return bool(groups)

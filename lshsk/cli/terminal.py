@@ -83,6 +83,8 @@ class ProgressBar:
         self.progress: Progress | None = None
 
     def update(self, done: int, total: int | None = None) -> None:
+        if done == total:
+            self.hide()
         if time.monotonic() < self.due or done == total:
             return
         self.progress = self.progress or _new_progress(total)

@@ -1,9 +1,12 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from lshsk.errors import InputError
+
+DRAFT_SUFFIX = ".draft"
 
 
 class ExistsError(InputError):
@@ -22,6 +25,17 @@ def write_file(path: str | os.PathLike[str], data: bytes, replace: bool = True) 
         raise InputError(f"cannot write {target}: {error.strerror}") from error
 
 
+@contextmanager
+def draft_in(folder: str | os.PathLike[str]) -> Iterator[str]:
+    """A name to write under before renaming. What is left under it is deleted."""
+    draft = os.path.join(folder, f".lshsk-{os.urandom(8).hex()}{DRAFT_SUFFIX}")
+    try:
+        yield draft
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
 def _write(name: str, data: bytes) -> None:
     with open(name, "wb") as file:
         file.write(data)
@@ -29,8 +43,7 @@ def _write(name: str, data: bytes) -> None:
 
 def _write_by_draft(target: str, data: bytes, replace: bool) -> None:
     folder = os.path.dirname(target)
-    draft = os.path.join(folder, f".lshsk-{os.urandom(8).hex()}.tmp")
-    try:
+    with draft_in(folder) as draft:
         try:
             _write(draft, data)
         except FileNotFoundError:
@@ -42,9 +55,6 @@ def _write_by_draft(target: str, data: bytes, replace: bool) -> None:
             os.replace(draft, target)
         elif not _claim(draft, target) and not _holds(target, data):
             raise ExistsError(f"{target} exists and differs")
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
 
 
 def _claim(draft: str, target: str) -> bool:

@@ -1,28 +1,25 @@
 """One piece of work over a stream of inputs: in order, in bounded memory, and on past any input that fails."""
 
 import os
+import pickle
 import sys
 import time
+import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from lshsk.errors import LshskError
-from lshsk.notices import collect_notices
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from lshsk.errors import WorkerError
+from lshsk.notices import collect_notices, notice
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-Result = tuple[Any, str | None, list[str]]
-TimedResults = tuple[list[Result], float]
-Promise = Callable[[], TimedResults | None]
-"""Waits for a chunk's results. None if its worker died."""
+Result = tuple[Any, Exception | None, list[str]]
+"""An Outcome less its item, which need not travel back from a worker."""
 
 CHUNK_SECONDS = 0.04
 """Long enough to hide the cost of handing a chunk over, short enough that the workers finish together."""
@@ -35,8 +32,36 @@ class Outcome(Generic[Item, Value]):
     item: Item
     value: Value
     """Meaningful only when `error` is None."""
-    error: str | None
+    error: Exception | None
+    """As it was raised, with its traceback as a note."""
     notices: list[str]
+
+
+class Watcher:
+    """Follows a batch. This one passes notices on and raises the first failure; a subclass may report and go on."""
+
+    def see(self, outcome: Outcome[Any, Any]) -> None:
+        for message in outcome.notices:
+            notice(message)
+        if outcome.error:
+            raise outcome.error
+
+    def progress(self, done: int, total: int | None) -> None:
+        """Called after each input."""
+
+    def follow(
+        self, outcomes: Iterable[Outcome[Item, Value]], total: int | None = None
+    ) -> Iterator[Outcome[Item, Value]]:
+        """See every outcome, and pass it on."""
+        for done, outcome in enumerate(outcomes, 1):
+            self.see(outcome)
+            yield outcome
+            self.progress(done, total)
+
+    def successes(
+        self, outcomes: Iterable[Outcome[Item, Value]], total: int | None = None
+    ) -> Iterator[tuple[Item, Value]]:
+        return ((outcome.item, outcome.value) for outcome in self.follow(outcomes, total) if not outcome.error)
 
 
 def usable_cores() -> int:
@@ -45,75 +70,74 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def explain(error: Exception) -> str:
-    """One line for the user."""
-    if isinstance(error, LshskError):
-        return str(error)
-    if isinstance(error, OSError):
-        return error.strerror or str(error)
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    return f"a fault in lshsk itself: {error!r}"
-
-
 def run_batch(
-    items: Iterable[Item],
-    work: Callable[[Item], Value],
-    jobs: int | None = None,
-    executor: "Executor | None" = None,
-    max_chunk: int = MAX_CHUNK,
+    items: Iterable[Item], work: Callable[[Item], Value], jobs: int | None = 1, scheduler: str | None = None
 ) -> Iterator[Outcome[Item, Value]]:
-    """Run `work` in `jobs` processes, or on an executor with that many workers. It and its values must pickle.
-
-    Quick items are handed over in chunks. Items that grow costlier as they go need a `max_chunk` of 1.
-    """
-    remaining = iter(items)
-    if executor:
-        return _spread(remaining, lambda chunk: executor.submit(_run_chunk, work, chunk).result, jobs or 1, max_chunk)
-    first = list(islice(remaining, jobs or usable_cores()))
-    if len(first) > 1:
-        return _run_in_processes(chain(first, remaining), work, len(first), max_chunk)
-    return (Outcome(item, *_attempt(work, item)) for item in chain(first, remaining))
+    """Run `work` on each item in `jobs` processes (None is every core), or on a Dask cluster. All must pickle."""
+    remaining, size = iter(items), 1
+    largest = 1 if jobs == 1 and not scheduler else MAX_CHUNK
+    chunks = iter(lambda: list(islice(remaining, size)), [])
+    for chunk, answer in run_chunks(chunks, partial(_timed_attempts, work), jobs, scheduler, are_quick=True):
+        results: list[Result]
+        results, seconds = ([(None, answer, [])], CHUNK_SECONDS) if isinstance(answer, WorkerError) else answer
+        size = max(1, min(largest, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
+        yield from (Outcome(item, *result) for item, result in zip(chunk, results, strict=True))
 
 
-def _attempt(work: Callable[[Item], Any], item: Item) -> Result:
+def run_chunks(
+    chunks: Iterator[list[Item]],
+    work: Callable[[list[Item]], Value],
+    jobs: int | None,
+    scheduler: str | None,
+    are_quick: bool = False,
+) -> Generator[tuple[list[Item], Value | WorkerError], None, None]:
+    """Each chunk with its answer. One that kills its worker is tried an item at a time, and only the culprit fails."""
+    with ExitStack() as stack:
+        submit: Callable[[list[Item]], Callable[[], Any]]
+        if scheduler:
+            from lshsk.run.cluster import connect
+
+            executor, count = stack.enter_context(connect(scheduler))
+            submit = lambda chunk: executor.submit(work, chunk).result  # noqa: E731
+        else:
+            first = list(islice(chunks, jobs or usable_cores()))
+            chunks, count = chain(first, chunks), len(first)
+            if count <= 1:
+                yield from ((chunk, work(chunk)) for chunk in chunks)
+                return
+            from lshsk.run.workers import Workers
+
+            workers = stack.enter_context(closing(Workers(work, count)))
+            submit = lambda chunk: workers.submit(chunk, are_quick and len(chunk) > 1)  # noqa: E731
+        pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, CHUNKS_AHEAD * count))
+        while pending:
+            chunk, promise = pending.popleft()
+            answer = promise()
+            if isinstance(answer, WorkerError) and len(chunk) > 1:
+                pending.extendleft(reversed([([item], submit([item])) for item in chunk]))
+            else:
+                yield chunk, answer
+            pending.extend((more, submit(more)) for more in islice(chunks, max(0, CHUNKS_AHEAD * count - len(pending))))
+
+
+def attempt(work: Callable[[Item], Any], item: Item) -> Result:
     with collect_notices() as notices:
         try:
             return work(item), None, notices
         except Exception as error:
-            return None, explain(error), notices
+            return None, _portable(error), notices
 
 
-def _run_chunk(work: Callable[[Item], Any], chunk: list[Item]) -> TimedResults:
+def _timed_attempts(work: Callable[[Item], Any], chunk: list[Item]) -> tuple[list[Result], float]:
     start = time.perf_counter()
-    return [_attempt(work, item) for item in chunk], time.perf_counter() - start
+    return [attempt(work, item) for item in chunk], time.perf_counter() - start
 
 
-def _spread(
-    items: Iterator[Item], submit: Callable[[list[Item]], Promise], workers: int, max_chunk: int
-) -> Iterator[Outcome[Item, Any]]:
-    pending: deque[tuple[list[Item], Promise]] = deque()
-    size = 1
-    while True:
-        while len(pending) < CHUNKS_AHEAD * workers and (chunk := list(islice(items, size))):
-            pending.append((chunk, submit(chunk)))
-        if not pending:
-            return
-        chunk, promise = pending.popleft()
-        if answer := promise():
-            results, seconds = answer
-            size = max(1, min(max_chunk, 2 * size, int(CHUNK_SECONDS * len(chunk) / (seconds + 1e-9))))
-            yield from (Outcome(item, *result) for item, result in zip(chunk, results, strict=True))
-        elif len(chunk) > 1:  # Try each alone, to find the one that the worker died on.
-            pending.extendleft(reversed([([item], submit([item])) for item in chunk]))
-        else:
-            yield Outcome(chunk[0], None, "its worker died, perhaps for lack of memory: try fewer --jobs", [])
-
-
-def _run_in_processes(
-    items: Iterator[Item], work: Callable[[Item], Any], jobs: int, max_chunk: int
-) -> Iterator[Outcome[Item, Any]]:
-    from lshsk.run.workers import Workers
-
-    with closing(Workers(partial(_run_chunk, work), jobs)) as workers:
-        yield from _spread(items, lambda chunk: workers.submit(chunk, is_quick=len(chunk) > 1), jobs, max_chunk)
+def _portable(error: Exception) -> Exception:
+    """A copy that can leave its process, and that keeps no frame's arrays alive."""
+    try:
+        copy: Exception = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(repr(error))
+    copy.add_note("".join(traceback.format_exception(error)).rstrip())
+    return copy

@@ -16,7 +16,7 @@ from multiprocessing.connection import wait
 from queue import SimpleQueue
 from typing import Any, cast
 
-from lshsk.errors import LshskError
+from lshsk.errors import LshskError, WorkerError
 
 TASKS_A_WORKER = 3
 SPARE_DEATHS = 10
@@ -41,7 +41,7 @@ class Workers:
         self._spare_deaths = SPARE_DEATHS + count
 
     def submit(self, argument: Any, is_quick: bool) -> Callable[[], Any]:
-        """Returns a function that waits for `work(argument)`. That gives None if the worker died on it."""
+        """Returns a function that waits for `work(argument)`. That gives a WorkerError if the worker died on it."""
         task = _Task(argument, is_quick)
         self._waiting.append(task)
         self._hand_out()
@@ -79,6 +79,7 @@ class Workers:
                 task.value = worker.pipe.recv()
                 self._spare_deaths += 1
             except (EOFError, OSError):
+                task.value = WorkerError("its worker died, perhaps for lack of memory: try fewer --jobs")
                 self._replace(worker)
         self._hand_out()
 

@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.arrays import Lists
+from lshsk.core.geometry.curves import CURVE, CurveArray
 
 TOKEN = np.dtype([("code", "u8"), ("keypoint", "u8")])
 """A centered descriptor: its locality-sensitive hash, and where it stands in its image (packed)."""
@@ -46,6 +47,22 @@ class Outlines(NamedTuple):
     sizes: NDArray[np.float64]
     """(images, 2): width and height."""
     precisions: NDArray[np.float64]
+
+    @classmethod
+    def join(cls, images: Sequence["Outlines"]) -> "Outlines":
+        """Batches of one as one batch."""
+        if not images:
+            start = np.zeros(1, np.int64)
+            return cls(np.zeros(0, CURVE), start, np.zeros((0, 4), np.uint8), start, np.zeros((0, 2)), np.zeros(0))
+        curves, _, colors, _, sizes, precisions = zip(*images, strict=True)
+        return cls(*Lists.of_arrays(curves), *Lists.of_arrays(colors), np.vstack(sizes), np.concatenate(precisions))
+
+    def one(self, i: int) -> "Outlines":
+        """Image i as a batch of one."""
+        starts, color_starts = self.starts[i : i + 2], self.color_starts[i : i + 2]
+        curves = self.curves[slice(*starts)], starts - starts[0]
+        colors = self.colors[slice(*color_starts)], color_starts - color_starts[0]
+        return Outlines(*curves, *colors, self.sizes[i : i + 1], self.precisions[i : i + 1])
 
 
 class Library(Protocol):

@@ -9,14 +9,14 @@ from lshsk.core.sketch.model import Sketch
 from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import tokens_of
 from lshsk.search.library import SEEN_SHIFT, Outlines, Table, posting_order, rank_of
-from lshsk.search.records import join
 
 
 class MemoryLibrary:
     """Image i is sketches[i]."""
 
     def __init__(self, sketches: Sequence[Sketch]) -> None:
-        tokens = [tokens_of(sketch) for sketch in sketches]
+        self._outlines = [outlines_of(sketch) for sketch in sketches]
+        tokens = [tokens_of(outlines) for outlines in self._outlines]
         counts = [len(own) for own in tokens]
         ranks = np.array([rank_of(count, image) for image, count in enumerate(counts)], np.uint64)
         slots = np.repeat(np.arange(len(sketches), dtype=np.uint32), counts)
@@ -24,18 +24,9 @@ class MemoryLibrary:
         order = posting_order(codes, ranks[slots], keypoints)
         seen = np.zeros((len(order) >> SEEN_SHIFT) + 1, np.uint8)
         self._table = Table(codes[order], keypoints[order], slots[order], np.arange(len(sketches)), ranks, seen)
-        self._outlines = [outlines_of(sketch) for sketch in sketches]
 
     def tables(self) -> Sequence[Table]:
         return [self._table]
 
     def outlines(self, images: NDArray[np.int64]) -> Outlines:
-        curves, _, colors, _, sizes, precisions = zip(*(self._outlines[image] for image in images), strict=True)
-        return Outlines(
-            join(*curves),
-            np.cumsum([0, *map(len, curves)]),
-            np.concatenate(colors),
-            np.cumsum([0, *map(len, colors)]),
-            np.concatenate(sizes),
-            np.concatenate(precisions),
-        )
+        return Outlines.join([self._outlines[image] for image in images])

@@ -62,9 +62,3 @@ And:
     boldness     the offset, over the query's radius
     reframing    how far the query's canvas falls from the image's, over its size
 """
-
-
-def join(*parts: Records) -> Records:
-    """np.concatenate, less the time that it takes to compare the parts' fields."""
-    raw = np.dtype((np.void, parts[0].itemsize))
-    return np.concatenate([part.view(raw) for part in parts]).view(parts[0].dtype)

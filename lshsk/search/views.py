@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import join
 from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, points_at, sample
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.stable import boundary_sketch
 from lshsk.errors import InputError
 from lshsk.search.describe.edge_map import EdgeMap, PaintStats
-from lshsk.search.records import join
 
 SHORTEST_OUTLINE = 12
 _QUARTERS = np.linspace(-1, 1, 5)
@@ -42,7 +42,7 @@ def padded(sketch: Sketch) -> CurveArray | None:
     borders = sketch.borders()
     paper = int(_areas(sketch, borders).argmax())
     rim = [(*ends, 0, Kind.LINE, paper, paint, 0) for ends, paint in _rim(sketch.size, borders) if paint != paper]
-    return join(sketch.outline(), np.array(rim, CURVE)) if rim else None
+    return join([sketch.outline(), np.array(rim, CURVE)]) if rim else None
 
 
 def uncovered(outline: CurveArray, stats: PaintStats) -> CurveArray | None:

@@ -1,4 +1,4 @@
-"""From sketches to a new segment."""
+"""From outlines to a new segment."""
 
 import os
 from collections.abc import Sequence
@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.arrays import Lists, join
+from lshsk.core.geometry.curves import CurveArray
 from lshsk.search.describe.tokens import tokens_of
-from lshsk.search.library import posting_order, rank_of
-from lshsk.store.columns import ColumnWriter, Lists, new_column_file
+from lshsk.search.library import Outlines, posting_order, rank_of
+from lshsk.store.columns import ColumnWriter, new_column_file
 from lshsk.store.path_codec import PLACE, encode
 from lshsk.store.segment import IMAGE, POSTINGS, SCHEMA, Stamp, digest_of
 
@@ -28,19 +29,21 @@ class Entry(NamedTuple):
     tokens: NDArray[Any]
     colors: NDArray[np.uint32]
     places: NDArray[Any]
-    shapes: list[bytes]
+    paths: list[bytes]
     """One for each place."""
 
 
-def entry_of(name: str, page: int, stamp: Stamp, sketch: Sketch) -> Entry:
-    tokens, encoded_name = tokens_of(sketch), os.fsencode(name)
-    row = (page, len(tokens), *sketch.size, sketch.precision, *stamp)
+def entry_of(name: str, page: int, stamp: Stamp, outlines: Outlines) -> Entry:
+    """`outlines` are of one image."""
+    tokens, encoded_name = tokens_of(outlines), os.fsencode(name)
+    row = (page, len(tokens), *outlines.sizes[0].tolist(), outlines.precisions.item(), *stamp)
     rank = rank_of(len(tokens), digest_of(b"%s\0%d" % (encoded_name, page)))
-    return Entry(encoded_name, row, rank, tokens, sketch.colors.view(np.uint32).ravel(), *_placed_shapes(sketch))
+    return Entry(
+        encoded_name, row, rank, tokens, outlines.colors.view(np.uint32).ravel(), *_placed_paths(outlines.curves)
+    )
 
 
-def _placed_shapes(sketch: Sketch) -> tuple[NDArray[Any], list[bytes]]:
-    curves = sketch.outline()
+def _placed_paths(curves: CurveArray) -> tuple[NDArray[Any], list[bytes]]:
     starts = np.flatnonzero(np.diff(curves["path"], prepend=-1))
     places = np.zeros(len(starts), PLACE)
     places["x"], places["y"] = np.floor(curves["x0"][starts]), np.floor(curves["y0"][starts])
@@ -52,21 +55,21 @@ def write_segment(folder: Path, entries: Sequence[Entry]) -> str:
     """Give the new file's name."""
     images = np.array([entry.row for entry in entries], IMAGE)
     ranks = np.array([entry.rank for entry in entries], np.uint64)
-    tokens = _lists([entry.tokens for entry in entries]).values
+    tokens = join([entry.tokens for entry in entries])
     slots = np.arange(len(entries), dtype=np.uint32).repeat(images["tokens"])
     dictionary: dict[bytes, int] = {}
-    places = _lists([entry.places for entry in entries])
-    places.values["shape"] = [dictionary.setdefault(s, len(dictionary)) for entry in entries for s in entry.shapes]
+    places = Lists.of_arrays([entry.places for entry in entries])
+    places.values["path"] = [dictionary.setdefault(s, len(dictionary)) for entry in entries for s in entry.paths]
     with new_column_file(folder, SCHEMA) as out:
         out.write_together(POSTINGS, len(tokens), [sort_postings((tokens["code"], tokens["keypoint"], slots), ranks)])
         out.write("images", [images])
         out.write("ranks", [ranks])
-        out.write_lists("names", [_byte_lists([entry.name for entry in entries])])
-        out.write_lists("colors", [_lists([entry.colors for entry in entries])])
+        out.write_lists("names", [Lists.of_bytes([entry.name for entry in entries])])
+        out.write_lists("colors", [Lists.of_arrays([entry.colors for entry in entries])])
         out.write_lists("places", [places])
         write_keys(out, np.array([digest_of(entry.name) for entry in entries], np.uint64))
-        out.write_lists("shapes", [_byte_lists(list(dictionary))])
-        out.write("shape_digests", [np.array(list(map(digest_of, dictionary)), np.uint64)])
+        out.write_lists("paths", [Lists.of_bytes(list(dictionary))])
+        out.write("path_digests", [np.array(list(map(digest_of, dictionary)), np.uint64)])
     return out.name
 
 
@@ -87,12 +90,3 @@ def sort_postings(postings: Postings, ranks: NDArray[np.uint64]) -> Postings:
     tied = order[is_tied]
     order[is_tied] = tied[posting_order(codes[is_tied], ranks[slots[tied]], keypoints[tied])]
     return codes, keypoints[order], slots[order]
-
-
-def _lists(arrays: Sequence[NDArray[Any]]) -> Lists:
-    joined = bytearray().join(array.tobytes() for array in arrays)  # numpy is slow to concatenate records.
-    return Lists.of(np.frombuffer(joined, arrays[0].dtype), list(map(len, arrays)))
-
-
-def _byte_lists(texts: Sequence[bytes]) -> Lists:
-    return Lists.of(np.frombuffer(b"".join(texts), np.uint8), list(map(len, texts)))

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from lshsk.errors import DamagedError, InputError, VersionError
+from lshsk.files.atomic import draft_in
 from lshsk.files.finding import INDEX_MARKER
 from lshsk.search.describe.tokens import TOKEN_VERSION
-from lshsk.store.columns import SUFFIX, draft_in
+from lshsk.store.columns import SUFFIX
 from lshsk.store.segment import Segment
 
 VERSION = 1
@@ -22,14 +23,14 @@ VERSION = 1
 
 def open_segments(folder: Path) -> list[Segment]:
     """The index as of its latest commit."""
-    listing = _read(folder)
+    catalog = _read(folder)
     while True:
         try:
-            return [_open_segment(folder, listed) for listed in listing]
+            return [_open_segment(folder, listed, catalog["token_version"]) for listed in catalog["segments"]]
         except FileNotFoundError as error:
             # A writer may have merged the segment away since the catalog was read.
-            stale, listing = listing, _read(folder)
-            if listing == stale:
+            stale, catalog = catalog, _read(folder)
+            if catalog == stale:
                 raise DamagedError(f"{folder}: the index is damaged: {Path(error.filename).name} is missing") from None
 
 
@@ -37,7 +38,8 @@ def publish(folder: Path, segments: Iterable[Segment]) -> None:
     """Commit. The segments must be on the disk already."""
     listing = [{"name": s.name, "bytes": s.file.size, "removed": sorted(s.removed)} for s in segments]
     catalog = {"version": VERSION, "token_version": TOKEN_VERSION, "checksum": _checksum(listing), "segments": listing}
-    with draft_in(folder) as draft:
+    with draft_in(folder) as name:
+        draft = Path(name)
         draft.write_text(json.dumps(catalog) + "\n")
         flush_to_disk(draft)
         flush_to_disk(folder)
@@ -55,17 +57,14 @@ def flush_to_disk(path: Path) -> None:
         os.close(descriptor)
 
 
-def _read(folder: Path) -> list[dict[str, Any]]:
+def _read(folder: Path) -> dict[str, Any]:
     try:
-        catalog = json.loads((folder / INDEX_MARKER).read_bytes())
+        catalog: dict[str, Any] = json.loads((folder / INDEX_MARKER).read_bytes())
         if catalog["version"] > VERSION or catalog["token_version"] > TOKEN_VERSION:
             raise VersionError(f"{folder}: this index was written by a newer version of lshsk: upgrade to use it")
-        listing: list[dict[str, Any]] = catalog["segments"]
-        expected = VERSION, TOKEN_VERSION, _checksum(listing)
-        if (catalog["version"], catalog["token_version"], catalog["checksum"]) == expected and all(
-            map(_is_well_formed, listing)
-        ):
-            return listing
+        is_sound = (catalog["version"], catalog["checksum"]) == (VERSION, _checksum(catalog["segments"]))
+        if is_sound and all(map(_is_well_formed, catalog["segments"])):
+            return catalog
     except (FileNotFoundError, NotADirectoryError):
         if not any(folder.glob(f"*{SUFFIX}")):
             raise InputError(f"{folder}: {'not an index' if folder.exists() else 'no such index'}") from None
@@ -84,8 +83,8 @@ def _checksum(listing: list[dict[str, Any]]) -> int:
     return zlib.crc32(json.dumps(listing).encode())
 
 
-def _open_segment(folder: Path, listed: dict[str, Any]) -> Segment:
-    segment = Segment(folder / listed["name"], listed["removed"])
+def _open_segment(folder: Path, listed: dict[str, Any], token_version: int) -> Segment:
+    segment = Segment(folder / listed["name"], listed["removed"], token_version < TOKEN_VERSION)
     if segment.file.size != listed["bytes"] or max(segment.removed, default=0) >= segment.slot_count:
         raise segment.file.damage()
     return segment

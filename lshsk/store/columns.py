@@ -13,44 +13,18 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from lshsk.core.arrays import Lists
+from lshsk.files.atomic import draft_in
 from lshsk.store.checked import BLOCK_BYTES, Blocks, Column, checksums
 
 SUFFIX = ".segment"
-DRAFT_SUFFIX = ".draft"
 CHECKSUM_WINDOW = 1 << 24
 Schema = Mapping[str, DTypeLike]
-
-
-class Lists(NamedTuple):
-    """Lists of different lengths, end to end: list i is values[starts[i]:starts[i + 1]]."""
-
-    values: NDArray[Any]
-    starts: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, values: NDArray[Any], lengths: NDArray[Any] | Sequence[int]) -> Self:
-        starts = np.zeros(len(lengths) + 1, np.int64)
-        starts[1:] = lengths
-        return cls(values, starts.cumsum())
-
-    @classmethod
-    def join(cls, parts: Sequence["Lists"]) -> Self:
-        values = np.concatenate([part.values for part in parts], dtype=parts[0].values.dtype, casting="no")
-        return cls.of(values, np.concatenate([part.lengths for part in parts]))
-
-    @property
-    def lengths(self) -> NDArray[np.int64]:
-        return self.starts[1:] - self.starts[:-1]
-
-    def take(self, rows: NDArray[np.int64]) -> "Lists":
-        lengths = self.lengths[rows]
-        positions = np.repeat(self.starts[rows + 1] - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-        return self.of(self.values.take(positions, axis=0), lengths)
 
 
 class ListColumn(NamedTuple):
@@ -157,18 +131,8 @@ class ColumnWriter:
 def new_column_file(folder: Path, schema: Schema) -> Iterator[ColumnWriter]:
     """The file appears under the writer's `name`, whole or not at all."""
     with draft_in(folder) as draft:
-        with draft.open("x+b") as file:
+        with Path(draft).open("x+b") as file:
             writer = ColumnWriter(file, schema)
             yield writer
             writer.seal()
-        draft.replace(folder / writer.name)
-
-
-@contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
-    """A name to write under before renaming."""
-    draft = folder / f"lshsk-{os.urandom(8).hex()}{DRAFT_SUFFIX}"
-    try:
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
+        Path(draft).replace(folder / writer.name)

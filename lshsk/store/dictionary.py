@@ -1,4 +1,4 @@
-"""Questions about the dictionary of shapes, across all the segments."""
+"""Questions about the dictionary of paths, across all the segments."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import Lists
 from lshsk.core.geometry.curves import CurveArray
-from lshsk.store.columns import Lists
 from lshsk.store.path_codec import PLACE
 from lshsk.store.segment import Segment
 
 
-class CommonShape(NamedTuple):
+class CommonPath(NamedTuple):
     curves: CurveArray
     """One path, centered on a pixel near its start."""
     occurrences: int
@@ -20,11 +20,11 @@ class CommonShape(NamedTuple):
 
 
 class Census:
-    """How often each distinct shape occurs, and in how many images. Shapes are in the order of their digests."""
+    """How often each distinct path occurs, and in how many images. Paths are in the order of their digests."""
 
     def __init__(self, segments: Sequence[Segment]) -> None:
         self._segments = segments
-        stored = [segment.columns["shape_digests"].read() for segment in segments]
+        stored = [segment.columns["path_digests"].read() for segment in segments]
         self._firsts = np.cumsum([0, *map(len, stored)])
         digests = np.concatenate([np.zeros(0, np.uint64), *stored])
         _, self._examples, groups = np.unique(digests, return_index=True, return_inverse=True)
@@ -32,15 +32,15 @@ class Census:
         self.images = self.occurrences.copy()
         for segment, first in zip(segments, self._firsts, strict=False):
             for slots, places in segment.in_pieces("places", segment.live_slots()):
-                shapes = groups[first + places.values["shape"]]
-                np.add.at(self.occurrences, shapes, 1)
-                pairs = np.unique(shapes * segment.slot_count + slots.repeat(places.lengths))
+                paths = groups[first + places.values["path"]]
+                np.add.at(self.occurrences, paths, 1)
+                pairs = np.unique(paths * segment.slot_count + slots.repeat(places.lengths))
                 np.add.at(self.images, pairs // segment.slot_count, 1)
 
-    def commonest(self, count: int) -> list[CommonShape]:
+    def commonest(self, count: int) -> list[CommonPath]:
         order = np.lexsort((-self.images, -self.occurrences))[:count]
         return [
-            CommonShape(self._curves(self._examples[i]), int(self.occurrences[i]), int(self.images[i]))
+            CommonPath(self._curves(self._examples[i]), int(self.occurrences[i]), int(self.images[i]))
             for i in order[self.occurrences[order] > 0]
         ]
 

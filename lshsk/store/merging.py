@@ -1,4 +1,4 @@
-"""Several segments into one, without their removed images and with each shape once. The bulk of it streams."""
+"""Several segments into one, without their removed images and with each path once. The bulk of it streams."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import Lists
 from lshsk.store.building import Postings, sort_postings, write_keys
-from lshsk.store.columns import ColumnWriter, Lists, new_column_file
+from lshsk.store.columns import ColumnWriter, new_column_file
 from lshsk.store.segment import POSTINGS, SCHEMA, Segment
 
 POSTINGS_AT_ONCE = 1 << 18
@@ -32,10 +33,10 @@ class _Part:
         keys[self.segment.columns["key_slots"].read()] = self.segment.columns["keys"].read()
         return keys[self.live]
 
-    def used_shapes(self) -> NDArray[np.int64]:
-        is_used = np.zeros(len(self.segment.columns["shape_digests"]), bool)
+    def used_paths(self) -> NDArray[np.int64]:
+        is_used = np.zeros(len(self.segment.columns["path_digests"]), bool)
         for places in self.lists("places"):
-            is_used[places.values["shape"]] = True
+            is_used[places.values["path"]] = True
         return np.flatnonzero(is_used)
 
     def code_ahead(self, step: int) -> int:
@@ -89,10 +90,10 @@ def _merged_postings(parts: Sequence[_Part], ranks: NDArray[np.uint64]) -> Itera
 
 
 def _write_dictionary(out: ColumnWriter, parts: Sequence[_Part]) -> None:
-    """Keep the first of each set of equal shapes, and point the places to it."""
-    used = [part.used_shapes() for part in parts]
+    """Keep the first of each set of equal paths, and point the places to it."""
+    used = [part.used_paths() for part in parts]
     bounds = np.cumsum(list(map(len, used)))[:-1]
-    digests = np.concatenate([p.segment.columns["shape_digests"].take(u) for p, u in zip(parts, used, strict=True)])
+    digests = np.concatenate([p.segment.columns["path_digests"].take(u) for p, u in zip(parts, used, strict=True)])
     _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
     is_first = np.zeros(len(digests), bool)
     is_first[firsts] = True
@@ -101,13 +102,13 @@ def _write_dictionary(out: ColumnWriter, parts: Sequence[_Part]) -> None:
     def renumbered_places() -> Iterator[Lists]:
         for part, old, new in zip(parts, used, np.split(numbers, bounds), strict=True):
             for places in part.lists("places"):
-                places.values["shape"] = new[old.searchsorted(places.values["shape"])]
+                places.values["path"] = new[old.searchsorted(places.values["path"])]
                 yield places
 
-    def first_shapes() -> Iterator[Lists]:
+    def first_paths() -> Iterator[Lists]:
         for part, old, kept in zip(parts, used, np.split(is_first, bounds), strict=True):
-            yield from (shapes for _, shapes in part.segment.in_pieces("shapes", old[kept]))
+            yield from (paths for _, paths in part.segment.in_pieces("paths", old[kept]))
 
     out.write_lists("places", renumbered_places())
-    out.write_lists("shapes", first_shapes())
-    out.write("shape_digests", [digests[is_first]])
+    out.write_lists("paths", first_paths())
+    out.write("path_digests", [digests[is_first]])

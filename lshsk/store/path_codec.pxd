@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint32_t
 
 cdef struct Place:
-    uint32_t shape
+    uint32_t path
     int32_t x
     int32_t y
     int32_t left

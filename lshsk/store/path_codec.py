@@ -1,7 +1,7 @@
 # cython kernel
-"""A shape is a centered path with no paints. These are its bytes, which are equal wherever it stands.
+"""The bytes of a centered path, less its paints. They are equal wherever it stands.
 
-    shape = count, curve * count
+    path = count, curve * count
     curve = kind (+ DETACHED), [step to its start, if DETACHED], step to its end, the parameters of its kind
 
 Every number is a zigzag varint. Lengths count 1/64 px, and a conic's k counts 1/4096.
@@ -37,8 +37,8 @@ from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
 
-PLACE = np.dtype([("shape", "u4"), ("x", "i4"), ("y", "i4"), ("left", "i4"), ("right", "i4")])
-"""Where a shape stands in an image, and the paints on its two sides."""
+PLACE = np.dtype([("path", "u4"), ("x", "i4"), ("y", "i4"), ("left", "i4"), ("right", "i4")])
+"""Where a path stands in an image, and the paints on its two sides."""
 
 
 @cfunc
@@ -99,11 +99,11 @@ class Encoder:
 
 
 def encode(curves: ConstCurves, starts: Longs, places: Places) -> list[bytes]:
-    """The shape of each path. Path i is curves[starts[i]:starts[i + 1]], and is centered on places[i]."""
+    """The bytes of each path. Path i is curves[starts[i]:starts[i + 1]], and is centered on places[i]."""
     buffer = np.empty(curves.shape[0] * MAX_BYTES_A_CURVE + 1, np.uint8)
     encoder = Encoder()
     encoder.data = buffer
-    shapes = []
+    coded = []
     path: Index
     i: Index
     for path in range(places.shape[0]):
@@ -114,8 +114,8 @@ def encode(curves: ConstCurves, starts: Longs, places: Places) -> list[bytes]:
         encoder.put(starts[path + 1] - starts[path])
         for i in range(starts[path], starts[path + 1]):
             encoder.put_curve(address(curves[i]))
-        shapes.append(buffer[: encoder.at].tobytes())
-    return shapes
+        coded.append(buffer[: encoder.at].tobytes())
+    return coded
 
 
 @final
@@ -147,7 +147,7 @@ class Decoder:
     @cfunc
     @nogil
     def begin(self, start: Index, stop: Index) -> Index:
-        """Go to a shape, and give its count of curves."""
+        """Go to a path, and give its count of curves."""
         self.at, self.stop = start, stop
         count: Index = self.get()
         return max(0, min(count, stop - start))
@@ -182,7 +182,7 @@ class Decoder:
 def decode(data: ConstBytes, starts: Longs, places: Places, firsts: Longs) -> tuple[CurveArray, NDArray[Any]]:
     """The outlines of several images end to end, and the curve at which each begins.
 
-    Shape i is data[starts[i]:starts[i + 1]] and stands at places[i]. Image j has places[firsts[j]:firsts[j + 1]].
+    Path i is data[starts[i]:starts[i + 1]] and stands at places[i]. Image j has places[firsts[j]:firsts[j + 1]].
     """
     decoder = Decoder()
     decoder.data = data

@@ -1,4 +1,4 @@
-"""A segment: some images with their postings and their dictionary of shapes. Its file never changes."""
+"""A segment: some images with their postings and their dictionary of paths. Its file never changes."""
 
 import hashlib
 import os
@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import Lists
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Outlines, Table
-from lshsk.store.columns import ColumnFile, Lists, Schema
+from lshsk.store.columns import ColumnFile, Schema
 from lshsk.store.path_codec import PLACE, decode
 
 IMAGE = np.dtype(
@@ -30,8 +31,8 @@ SCHEMA: Schema = {
     **{"places": PLACE, "places_starts": "u4"},
     # The digests of the names, sorted, and the slot of each.
     **{"keys": "u8", "key_slots": "u4"},
-    # The dictionary: each distinct shape's bytes, and their digest.
-    **{"shapes": "u1", "shapes_starts": "u4", "shape_digests": "u8"},
+    # The dictionary: each distinct path's bytes, and their digest.
+    **{"paths": "u1", "paths_starts": "u4", "path_digests": "u8"},
 }
 LISTS_AT_ONCE = 1 << 12
 
@@ -67,7 +68,8 @@ def digest_of(data: bytes) -> int:
 class Segment:
     """`removed` holds the slots that are no longer part of the index. The catalog keeps it, as the file cannot."""
 
-    def __init__(self, path: Path, removed: Iterable[int] = ()) -> None:
+    def __init__(self, path: Path, removed: Iterable[int] = (), has_old_tokens: bool = False) -> None:
+        self.has_old_tokens = has_old_tokens
         self.name = path.name
         self.removed = set(removed)
         self.file = ColumnFile(path, SCHEMA)
@@ -142,8 +144,8 @@ class Segment:
 
     def place(self, places: Lists) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """The curves of each list of places, and where each list's curves start."""
-        shapes = self.file.lists("shapes").take(places.values["shape"].astype(np.int64))
-        return decode(shapes.values, shapes.starts, places.values, places.starts)
+        paths = self.file.lists("paths").take(places.values["path"].astype(np.int64))
+        return decode(paths.values, paths.starts, places.values, places.starts)
 
     @staticmethod
     def _strays(places: Lists, colors: Lists) -> bool:

@@ -21,10 +21,14 @@ class Overlap(NamedTuple):
 
 
 def open_shards(folders: Sequence[Path]) -> list[Segment]:
-    """The segments of them all, as merging would leave them."""
+    """The segments of them all, as merging would leave them, with this version's tokens."""
     segments: list[Segment] = []
     for folder in folders:
         shard = open_segments(folder)
+        if any(segment.has_old_tokens for segment in shard):
+            from lshsk.store.writer import upgrade
+
+            shard = upgrade(folder, shard)
         overlap = find_overlap(segments, shard)
         remove(overlap.ours + overlap.theirs)
         segments += shard

@@ -8,9 +8,7 @@ from os import fsencode
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CURVE
 from lshsk.search.library import Outlines, Table
-from lshsk.store.columns import Lists
 from lshsk.store.segment import Segment, Stored, digest_of
 
 
@@ -43,8 +41,13 @@ class Snapshot:
     def outlines(self, images: NDArray[np.int64]) -> Outlines:
         owners = self._firsts.searchsorted(images, "right") - 1
         slots = images - self._firsts[owners]
-        parts = [self.segments[owner].outlines(slots[owners == owner]) for owner in sorted(set(owners.tolist()))]
-        return parts[0] if len(parts) == 1 else _interleave(parts, owners.argsort(kind="stable").argsort())
+        parts: list[Outlines] = [
+            self.segments[owner].outlines(slots[owners == owner]) for owner in sorted(set(owners.tolist()))
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        singles = [part.one(i) for part in parts for i in range(len(part.sizes))]
+        return Outlines.join([singles[i] for i in owners.argsort(kind="stable").argsort()])
 
     def identify(self, image: int) -> tuple[str, int]:
         """An image's name and page."""
@@ -59,17 +62,6 @@ class Snapshot:
             pages = segment.columns["images"].read()["page"].tolist()
             listed += [(name, pages[slot], first + slot) for slot, name in segment.names()]
         return sorted(listed)
-
-
-def _interleave(parts: Sequence[Outlines], order: NDArray[np.int64]) -> Outlines:
-    if not parts:
-        start = np.zeros(1, np.int64)
-        return Outlines(np.zeros(0, CURVE), start, np.zeros((0, 4), np.uint8), start, np.zeros((0, 2)), np.zeros(0))
-    curves = Lists.join([Lists(part.curves.view(f"V{CURVE.itemsize}"), part.starts) for part in parts]).take(order)
-    colors = Lists.join([Lists(part.colors, part.color_starts) for part in parts]).take(order)
-    sizes = np.concatenate([part.sizes for part in parts])[order]
-    precisions = np.concatenate([part.precisions for part in parts])[order]
-    return Outlines(curves.values.view(CURVE), curves.starts, *colors, sizes, precisions)
 
 
 def find(segments: Iterable[Segment], name: str) -> list[Stored]:

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshsk.core.sketch.model import Sketch
+from lshsk.errors import explain
 from lshsk.files.source import Source
-from lshsk.run.batch import Outcome, explain, run_batch
+from lshsk.run.batch import Result, attempt
+from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import TOKEN_VERSION
 from lshsk.store.building import Entry, entry_of, write_segment
 from lshsk.store.segment import Stamp
@@ -39,7 +41,7 @@ class Task(NamedTuple):
 
 class Built(NamedTuple):
     segment: str | None
-    outcomes: list[Outcome[Source, bool]]
+    results: list[Result]
     """For each task, whether the segment holds its image. If not, it failed, or its file holds the same bytes."""
     fault: str | None = None
     """Why nothing can be written. It ends the run."""
@@ -67,28 +69,26 @@ def builder(folder: Path, sketcher: Sketcher) -> Callable[[list[Task]], Built]:
 def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Task]) -> Built:
     if token_version != TOKEN_VERSION:
         return Built(None, [], "a worker runs another version of lshsk")
-    read = list(run_batch(tasks, partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest)), jobs=1))
-    entries = [outcome.value for outcome in read if outcome.value]
-    outcomes = [Outcome(each.item.source, bool(each.value), each.error, each.notices) for each in read]
+    read = partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest))
+    attempts = [attempt(read, task) for task in tasks]
+    entries = [entry for entry, *_ in attempts if entry]
+    results = [(bool(entry), error, notices) for entry, error, notices in attempts]
     try:
-        return Built(write_segment(folder, entries) if entries else None, outcomes)
+        return Built(write_segment(folder, entries) if entries else None, results)
     except OSError as error:
         return Built(None, [], explain(error))
 
 
 def _read(sketcher: Sketcher, file_digest: Callable[[str], int], task: Task) -> Entry | None:
     if task.image is not None:
-        return entry_of(task.name, task.page, task.stamp, sketcher(task.image))
+        return entry_of(task.name, task.page, task.stamp, outlines_of(sketcher(task.image)))
     digest = file_digest(task.name)
     if digest == task.stamp.digest:
         return None
     sketch = sketcher(Source(task.name, task.source.page))
-    return entry_of(task.name, task.page, task.stamp._replace(digest=digest), sketch)
+    return entry_of(task.name, task.page, task.stamp._replace(digest=digest), outlines_of(sketch))
 
 
 def _file_digest(name: str) -> int:
-    digest = hashlib.blake2b(digest_size=8)
-    with open(name, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slower)
-        while piece := file.read(1 << 16):
-            digest.update(piece)
-    return int.from_bytes(digest.digest(), "little")
+    with Path(name).open("rb", buffering=0) as file:
+        return int.from_bytes(hashlib.file_digest(file, partial(hashlib.blake2b, digest_size=8)).digest(), "little")

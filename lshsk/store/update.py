@@ -3,18 +3,17 @@
 import os
 import stat
 import time
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lshsk.errors import InputError, LshskError
+from lshsk.errors import InputError, LshskError, WorkerError, explain
 from lshsk.files.finding import find_sources, is_index
 from lshsk.files.source import Source
-from lshsk.run.batch import Outcome, explain, run_batch
-from lshsk.run.cluster import connect
+from lshsk.run.batch import Outcome, Watcher, run_chunks
 from lshsk.store.catalog import open_segments
 from lshsk.store.merging import merge_segments
 from lshsk.store.names import Namer, images_at, images_gone
@@ -22,10 +21,9 @@ from lshsk.store.segment import Segment, Stamp, Stored, remove
 from lshsk.store.shards import find_overlap
 from lshsk.store.snapshot import find
 from lshsk.store.tasks import Built, Sketcher, Task, builder, in_batches
+from lshsk.store.upgrade import upgraded
 from lshsk.store.writer import Writer
 
-Step = Outcome[Source, Any]
-Steps = Generator[Step, None, None]
 NO_PAGES = range(1)
 
 
@@ -51,28 +49,29 @@ class Changes:
 
 
 class Update:
-    """The methods that give steps do their work as the steps are drawn: one for each input read or failed."""
+    """The watcher sees each input that is read, or that fails."""
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, watcher: Watcher | None) -> None:
         self.changes = Changes()
-        self._writer = writer
+        self._writer, self._watcher = writer, watcher
         self._namer = Namer()
         self._being_read: set[tuple[str, int]] = set()
-        self._untold: list[Step] = []
+        self._done = 0
 
-    def remove(self, paths: Iterable[str]) -> Steps:
+    def remove(self, paths: Iterable[str]) -> None:
         found = images_at(self._writer.segments, paths)
         self._remove({image for images in found.values() for image in images})
         for path, images in found.items():
             if not images:
-                self._fail(Source(path), "not in the index")
-        yield from self._tell()
+                self._fail(Source(path), InputError("not in the index"))
 
     def remove_gone(self, paths: Iterable[str]) -> None:
         gone, emptied = images_gone(self._writer.segments, paths)
         self._remove(set(gone))
         for path in emptied:
-            self._fail(Source(path), "all its files are gone, so none is removed: mount it, or use --remove")
+            self._fail(
+                Source(path), InputError("all its files are gone, so none is removed: mount it, or use --remove")
+            )
 
     def file_tasks(self, paths: Iterable[str]) -> Iterator[Task]:
         """The new and changed files among the inputs. An input that is an index is merged in as it is met."""
@@ -84,28 +83,20 @@ class Update:
             try:
                 stamp = _stamp(sources[0])
             except (InputError, OSError) as error:
-                self._fail(sources[0], explain(error))
+                self._fail(sources[0], error)
             else:
                 yield from self._page_tasks(sources, stamp)
 
     def image_tasks(self, images: Iterable[tuple[str, Any]]) -> Iterator[Task]:
         return (Task(Source(name), name, NO_PAGES, Stamp(0, time.time_ns(), 0), image) for name, image in images)
 
-    def read(self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None) -> Steps:
-        """A batch that has killed its worker is tried again an image at a time, so that only the culprit fails."""
-        work = builder(self._writer.folder, sketcher)
-        suspects: list[Task] = []
-        with connect(scheduler) if scheduler else nullcontext((None, jobs)) as (executor, workers):
-            for batches in (in_batches(tasks), ([task] for task in suspects)):
-                for batch in run_batch(batches, work, workers, executor, max_chunk=1):
-                    if batch.error is None:
-                        self._take_in(batch.item, batch.value)
-                    elif len(batch.item) > 1:
-                        suspects += batch.item
-                    else:
-                        self._fail(batch.item[0].source, batch.error)
-                    yield from self._tell()
-        yield from self._tell()
+    def read(self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None) -> None:
+        with closing(run_chunks(in_batches(tasks), builder(self._writer.folder, sketcher), jobs, scheduler)) as answers:
+            for batch, built in answers:
+                if isinstance(built, WorkerError):
+                    self._fail(batch[0].source, built)
+                else:
+                    self._take_in(batch, built)
 
     def _page_tasks(self, sources: list[Source], stamp: Stamp) -> Iterator[Task]:
         name = self._namer.file(sources[0].name)
@@ -124,7 +115,8 @@ class Update:
         """An image that fails to be read keeps the entry that it had."""
         if built.fault:
             raise InputError(f"{self._writer.folder}: cannot write to the index: {built.fault}")
-        for task, outcome in zip(tasks, built.outcomes, strict=True):
+        for task, result in zip(tasks, built.results, strict=True):
+            outcome = Outcome(task.source, *result)
             self._being_read.discard((task.name, task.page))
             self._record(outcome)
             if outcome.value:
@@ -147,9 +139,12 @@ class Update:
             theirs = open_segments(Path(source.name))
             overlap = find_overlap(self._writer.segments, theirs)
             remove(overlap.theirs)
-            copies = [merge_segments(self._writer.folder, [segment]) for segment in theirs if len(segment)]
+            if any(segment.has_old_tokens for segment in theirs):
+                copies = upgraded(self._writer.folder, theirs)
+            else:
+                copies = [merge_segments(self._writer.folder, [segment]) for segment in theirs if len(segment)]
         except LshskError as error:
-            self._fail(source, str(error).removeprefix(f"{Path(source.name)}: "))
+            self._fail(source, type(error)(str(error).removeprefix(f"{Path(source.name)}: ")))
             return
         remove(overlap.ours)
         self.changes.added += sum(map(len, copies)) - overlap.replaced
@@ -162,17 +157,16 @@ class Update:
         remove(images)
         self.changes.removed += len(images)
 
-    def _fail(self, source: Source, message: str) -> None:
-        self._record(Outcome(source, None, message, []))
+    def _fail(self, source: Source, error: Exception) -> None:
+        self._record(Outcome(source, None, error, []))
 
-    def _record(self, step: Step) -> None:
-        self._untold.append(step)
-        if step.error is not None:
-            self.changes.failures.append(Failure(step.item.name, step.item.page, step.error))
-
-    def _tell(self) -> list[Step]:
-        steps, self._untold = self._untold, []
-        return steps
+    def _record(self, outcome: Outcome[Source, Any]) -> None:
+        if outcome.error:
+            self.changes.failures.append(Failure(outcome.item.name, outcome.item.page, explain(outcome.error)))
+        self._done += 1
+        if self._watcher:
+            self._watcher.see(outcome)
+            self._watcher.progress(self._done, None)
 
 
 def _stamp(source: Source) -> Stamp:

@@ -1,19 +1,22 @@
 """Changing an index: one writer at a time, commits that a crash cannot tear, and the choice of what to merge."""
 
-import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lshsk.errors import InputError
+from lshsk.files.atomic import DRAFT_SUFFIX
 from lshsk.files.finding import is_index
+from lshsk.notices import notice
 from lshsk.store import catalog
-from lshsk.store.columns import DRAFT_SUFFIX, SUFFIX
+from lshsk.store.columns import SUFFIX
+from lshsk.store.lock import LOCK_FILE, lock_on
 from lshsk.store.merging import merge_segments
 from lshsk.store.segment import Segment
+from lshsk.store.upgrade import upgraded
 
-LOCK_FILE = "lshsk-index.lock"
 SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 COMMIT_SECONDS = 2.0
 GROWTH = 8
@@ -32,6 +35,10 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.segments = catalog.open_segments(folder)
+        if any(segment.has_old_tokens for segment in self.segments):
+            notice(f"{folder}: this index was written by an older version of lshsk: upgrading it")
+            self.segments = upgraded(folder, self.segments)
+            self._publish(self._state())
         self._committed = self._state()
         self._inherited = set(self._committed)
         self._commit_time = time.monotonic()
@@ -61,12 +68,15 @@ class Writer:
         self.segments = [segment for segment in self.segments if len(segment)]
         state = self._state()
         if state != self._committed:
-            for name in state.keys() - self._committed:
-                catalog.flush_to_disk(self.folder / name)
-            catalog.publish(self.folder, self.segments)
+            self._publish(state.keys() - self._committed)
             for name in self._committed.keys() - state:
                 _discard(self.folder / name)
         self._committed, self._commit_time = state, time.monotonic()
+
+    def _publish(self, new_names: Iterable[str]) -> None:
+        for name in new_names:
+            catalog.flush_to_disk(self.folder / name)
+        catalog.publish(self.folder, self.segments)
 
     def _state(self) -> dict[str, int]:
         return {segment.name: len(segment) for segment in self.segments}
@@ -105,50 +115,45 @@ def create(folder: Path) -> None:
         catalog.open_segments(folder)  # It was made just now by another writer, or it has lost its catalog.
     elif names and not is_index(folder):
         raise InputError(f"{folder}: not an index, and not empty: give --index a new folder")
-    with _lock_file(folder) as database:
+    with lock_on(folder) as try_to_lock:
         while not is_index(folder):
-            if _try_to_lock(database, folder) and not is_index(folder):
+            if try_to_lock() and not is_index(folder):
                 catalog.publish(folder, [])
 
 
 @contextmanager
-def writing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Writer]:
+def writing(folder: Path) -> Iterator[Writer]:
     """Wait for any other writer. If the block raises, the index stays as of its last commit."""
     catalog.open_segments(folder)  # Put no lock file in a folder that is not a sound index.
-    with _lock_file(folder) as database:
-        if not _try_to_lock(database, folder):
-            on_wait()
-            while not _try_to_lock(database, folder):
+    with lock_on(folder) as try_to_lock:
+        if not try_to_lock():
+            notice(f"{folder}: waiting for another writer")
+            while not try_to_lock():
                 pass
-        _sweep(folder)
-        try:
+        with _swept(folder):
             writer = Writer(folder)
             yield writer
             writer.finish()
-        finally:
-            _sweep(folder)
 
 
-def _lock_file(folder: Path) -> closing[sqlite3.Connection]:
-    """SQLite's lock works on every system and between threads, ends with its process, and is not inherited by forks."""
-    with suppress(FileExistsError):  # To open and close a file that this process has locked would unlock it.
-        (folder / LOCK_FILE).touch(exist_ok=False)
+def upgrade(folder: Path, segments: list[Segment]) -> list[Segment]:
+    """For a reader of an index with old tokens. If it is read-only, or another writer has it, a copy is upgraded."""
+    with suppress(InputError, OSError), lock_on(folder) as try_to_lock:
+        if try_to_lock():
+            with _swept(folder):
+                return Writer(folder).segments
+    notice(f"{folder}: this index was written by an older version of lshsk, and is slow to open until it is writable")
+    with TemporaryDirectory(prefix="lshsk-", ignore_cleanup_errors=True) as spare:  # A mapped file outlives its name.
+        return upgraded(Path(spare), segments)
+
+
+@contextmanager
+def _swept(folder: Path) -> Iterator[None]:
+    _sweep(folder)
     try:
-        return closing(sqlite3.connect(folder / LOCK_FILE, timeout=0.2, isolation_level=None))
-    except sqlite3.Error as error:
-        raise InputError(f"{folder}: cannot write to the index: {LOCK_FILE}: {error}") from error
-
-
-def _try_to_lock(database: sqlite3.Connection, folder: Path) -> bool:
-    """The lock is held until the connection is closed. The write, never committed, fails if the file is read-only."""
-    try:
-        database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE; PRAGMA user_version = 1")
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            return False
-        cause = "it is read-only" if error.sqlite_errorcode == sqlite3.SQLITE_READONLY else error
-        raise InputError(f"{folder}: cannot write to the index: {LOCK_FILE}: {cause}") from error
-    return True
+        yield
+    finally:
+        _sweep(folder)
 
 
 def _sweep(folder: Path) -> None:
@@ -160,7 +165,7 @@ def _sweep(folder: Path) -> None:
 
 
 def _is_draft(path: Path) -> bool:
-    return path.match(f"lshsk-*{DRAFT_SUFFIX}")
+    return path.match(f"*lshsk-*{DRAFT_SUFFIX}")
 
 
 def _discard(path: Path) -> None:
@@ -169,7 +174,7 @@ def _discard(path: Path) -> None:
 
 
 def _weight(segment: Segment) -> int:
-    rows = segment.slot_count + len(segment.columns["shape_digests"])
+    rows = segment.slot_count + len(segment.columns["path_digests"])
     return max(segment.file.size, MERGE_BYTES_A_ROW * rows)
 
 

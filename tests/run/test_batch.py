@@ -6,11 +6,10 @@ import select
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lshsk import LshskError
+from lshsk import DamagedError, LshskError, WorkerError, load
 from lshsk.notices import notice
 from lshsk.run.batch import MAX_CHUNK, run_batch
 
@@ -22,10 +21,21 @@ def test_outcomes_keep_their_order_and_a_failure_stops_nothing(jobs):
     assert [outcome.item for outcome in outcomes if outcome.error] == [-1]
 
 
-def test_notices_stay_with_their_input_on_any_executor():
-    with ThreadPoolExecutor(2) as threads:
-        for executor in None, threads:
-            assert [outcome.notices for outcome in run_batch("abc", notice, 2, executor)] == [["a"], ["b"], ["c"]]
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_notices_stay_with_their_input(jobs):
+    assert [outcome.notices for outcome in run_batch("abc", notice, jobs)] == [["a"], ["b"], ["c"]]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_error_keeps_its_type_and_its_traceback(jobs):
+    for outcome in run_batch([b"PK\3\4 cut short"] * 2, load, jobs):
+        assert type(outcome.error) is DamagedError
+        assert "in load" in outcome.error.__notes__[-1]
+
+
+def test_an_error_that_cannot_leave_its_process_is_still_told():
+    for outcome in run_batch(["raise ValueError(lambda: 0)"] * 2, exec, 2):
+        assert "ValueError" in str(outcome.error)
 
 
 def test_an_endless_stream_is_read_only_a_little_ahead():
@@ -47,7 +57,7 @@ def test_a_worker_that_dies_fails_only_its_input():
     programs = ["1"] * 300 + ["__import__('os')._exit(1)"] + ["2"] * 300
     outcomes = list(run_batch(programs, eval, 2))
     assert [outcome.value for outcome in outcomes] == [1] * 300 + [None] + [2] * 300
-    assert "worker died" in outcomes[300].error
+    assert isinstance(outcomes[300].error, WorkerError)
 
 
 def test_inputs_and_values_larger_than_a_pipe_block_nobody():

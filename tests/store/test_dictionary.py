@@ -66,7 +66,7 @@ def test_a_shape_that_recurs_is_stored_once(tmp_path):
         index.add_images({str(seed): sheet([0, seed], columns=2)})
     summary = index.summary()
     assert (summary["images"], summary["placements"], summary["dictionary"]) == (10, 40, 22)
-    assert sum(len(segment.columns["shape_digests"]) for segment in open_segments(tmp_path)) == 22
+    assert sum(len(segment.columns["path_digests"]) for segment in open_segments(tmp_path)) == 22
     assert [shape[1:] for shape in index.common_shapes(3)] == [(10, 10), (10, 10), (1, 1)]
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 from drawings import answers, counts, drawing, files_of, fill, save
 
-from lshsk import DamagedError, Index, InputError, VersionError
+from lshsk import DamagedError, Index, InputError, VersionError, notices_to
 from lshsk.store import catalog, columns, tasks, writer
 
 CATALOG = "lshsk-index.json"
@@ -128,8 +128,12 @@ def test_a_full_disk_at_any_write_leaves_a_whole_index(run, db, tmp_path):
 
 def test_two_writers_take_turns_and_a_reader_waits_for_neither(db, tmp_path):
     waiting = threading.Event()
-    watcher = mock.Mock(say=lambda message: waiting.set(), successes=iter)
-    second = threading.Thread(target=lambda: Index.open(db).add(fill(tmp_path / "more", [9]), watcher=watcher))
+
+    def second_writer():
+        with notices_to(lambda message: waiting.set()):
+            Index.open(db).add(fill(tmp_path / "more", [9]))
+
+    second = threading.Thread(target=second_writer)
 
     def first_writers_images():
         yield "first", drawing(8)

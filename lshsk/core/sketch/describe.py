@@ -39,7 +39,7 @@ def hex_colors(sketch: Sketch) -> list[str]:
     return ["#" + color.tobytes().hex().removesuffix("ff") for color in sketch.colors]
 
 
-def sentence(curve: Record) -> str:
+def curve_in_words(curve: Record) -> str:
     """One of `describe_curves`' records as words, less its type."""
     wordings = {
         "from": "from ({:g}, {:g})",

@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
@@ -14,28 +15,7 @@ from lshsk.core.picture import Box
 SIDE = 176
 """Of a picture on the page, in CSS pixels."""
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-STYLE = """
-:root { color-scheme: light dark; font: 14px/1.35 system-ui, sans-serif; --mark: #f0177a; --faint: #8885 }
-body { margin: 1.5em }
-h1 { font-size: 1.4em; margin: 0 }
-header label { float: right }
-body:has(#lacking:checked) section:not(.lacking) { display: none }
-section { display: flex; gap: 2em; padding: 1em 6px; border-top: 1px solid var(--faint);
-  content-visibility: auto; contain-intrinsic-size: auto 260px }
-section > div { display: flex; flex-wrap: wrap; gap: 1em; align-content: start }
-section p { margin: 0; width: 100%; opacity: .8; overflow-wrap: anywhere }
-figure { flex: none; position: relative; width: var(--side); margin: 0 }
-figcaption { margin-top: .3em; overflow-wrap: anywhere; white-space: pre-wrap }
-small { display: block; opacity: .7 }
-.folder { direction: rtl; text-align: left; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
-.frame { display: grid; place-items: center; height: var(--side); background: #8881 }
-.view { position: relative; overflow: hidden; outline: 1px solid var(--faint);
-  background: repeating-conic-gradient(#aaa 0 25%, #bbb 0 50%) 0 0 / 12px 12px }
-.view img { display: block; width: 100%; height: 100% }
-.frame > .view + .view { position: absolute; top: -5px; right: -5px; outline: 1px solid #888 }
-.mark { position: absolute; box-sizing: border-box; min-width: 5px; min-height: 5px;
-  border: 2px solid var(--mark); outline: 1px solid #fff }
-"""
+STYLE = Path(__file__).with_suffix(".css").read_text()
 
 
 class View(NamedTuple):

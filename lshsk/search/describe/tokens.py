@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.arrays import join
 from lshsk.search.describe.descriptor import SIZE
-from lshsk.search.describe.edge_map import EdgeMap, centroid_of, edge_map_of, measure, outlines_of
+from lshsk.search.describe.edge_map import EdgeMap, centroid_of, edge_map_of, measure
 from lshsk.search.describe.hyperplanes import codes_of, margins
 from lshsk.search.describe.keypoints import chord_keypoints, thin
 from lshsk.search.describe.orientation import readings
-from lshsk.search.library import TOKEN
+from lshsk.search.library import TOKEN, Outlines
 from lshsk.search.poses import pack_all
-from lshsk.search.records import POSE, Records, join
+from lshsk.search.records import POSE, Records
 
 TOKEN_VERSION = 1
 """Names the keypoints, the descriptor and the hyperplanes together. Tokens of different versions cannot be compared."""
@@ -61,19 +61,18 @@ class Probes(NamedTuple):
         return Probes(np.ascontiguousarray(self.keypoints[::stride]), self.margins[::stride])
 
 
-def tokens_of(sketch: Sketch) -> Records:
-    """The TOKEN records that an image adds to an index."""
-    outlines = outlines_of(sketch)
+def tokens_of(outlines: Outlines) -> Records:
+    """The TOKEN records that an image adds to an index. They depend only on what the index keeps of it."""
     if not len(outlines.curves):
         return np.zeros(0, TOKEN)
     edge_map = measure(outlines, (0, 0), longest_step=2)
-    most = MAX_PROBES + sketch.size[0] * sketch.size[1] // PIXELS_A_TOKEN
+    most = MAX_PROBES + int(outlines.sizes.prod()) // PIXELS_A_TOKEN
     tokens = _tokens(edge_map, _whole_keypoints(edge_map, TOKEN_TURNS), _largest(token_keypoints(edge_map), most))
     solids = _without_hairlines(edge_map)
     if solids is None or not len(tokens):
         return tokens
     more = _tokens(solids, _NO_KEYPOINTS, _largest(token_keypoints(solids, 2 * MIN_TOKEN), most // 2))
-    return join(tokens, more.compress(~_repeats(more, tokens)))
+    return join([tokens, more.compress(~_repeats(more, tokens))])
 
 
 def token_keypoints(edge_map: EdgeMap, smallest: float = MIN_TOKEN) -> Records:
@@ -151,7 +150,7 @@ def _largest(keypoints: Records, most: int) -> Records:
 
 def _hash(edge_map: EdgeMap, whole: Records, parts: Records, slack: float = 0) -> Probes:
     """The top bit keeps whole outlines apart, or a plain circle would be lost among all the round parts of others."""
-    which, keypoints, sketches = readings(edge_map, join(whole, parts), slack)
+    which, keypoints, sketches = readings(edge_map, join([whole, parts]), slack)
     found = margins(sketches, *_hyperplanes())
     found[:, 0] = np.where(which < len(whole), 1 << 30, -1 << 30)
     return Probes(keypoints, found)

@@ -8,7 +8,8 @@ from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints, Longs, Re
 from cython.cimports.lshsk.search.poses import compose, invert, scale_of, unpack
 from cython.cimports.lshsk.search.types import Candidate, CandidatePtr, Candidates, Pairs, Pose, Poses, Word
 
-from lshsk.search.records import CANDIDATE, POSE, Records, join
+from lshsk.core.arrays import join
+from lshsk.search.records import CANDIDATE, POSE, Records
 
 AGREEMENT = declare(Real, 0.2)
 """Poses agree if they differ by less than this: in scale, in radians, and in place as a share of the query's radius."""
@@ -173,7 +174,7 @@ class Shortlist:
     def make_room(self, more: Index) -> None:
         if self.count + more > self.tried.shape[0]:
             more = max(more, self.count)
-            self.tried = join(self.tried.base, np.empty(more, CANDIDATE))
+            self.tried = join([self.tried.base, np.empty(more, CANDIDATE)])
             self.taken = np.concatenate([self.taken.base, np.empty(more, np.uint8)])
             self.earlier = np.concatenate([self.earlier.base, np.empty(more, np.int32)])
 

@@ -1,0 +1,38 @@
+"""Arrays of records, and lists of different lengths kept in one array."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def join(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """As `numpy.concatenate` on arrays of one type, less the time that it takes to compare records' fields."""
+    joined = np.frombuffer(bytearray().join([array.tobytes() for array in arrays]), arrays[0].dtype)
+    return joined.reshape(-1, *arrays[0].shape[1:])
+
+
+class Lists(NamedTuple):
+    """Lists of different lengths, end to end: list i is values[starts[i]:starts[i + 1]]."""
+
+    values: NDArray[Any]
+    starts: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, values: NDArray[Any], lengths: NDArray[Any] | Sequence[int]) -> Self:
+        starts = np.zeros(len(lengths) + 1, np.int64)
+        starts[1:] = lengths
+        return cls(values, starts.cumsum())
+
+    @classmethod
+    def of_arrays(cls, arrays: Sequence[NDArray[Any]]) -> Self:
+        return cls.of(join(arrays), list(map(len, arrays)))
+
+    @classmethod
+    def of_bytes(cls, texts: Sequence[bytes]) -> Self:
+        return cls.of(np.frombuffer(b"".join(texts), np.uint8), list(map(len, texts)))
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return self.starts[1:] - self.starts[:-1]
