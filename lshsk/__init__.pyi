@@ -11,6 +11,8 @@ from lshsk.api.indexing import Member as Member
 from lshsk.api.inspection import describe as describe
 from lshsk.api.inspection import open_subject as open_subject
 from lshsk.api.inspection import plot as plot
+from lshsk.api.rendering import FORMATS as FORMATS
+from lshsk.api.rendering import Exporter as Exporter
 from lshsk.api.rendering import render as render
 from lshsk.api.rendering import render_svg as render_svg
 from lshsk.api.reporting import write_duplicates_report as write_duplicates_report
@@ -41,9 +43,9 @@ from lshsk.errors import WorkerError as WorkerError
 from lshsk.errors import explain as explain
 from lshsk.files.atomic import ExistsError as ExistsError
 from lshsk.files.atomic import write_file as write_file
-from lshsk.files.finding import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from lshsk.files.finding import find_sources as find_sources
 from lshsk.files.finding import read_path_list as read_path_list
+from lshsk.files.kinds import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from lshsk.files.source import STANDARD_STREAM as STANDARD_STREAM
 from lshsk.files.source import Source as Source
 from lshsk.notices import notices_to as notices_to

@@ -23,7 +23,8 @@ from lshsk.classification.specimen import Specimen
 from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError, LshskError, explain
 from lshsk.files.atomic import write_file
-from lshsk.files.finding import IMAGE_SUFFIXES, PathLike, find_sources
+from lshsk.files.finding import PathLike, find_sources
+from lshsk.files.kinds import IMAGE_SUFFIXES
 from lshsk.files.source import Source
 from lshsk.notices import notice
 from lshsk.run.batch import Outcome, Watcher, run_batch

@@ -14,7 +14,8 @@ from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Box
 from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
-from lshsk.files.finding import INDEX_MARKER, PathLike
+from lshsk.files.finding import PathLike
+from lshsk.files.kinds import INDEX_MARKER
 from lshsk.notices import notice
 from lshsk.run.batch import Watcher
 from lshsk.store.dictionary import Census, CommonPath

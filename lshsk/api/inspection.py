@@ -9,7 +9,7 @@ from PIL import Image
 
 from lshsk.api import sketching
 from lshsk.api.indexing import Index
-from lshsk.api.sources import AnySketch, Input, read
+from lshsk.api.sources import Input, as_source, read
 from lshsk.classification import model_file
 from lshsk.classification.model_file import Model
 from lshsk.core.picture import Picture
@@ -18,9 +18,10 @@ from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch.describe import describe_curves, hex_colors
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import LeafKind, leaves
-from lshsk.files.finding import is_index
-from lshsk.files.source import STANDARD_STREAM, Source
-from lshsk.files.stored.npz import member_names
+from lshsk.core.sketches import AnySketch
+from lshsk.files.kinds import is_index
+from lshsk.files.source import Source
+from lshsk.files.stored import npz
 
 Subject = Input | Index | Model
 Record = dict[str, Any]
@@ -61,30 +62,16 @@ def plot(subject: Subject) -> Image.Image:
 def open_subject(subject: Subject) -> AnySketch | Index | Model:
     if isinstance(subject, Index | Model):
         return subject
-    if source := _source_of(subject):
+    if isinstance(subject, str | os.PathLike | bytes | Source):
+        source = as_source(subject)
         if source.data is None and is_index(source.name):
             return Index.open(source.name)
-        if (data := _model_bytes(source)) is not None:
-            return model_file.loads(data)
+        with suppress(OSError), source.open() as file:  # Reading it as a sketch reports why it cannot be opened.
+            if "model" in npz.holds(file):
+                file.seek(0)
+                return model_file.loads(file.read())
     found = read(subject)
     return sketching.sketch(found) if isinstance(found, Picture) else found
-
-
-def _source_of(subject: Input) -> Source | None:
-    if isinstance(subject, bytes):
-        return Source(STANDARD_STREAM, data=subject)
-    if isinstance(subject, str | os.PathLike):
-        return Source(os.fspath(subject))
-    return subject if isinstance(subject, Source) else None
-
-
-def _model_bytes(source: Source) -> bytes | None:
-    """None for anything else, even a file that cannot be opened: reading it as a sketch reports that."""
-    with suppress(OSError), source.open() as file:
-        if any(name.startswith("model") for name in member_names(file)):
-            file.seek(0)
-            return file.read()
-    return None
 
 
 def _describe_sketch(sketch: Sketch) -> Record:

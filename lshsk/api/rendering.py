@@ -1,18 +1,58 @@
-"""Rebuilding sketches as pixels or as SVG, at any size."""
+"""Rebuilding sketches as pixels or as files of other formats, at any size."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 
 from PIL import Image
 
 from lshsk.api import sketching
 from lshsk.api.cropping import clip
-from lshsk.api.sources import AnySketch, Input, draw, read
-from lshsk.core.picture import Box, Picture, check_size
-from lshsk.core.sketch.model import Sketch
+from lshsk.api.sources import Input, read
+from lshsk.core.picture import Picture, check_size
+from lshsk.core.sketches import AnySketch, draw
 from lshsk.errors import InputError
 from lshsk.files.writers.png import to_image
+from lshsk.files.writers.table import WRITERS, View
 
 Size = tuple[int, int] | int
+FORMATS = tuple(WRITERS)
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """Call it on a sketch or an image for the bytes of a file in one of `FORMATS`. The options are `render`'s."""
+
+    format: str = "png"
+    _: KW_ONLY
+    scale: float | None = None
+    size: Size | None = None
+    region: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        if self.format not in WRITERS:
+            raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {self.format}")
+        if self.scale is not None and self.size is not None:
+            raise InputError("give a scale or a size, not both")
+        if self.scale is not None and not self.scale > 0:
+            raise InputError(f"the scale must be above 0, not {self.scale:g}")
+        if self.size is not None and min([self.size] if isinstance(self.size, int) else self.size) < 1:
+            raise InputError("the size must be at least 1 pixel each way")
+
+    def __call__(self, sketch: Input) -> bytes:
+        return WRITERS[self.format].write(*self._view(sketch))
+
+    def _view(self, sketch: Input) -> tuple[AnySketch, View]:
+        found = read(sketch)
+        box = None if self.region is None else clip(self.region, found.size)
+        sides = (box.width, box.height) if box else found.size
+        if self.size is None or isinstance(self.size, int):
+            zoom = self.size / max(sides) if self.size else self.scale or 1
+            width, height = (max(1, side * zoom) for side in sides)
+        else:
+            width, height = self.size
+        check_size(width, height)
+        view = View((round(width), round(height)), box)
+        return sketching.sketch(found) if isinstance(found, Picture) else found, view
 
 
 def render(
@@ -22,41 +62,12 @@ def render(
 
     `size` is (width, height), or one number for the longer side. A label mask comes back with its own values.
     """
-    return to_image(draw(*_view(sketch, scale, size, region)))
+    found, view = Exporter(scale=scale, size=size, region=region)._view(sketch)
+    return to_image(draw(found, view.size, view.region))
 
 
 def render_svg(
     sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
 ) -> str:
     """As `render`, but as the text of an SVG with one closed path for each region."""
-    from lshsk.files.writers import svg
-
-    found, pixels, box = _view(sketch, scale, size, region)
-    if not isinstance(found, Sketch):
-        raise InputError("a simple sketch has no curves to write as SVG")
-    return svg.dumps(found, pixels, box).decode()
-
-
-def check_options(scale: float | None, size: Size | None) -> None:
-    if scale is not None and size is not None:
-        raise InputError("give a scale or a size, not both")
-    if scale is not None and not scale > 0:
-        raise InputError(f"the scale must be above 0, not {scale:g}")
-    if size is not None and min([size] if isinstance(size, int) else size) < 1:
-        raise InputError("the size must be at least 1 pixel each way")
-
-
-def _view(
-    sketch: Input, scale: float | None, size: Size | None, region: Sequence[float] | None
-) -> tuple[AnySketch, tuple[int, int], Box | None]:
-    check_options(scale, size)
-    found = read(sketch)
-    box = None if region is None else clip(region, found.size)
-    sides = (box.width, box.height) if box else found.size
-    if size is None or isinstance(size, int):
-        zoom = size / max(sides) if size else scale or 1
-        width, height = (max(1, side * zoom) for side in sides)
-    else:
-        width, height = size
-    check_size(width, height)
-    return sketching.sketch(found) if isinstance(found, Picture) else found, (round(width), round(height)), box
+    return Exporter("svg", scale=scale, size=size, region=region)(sketch).decode()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lshsk.api.cropping import crop, whole_pixels
-from lshsk.api.sources import AnySketch, Input, as_picture, read
+from lshsk.api.sources import Input, as_picture, read
 from lshsk.core.picture import Picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketches import AnySketch
 from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.errors import InputError
 from lshsk.files.atomic import write_file

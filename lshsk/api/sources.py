@@ -1,41 +1,39 @@
 """Whatever a caller has in hand (a path, bytes, an image, an array, a spec or a sketch) as pixels or as curves."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.core.picture import Box, Picture
-from lshsk.core.simple.sketch import SimpleSketch
+from lshsk.core.picture import Picture
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketches import AnySketch, draw
 from lshsk.errors import InputError, LshskError
-from lshsk.files.finding import is_index
+from lshsk.files.kinds import HEAD_BYTES, is_index, sniff
 from lshsk.files.readers.pixels import from_array
 from lshsk.files.readers.raster import from_image
-from lshsk.files.readers.reading import read_picture
 from lshsk.files.source import STANDARD_STREAM, Source
-from lshsk.files.stored.npz import ZIP_MAGIC, is_npz
 
-AnySketch = Sketch | SimpleSketch
 File = str | os.PathLike[str] | bytes | Source
 Input = File | Image.Image | NDArray[Any] | Mapping[str, Any] | Picture | AnySketch
 
 
 def read(image: Input) -> Picture | AnySketch:
     """The input as it is: pixels, or a stored sketch."""
-    if isinstance(image, Picture | Sketch | SimpleSketch):
+    if isinstance(image, Picture | AnySketch):
         return image
-    if isinstance(image, Source):
-        return _read_source(image)
-    if isinstance(image, bytes):
-        return _read_source(Source(STANDARD_STREAM, data=image))
+    if isinstance(image, bytes | Source):
+        return _read_source(as_source(image))
     if isinstance(image, str | os.PathLike):
-        with _naming(image):
-            return _read_source(Source(os.fspath(image)))
+        try:
+            return _read_source(as_source(image))
+        except LshskError as error:
+            raise type(error)(f"{image}: {error}") from error
+        except OSError as error:
+            raise InputError(f"{image}: {error.strerror}") from error
     if isinstance(image, Image.Image):
         return from_image(image)
     if isinstance(image, np.ndarray):
@@ -45,6 +43,12 @@ def read(image: Input) -> Picture | AnySketch:
 
         return draw_spec(image)
     raise InputError(f"a {type(image).__name__} is not a path, an image, an array, a shape spec or a sketch")
+
+
+def as_source(file: File) -> Source:
+    if isinstance(file, bytes):
+        return Source(STANDARD_STREAM, data=file)
+    return file if isinstance(file, Source) else Source(os.fspath(file))
 
 
 def load(file: File) -> AnySketch:
@@ -69,39 +73,12 @@ def as_sketch(image: Input) -> Sketch:
     return found if isinstance(found, Sketch) else trace(as_picture(found))
 
 
-def draw(sketch: AnySketch, size: tuple[int, int] | None = None, region: Box | None = None) -> Picture:
-    if isinstance(sketch, SimpleSketch):
-        from lshsk.core.simple.render import render_simple
-
-        return render_simple(sketch, size, region)
-    from lshsk.core.sketch.render import render
-
-    return render(sketch, size, region)
-
-
 def _read_source(source: Source) -> Picture | AnySketch:
-    with _open(source) as file:
-        is_sketch = is_npz(file.read(len(ZIP_MAGIC)))
+    if source.data is None and source.path.is_dir():
+        raise InputError(f"this is {'an index' if is_index(source.name) else 'a folder'}, not an image")
+    with source.open() as file:
+        if not (head := file.read(HEAD_BYTES)):
+            raise InputError("the file is empty")
         file.seek(0)
-        if not is_sketch:
-            return read_picture(source, file)
-        from lshsk.files.stored.sketch_file import loads
-
-        return loads(file.read())
-
-
-def _open(source: Source) -> IO[bytes]:
-    try:
-        return source.open()
-    except IsADirectoryError:
-        raise InputError(f"this is {'an index' if is_index(source.name) else 'a folder'}, not an image") from None
-
-
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except LshskError as error:
-        raise type(error)(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        found: Picture | AnySketch = sniff(head, source.name).module.read(file, source)
+    return found

@@ -34,7 +34,7 @@ def dumps(model: Model) -> bytes:
 
 
 def loads(data: bytes) -> Model:
-    arrays = npz.unpack(data) if npz.is_npz(data) else {}
+    arrays = npz.unpack(data) if data.startswith(b"PK") else {}
     if HEADER not in arrays:
         if any(re.fullmatch(r"model\d+", name) for name in arrays):
             raise VersionError("this model was written by a newer lshsk: upgrade to use it")

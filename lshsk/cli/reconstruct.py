@@ -1,27 +1,20 @@
 """`lshsk reconstruct`."""
 
 import re
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lshsk.api.rendering import Size, check_options, render, render_svg
+from lshsk import FORMATS, Exporter, InputError
 from lshsk.cli.options import AsJson, FilesFrom, Force, Jobs, Null, Output, Region, gather
 from lshsk.cli.outputs import Destination, Outputs, Product
-from lshsk.core.picture import Box
-from lshsk.errors import InputError
-from lshsk.files.finding import IMAGE_SUFFIXES
+from lshsk.files.kinds import IMAGE_SUFFIXES
 from lshsk.files.source import Source
-from lshsk.files.writers.png import encode_png
 from lshsk.run.batch import run_batch
 
-
-class Format(StrEnum):
-    png = "png"
-    svg = "svg"
+Format = Annotated[str | None, typer.Option("--format", metavar="|".join(FORMATS), help="Default: as -o ends, or png.")]
 
 
 def reconstruct(
@@ -37,7 +30,7 @@ def reconstruct(
     scale: Annotated[float | None, typer.Option(metavar="F", help="Enlarge by this factor.")] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="In pixels; one number is the longer side.")] = None,
     region: Region = None,
-    kind: Annotated[Format | None, typer.Option("--format", help="Default: as -o ends, or png.")] = None,
+    kind: Format = None,
     force: Force = False,
     files_from: FilesFrom = None,
     null: Null = False,
@@ -48,31 +41,27 @@ def reconstruct(
 
     Example: lshsk reconstruct logo.npz -o big.png --scale 4
     """
-    pixels = None if size is None else _parse_size(size)
-    check_options(scale, pixels)
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
-    work = partial(_make, kind, scale, pixels, region)
+    work = partial(_make, Exporter(kind, scale=scale, size=None if size is None else _parse_size(size), region=region))
     outputs = Outputs(gather(inputs, files_from, null, sketches_only=True), destination, f".{kind}", force)
     outputs.produce(partial(run_batch, work=work, jobs=jobs), as_json, ["bytes"])
 
 
-def _parse_size(text: str) -> Size:
+def _parse_size(text: str) -> tuple[int, int] | int:
     match = re.fullmatch(r"(\d{1,12})(?:[xX](\d{1,12}))?", text)
     if not match:
         raise InputError(f"--size takes pixels such as 1024x768 or 1024, not {text}")
     return (int(match[1]), int(match[2])) if match[2] else int(match[1])
 
 
-def _choose_format(asked: Format | None, file: str | None) -> Format:
+def _choose_format(asked: str | None, file: str | None) -> str:
     suffix = Path(file or "").suffix.lower()
-    kind = asked or (Format.svg if suffix == ".svg" else Format.png)
+    kind = asked or (suffix[1:] if suffix[1:] in FORMATS else "png")
     if suffix in (*IMAGE_SUFFIXES, ".npz", ".pdf", ".eps") and suffix != f".{kind}":
         raise InputError(f"{file} would hold {kind.upper()}: end its name in .{kind}")
     return kind
 
 
-def _make(kind: Format, scale: float | None, size: Size | None, region: Box | None, source: Source) -> Product:
-    if kind is Format.svg:
-        return render_svg(source, scale=scale, size=size, region=region).encode(), {}
-    return encode_png(render(source, scale=scale, size=size, region=region)), {}
+def _make(export: Exporter, source: Source) -> Product:
+    return export(source), {}

@@ -1,14 +1,16 @@
 """Pixels, as every reader returns them and every sketcher takes them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.errors import LimitError
+from lshsk.errors import InputError, LimitError
 
 MAX_PIXELS = 300_000_000
+BAND_PIXELS = 1 << 20
 
 
 class Box(NamedTuple):
@@ -49,8 +51,16 @@ class Picture:
 
 
 def check_size(width: float, height: float) -> None:
+    if not width or not height:
+        raise InputError("the image has no pixels")
     if not width * height <= MAX_PIXELS:
         raise LimitError(f"{width:.0f}x{height:.0f} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def bands(height: int, width: float, multiple: int = 1) -> Iterator[slice]:
+    """Runs of rows, small enough that copies of one do not count beside the whole image."""
+    rows = max(1, int(BAND_PIXELS / width) // multiple) * multiple
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def premultiply(colors: NDArray[Any]) -> NDArray[np.float32]:

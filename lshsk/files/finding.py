@@ -2,10 +2,8 @@
 
 import codecs
 import io
-import json
 import os
 import re
-import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,26 +11,11 @@ from pathlib import Path
 from typing import IO
 
 from lshsk.errors import InputError
-from lshsk.files.readers.tiff import count_pages
+from lshsk.files.kinds import HEAD_BYTES, INDEX_MARKER, STORED, Reader, by_name, is_index, sniff
 from lshsk.files.source import STANDARD_STREAM, Source
-from lshsk.files.stored.npz import member_names
-
-INDEX_MARKER = "lshsk-index.json"
-TIFF_SUFFIXES = (".tif", ".tiff")
-IMAGE_SUFFIXES = (
-    *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".gif", ".webp", ".avif", ".svg", ".svgz", *TIFF_SUFFIXES),
-    *(".bmp", ".dib", ".ico", ".cur", ".icns", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".jp2", ".j2k", ".jpx"),
-    *(".tga", ".pcx", ".psd", ".qoi", ".dds", ".sgi", ".ras", ".xbm", ".xpm"),
-)
-SKETCH_MEMBERS = ("sketch", "simple")
-SPEC_SIGN = re.compile(r'"shapes"\s*:\s*\[(\s*\]|.*"type")', re.DOTALL)
 
 PathLike = str | os.PathLike[str]
 Identity = tuple[int, int]
-
-
-def is_index(path: PathLike) -> bool:
-    return Path(path, INDEX_MARKER).is_file()
 
 
 def find_sources(
@@ -44,14 +27,12 @@ def find_sources(
     images. With `sketches_only` they find every sketch and nothing else.
     """
     search = _FolderSearch([os.fspath(path) for path in skip], sketches_only)
-    for path in paths:
-        name = os.fspath(path)
-        mode = _mode(name)
+    for name in (os.fspath(path) for path in paths):
         if name == STANDARD_STREAM:
             yield from _pages(Source(name, data=sys.stdin.buffer.read()))
-        elif stat.S_ISFIFO(mode):
+        elif os.path.exists(name) and Path(name).is_fifo():
             yield from _pages(Source(name, data=Path(name).read_bytes()))
-        elif stat.S_ISDIR(mode) and not is_index(name):
+        elif os.path.isdir(name) and not is_index(name):
             for found in search.walk(name):
                 yield from _pages(Source(found, folder=name))
         else:
@@ -73,13 +54,6 @@ def read_path_list(file: IO[bytes], null: bool = False) -> Iterator[str]:
         yield rest
 
 
-def _mode(name: str) -> int:
-    try:
-        return os.stat(name).st_mode
-    except OSError:
-        return 0
-
-
 def identity(name: str) -> Identity | None:
     try:
         status = os.stat(name)
@@ -89,9 +63,10 @@ def identity(name: str) -> Identity | None:
 
 
 def _pages(source: Source) -> list[Source]:
-    if source.name.lower().endswith(TIFF_SUFFIXES) or (source.data or b"").startswith((b"II", b"MM")):
+    reader = by_name(source.name) if source.data is None else sniff(source.data[:HEAD_BYTES], source.name)
+    if reader and reader.is_paged:
         with suppress(OSError), source.open() as file:
-            return [source._replace(page=page + 1) for page in range(count_pages(file))] or [source]
+            return [source._replace(page=page + 1) for page in range(reader.module.count_pages(file))] or [source]
     return [source]
 
 
@@ -108,7 +83,8 @@ class _FolderSearch:
         try:
             with os.scandir(folder) as entries:
                 # Pipes and devices would block. A broken link stays, to be reported.
-                listed = {e.name: _is_folder(e) for e in entries if e.is_symlink() or e.is_file() or e.is_dir()}
+                usable = [entry for entry in entries if entry.is_symlink() or entry.is_file() or entry.is_dir()]
+            listed = {entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir() for entry in usable}
         except OSError:
             yield folder
             return
@@ -127,39 +103,20 @@ class _FolderSearch:
     def _wanted(self, folder: str, listed: dict[str, bool]) -> list[str]:
         # macOS keeps the metadata of a.png in ._a.png on foreign disks and in archives.
         files = [name for name, is_folder in listed.items() if not is_folder and not name.startswith("._")]
-        images = [] if self.sketches_only else [name for name in files if _is_image(folder, name)]
-        archives = [name for name in files if name.lower().endswith(".npz")]
+        kinds = {name: reader for name in files if (reader := by_name(name))}
+        archives = [name for name in kinds if kinds[name] is STORED]
+        others = [] if self.sketches_only else [name for name in kinds if kinds[name] is not STORED]
+        images = [name for name in others if _is_ours(kinds[name], folder, name)]
         stems = {*images, *(name.rpartition(".")[0] for name in images)} if archives else set()
-        paged = {stem for name in images if name.lower().endswith(TIFF_SUFFIXES) for stem in (name, Path(name).stem)}
+        paged = {stem for name in images if kinds[name].is_paged for stem in (name, Path(name).stem)}
         lone = [name for name in archives if name[:-4] not in stems and re.sub(r"-p\d+$", "", name[:-4]) not in paged]
-        sketches = [name for name in lone if _may_be_sketch(Path(folder, name))]
+        sketches = [name for name in lone if _is_ours(STORED, folder, name)]
         return [*images, *sketches, *(name for name, is_folder in listed.items() if is_folder)]
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return stat.S_ISDIR(_mode(entry.path)) if entry.is_symlink() else entry.is_dir()
-
-
-def _is_image(folder: str, name: str) -> bool:
-    lower = name.lower()
-    return lower.endswith(IMAGE_SUFFIXES) or (lower.endswith(".json") and _may_be_spec(Path(folder, name)))
-
-
-def _may_be_spec(path: Path) -> bool:
-    """Judged without parsing, so that a spec with a slip in it is reported and package.json is not."""
-    try:
-        with path.open("rb") as file:
-            head = file.read(16384)
-    except OSError:
-        return False
-    return bool(SPEC_SIGN.search(head.decode(json.detect_encoding(head), "ignore")))
-
-
-def _may_be_sketch(path: Path) -> bool:
-    """False for models and other programs' arrays, true for a damaged file, which must be reported."""
-    try:
-        with path.open("rb") as file:
-            names = member_names(file)
-    except OSError:
-        return True
-    return not names or any(name.startswith(SKETCH_MEMBERS) for name in names)
+def _is_ours(reader: Reader, folder: str, name: str) -> bool:
+    """True for a file that cannot be opened, which must be reported."""
+    if reader.shares_suffix:
+        with suppress(OSError), Path(folder, name).open("rb") as file:
+            return bool(reader.module.is_ours(file))
+    return True

@@ -4,7 +4,10 @@ import io
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from lshsk.errors import LimitError
+
 STANDARD_STREAM = "-"
+MAX_TEXT_BYTES = 100_000_000
 
 
 class Source(NamedTuple):
@@ -30,3 +33,10 @@ class Source(NamedTuple):
 
     def open(self) -> IO[bytes]:
         return open(self.name, "rb") if self.data is None else io.BytesIO(self.data)
+
+
+def read_text(file: IO[bytes]) -> bytes:
+    data = file.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise LimitError(f"an SVG or a shape spec may hold at most {MAX_TEXT_BYTES // 10**6} MB")
+    return data

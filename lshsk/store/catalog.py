@@ -13,7 +13,7 @@ from typing import Any
 
 from lshsk.errors import DamagedError, InputError, VersionError
 from lshsk.files.atomic import draft_in
-from lshsk.files.finding import INDEX_MARKER
+from lshsk.files.kinds import INDEX_MARKER
 from lshsk.search.describe.tokens import TOKEN_VERSION
 from lshsk.store.columns import SUFFIX
 from lshsk.store.segment import Segment

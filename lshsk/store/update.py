@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshsk.errors import InputError, LshskError, WorkerError, explain
-from lshsk.files.finding import find_sources, is_index
+from lshsk.files.finding import find_sources
+from lshsk.files.kinds import is_index
 from lshsk.files.source import Source
 from lshsk.run.batch import Outcome, Watcher, run_chunks
 from lshsk.store.catalog import open_segments

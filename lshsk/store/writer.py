@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from lshsk.errors import InputError
 from lshsk.files.atomic import DRAFT_SUFFIX
-from lshsk.files.finding import is_index
+from lshsk.files.kinds import is_index
 from lshsk.notices import notice
 from lshsk.store import catalog
 from lshsk.store.columns import SUFFIX

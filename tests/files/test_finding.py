@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from lshsk import InputError
-from lshsk.files.finding import INDEX_MARKER, find_sources, read_path_list
+from lshsk.files.finding import find_sources, read_path_list
+from lshsk.files.kinds import INDEX_MARKER
 from lshsk.files.stored import npz
 
 SKETCH = npz.pack({"sketch1": np.zeros(1, np.uint8)})

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Box, Picture
+from lshsk.core.picture import Box, Picture, bands
 from lshsk.core.sketch.insets import make_insets
 from lshsk.core.sketch.model import DOT, Sketch
-from lshsk.core.sketch.render import Painter, bands, render
+from lshsk.core.sketch.render import Painter, render
 from lshsk.core.sketch.residuals import compare
 
 BLOCK = 32
@@ -41,7 +41,8 @@ def check(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
     painter = Painter(sketch)
     dense = np.zeros((-(-height // BLOCK), -(-width // BLOCK)), bool)
     dots, total, worst = [], 0.0, 0.0
-    for top, bottom in bands(height, width, BLOCK):
+    for band in bands(height, width, BLOCK):
+        top, bottom = band.start, band.stop
         drawn = np.empty((bottom - top, width, picture.channels), np.uint8)
         painter.draw_unscaled(Box(0, top, width, bottom - top), drawn)
         failures = np.zeros(drawn.shape[:2], np.uint8)
@@ -76,9 +77,9 @@ def with_insets(sketch: Sketch, picture: Picture, boxes: list[Box], bound: Bound
     sketch = replace(sketch, dots=dots, insets=insets)
     (width, height), total, worst = picture.size, 0.0, 0.0
     measure_only = Bound(255, strict=bound.strict)._asdict()
-    for top, bottom in bands(height, width / 8):
-        drawn = render(sketch, region=Box(0, top, width, bottom - top)).pixels
-        errors = compare(picture.pixels, top, drawn, measure_only, np.empty(drawn.shape[:2], np.uint8))
+    for band in bands(height, width / 8):
+        drawn = render(sketch, region=Box(0, band.start, width, band.stop - band.start)).pixels
+        errors = compare(picture.pixels, band.start, drawn, measure_only, np.empty(drawn.shape[:2], np.uint8))
         total, worst = total + errors["total"], max(worst, errors["worst"])
     return Checked(sketch, total / (width * height), worst)
 

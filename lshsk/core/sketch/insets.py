@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.core.picture import Box, Picture
+from lshsk.core.picture import Box, Picture, bands
 from lshsk.core.sketch.model import Inset
 from lshsk.errors import DamagedError
 
 MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
-STRIP_PIXELS = 2**23
+BANDS_IN_INSET = 8
 
 
 def make_insets(picture: Picture, box: Box, tolerance: int) -> list[Inset]:
@@ -22,8 +22,7 @@ def make_insets(picture: Picture, box: Box, tolerance: int) -> list[Inset]:
     step = 2 * (tolerance if picture.channels % 2 else tolerance // 2) + 1
     coarse = np.minimum((np.arange(256) + step // 2) // step * step, 255).astype(np.uint8)
     coarse[255] = 255
-    rows = max(1, STRIP_PIXELS // width)
-    strips = [Box(x, top, width, min(rows, y + height - top)) for top in range(y, y + height, rows)]
+    strips = [Box(x, y + rows.start, width, rows.stop - rows.start) for rows in bands(height, width / BANDS_IN_INSET)]
     return [Inset(strip, _smallest_png(coarse[picture.pixels[window_of(strip)]])) for strip in strips]
 
 

@@ -1,21 +1,18 @@
 """Draw a sketch, or a region of it, at any size. Large pictures are drawn in bands, so memory is that of the result."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.core.picture import Box, Picture, check_size, premultiply
+from lshsk.core.picture import Box, Picture, bands, check_size, premultiply
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.sketch.insets import paste_inset
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.raster import changes_along_rows, sum_to_pixels
 from lshsk.core.sketch.shading import shade
-
-BAND_PIXELS = 2**20
 
 
 def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> Picture:
@@ -27,21 +24,16 @@ def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | No
     painter = Painter(sketch)
     pixels = np.empty((height, width, sketch.channels), np.uint8)
     row_height = region.height / height
-    for top, bottom in bands(height, max(width, region.width * row_height if len(sketch.dots) else 0)):
-        box = Box(region.x, region.y + top * row_height, region.width, (bottom - top) * row_height)
+    for rows in bands(height, max(width, region.width * row_height if len(sketch.dots) else 0)):
+        box = Box(region.x, region.y + rows.start * row_height, region.width, (rows.stop - rows.start) * row_height)
         if unscaled:
-            painter.draw_unscaled(box, pixels[top:bottom])
-            add_dots(sketch.dots, box, pixels[top:bottom])
+            painter.draw_unscaled(box, pixels[rows])
+            add_dots(sketch.dots, box, pixels[rows])
         else:
-            painter.draw_scaled(box, pixels[top:bottom])
+            painter.draw_scaled(box, pixels[rows])
     for inset in sketch.insets:
         paste_inset(inset, pixels, region, sketch.labels is None)
     return Picture(pixels, sketch.labels)
-
-
-def bands(height: int, width: float, multiple: int = 1) -> Iterator[tuple[int, int]]:
-    rows = max(1, int(BAND_PIXELS / width) // multiple) * multiple
-    return ((top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def dots_within(dots: NDArray[Any], box: Box) -> NDArray[Any]:

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Box
+from lshsk.core.picture import Box, bands
 from lshsk.core.polynomials import monomials, pixel_centers
 from lshsk.core.sketch.model import Shading
-from lshsk.core.sketch.render import bands
 from lshsk.core.sketch.shading import shade
 
 GRID = 24
@@ -38,8 +37,8 @@ def divide_by_light(field: NDArray[np.uint8], light: Shading) -> None:
     """In place, on gray or on luma and chroma."""
     height, width, channels = field.shape
     xs, ys = pixel_centers(width, 0, width), pixel_centers(height, 0, height)
-    for top, bottom in bands(height, width):
-        gain = 1 / shade(light, xs, ys[top:bottom])[..., 0]
+    for rows in bands(height, width):
+        gain = 1 / shade(light, xs, ys[rows])[..., 0]
         for channel, zero in zip(range(channels), (0, 128, 128), strict=False):
-            plane = field[top:bottom, :, channel]
+            plane = field[rows, :, channel]
             plane[:] = ((plane - np.float32(zero)) * gain + np.float32(zero + 0.5)).clip(0, 255)

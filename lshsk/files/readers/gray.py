@@ -1,40 +1,35 @@
 """One channel of any depth, to 8 bits. Label masks are recognized here, since scaled as light they would be blank."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from lshsk.core.picture import Labels, Picture
+from lshsk.core.picture import Labels, Picture, bands
 from lshsk.errors import LimitError
-from lshsk.files.readers.scans import count_steps, levels_in
+from lshsk.files.readers.scans import count_steps
 
 SMALL = 32
 """Levels below this all look black, so they are likelier to be numbers than shades."""
 MAX_LABELS = 256
 IGNORE_LABEL = 255
-STRIP_PIXELS = 1 << 20
 LEVEL_STEP = 257
 """65535 / 255."""
-
-
-def strips(height: int, width: int) -> Iterator[slice]:
-    """Bands of rows, small enough that copies of one do not count beside the whole image."""
-    rows = max(3, STRIP_PIXELS // width)
-    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def gray_picture(gray: NDArray[Any]) -> Picture:
     if gray.dtype == np.uint8:
         gray = np.require(gray, requirements=["C", "W"])
-        if _is_crisp(gray) and _are_byte_labels(values := levels_in(gray)) and not _is_gradient(gray, values):
+        values = np.flatnonzero(Image.fromarray(gray).histogram() if _is_crisp(gray) else [])
+        if _are_byte_labels(values) and not _is_gradient(gray, values):
             return _mask(gray, Labels(tuple(values.tolist())))
         return Picture(gray[..., None])
     if gray.dtype.kind == "f" or gray.min() < 0 or gray.max() > 65535:
         return _from_any_range(gray)
     present = np.zeros(65536, bool)
-    for rows in strips(*gray.shape):
+    for rows in bands(*gray.shape):
         present[gray[rows]] = True
     values = np.flatnonzero(present)
     if _are_deep_labels(values) and _is_crisp(gray) and not _is_gradient(gray, values):
@@ -66,7 +61,7 @@ def _are_deep_labels(values: NDArray[np.intp]) -> bool:
 
 def _is_crisp(gray: NDArray[Any]) -> bool:
     """Whether values jump from region to region. In a dark picture they pass through the values between, or jitter."""
-    counts = [count_steps(gray[rows].astype(np.uint16, order="C")) for rows in strips(*gray.shape)]
+    counts = [count_steps(gray[rows].astype(np.uint16, order="C")) for rows in bands(*gray.shape)]
     steps, ramps = map(sum, zip(*counts, strict=True))
     return ramps <= 0.12 * steps and steps <= 0.7 * gray.size + 64
 
@@ -77,7 +72,7 @@ def _is_gradient(gray: NDArray[Any], values: NDArray[np.intp]) -> bool:
         return False
     ranks = np.searchsorted(values, np.arange(values[-1] + 1)).astype(np.int32)
     steps = jumps = 0
-    for rows in strips(*gray.shape):
+    for rows in bands(*gray.shape):
         for axis in 0, 1:
             gaps = np.abs(np.diff(ranks.take(gray[rows]), axis=axis))
             steps += int(np.count_nonzero(gaps))
@@ -93,7 +88,7 @@ def _mask(gray: NDArray[Any], labels: Labels) -> Picture:
 
 def _from_any_range(gray: NDArray[Any]) -> Picture:
     """0 to 1 and 0 to 255 mean what they usually do. Any other range is stretched from black to white."""
-    ranges = [(strip.min(), strip.max()) for rows in strips(*gray.shape) for strip in [_finite(gray[rows])]]
+    ranges = [(strip.min(), strip.max()) for rows in bands(*gray.shape) for strip in [_finite(gray[rows])]]
     low, high = float(np.min(ranges)), float(np.max(ranges))
     if low >= 0 and high <= 255:
         low, high = 0, 1 if high <= 1 else 255
@@ -107,6 +102,6 @@ def _finite(strip: NDArray[Any]) -> NDArray[np.float64]:
 
 def _map(gray: NDArray[Any], to_levels: Callable[[NDArray[Any]], NDArray[Any]]) -> NDArray[np.uint8]:
     pixels = np.empty((*gray.shape, 1), np.uint8)
-    for rows in strips(*gray.shape):
+    for rows in bands(*gray.shape):
         pixels[rows, :, 0] = to_levels(gray[rows])
     return pixels

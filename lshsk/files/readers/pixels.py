@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.core.picture import Picture, check_size
+from lshsk.core.picture import BAND_PIXELS, Picture, bands, check_size
 from lshsk.errors import InputError
-from lshsk.files.readers.gray import STRIP_PIXELS, from_16_bits, gray_picture, strips
+from lshsk.files.readers.gray import from_16_bits, gray_picture
 from lshsk.files.readers.scans import fewest_channels
 
 ORIENTATION_TAG = 0x0112
@@ -33,17 +33,17 @@ class Decoded(NamedTuple):
 
 def decode(image: Image.Image) -> Decoded:
     """Turned upright, and with any transparency as an alpha channel."""
-    _check_shape(*image.size)
+    check_size(*image.size)
     image.load()
     width, height = image.size  # Loading turns a TIFF upright, and may find an icon larger than it claims.
     has_alpha, turn = image.has_transparency_data, UPRIGHT.get(_orientation(image))
-    if width * height <= STRIP_PIXELS and not turn:
+    if width * height <= BAND_PIXELS and not turn:
         return Decoded(_samples(image, has_alpha), has_alpha)
     swap, down, right = turn or (0, 1, 1)
     pixel = _samples(image.crop((0, 0, 1, 1)), has_alpha)
     samples = np.empty(((width, height) if swap else (height, width)) + pixel.shape[2:], pixel.dtype)
     as_stored = samples[::down, ::right].swapaxes(0, swap)
-    for rows in strips(height, width):
+    for rows in bands(height, width):
         as_stored[rows] = _samples(image.crop((0, rows.start, width, rows.stop)), has_alpha)
     return Decoded(samples, has_alpha)
 
@@ -54,24 +54,18 @@ def from_array(array: NDArray[Any]) -> Picture:
     if array.ndim not in (2, 3) or not 1 <= channels <= 4 or array.dtype.kind not in "buif":
         raise InputError(f"an array of {array.dtype} with shape {array.shape} is not an image")
     height, width = array.shape[:2]
-    _check_shape(width, height)
+    check_size(width, height)
     if array.dtype == bool:
         array = array * np.uint8(255)
     if channels == 1:
         return gray_picture(np.asarray(array).reshape(height, width))
     samples = np.empty((height, width, 4), np.uint8)
     top = _full_scale(array)
-    for rows in strips(height, width):
+    for rows in bands(height, width):
         strip = array[rows] if array.dtype == np.uint8 else np.rint(array[rows] * (255 / top))
         for place, channel in enumerate((0, 0, 0, 1) if channels == 2 else range(channels)):
             samples[rows, :, place] = strip[..., channel]
     return Decoded(samples, has_alpha=channels != 3).picture()
-
-
-def _check_shape(width: int, height: int) -> None:
-    if not width or not height:
-        raise InputError("the image has no pixels")
-    check_size(width, height)
 
 
 def _full_scale(array: NDArray[Any]) -> int:

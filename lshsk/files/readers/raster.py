@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, UnidentifiedImageError
 
-from lshsk.core.picture import MAX_PIXELS, Picture, check_size
+from lshsk.core.picture import MAX_PIXELS, Picture, bands, check_size
 from lshsk.errors import InputError, LimitError, LshskError
-from lshsk.files.readers import tiff
-from lshsk.files.readers.gray import strips
 from lshsk.files.readers.pixels import Decoded, decode
+from lshsk.files.source import Source
 from lshsk.notices import notice
 
 # Pillow refuses at twice this figure, also for images inside icons and animations.
@@ -25,20 +24,19 @@ ANIMATED = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
 LOW_DEPTH_STEPS = {"L;2": 85, "L;4": 17}
 
 
-def read_raster(file: IO[bytes], page: int | None = None) -> Picture:
-    with _in_our_words():
-        decoded = _decode_file(file, page)
+def read(file: IO[bytes], source: Source) -> Picture:
+    with in_our_words():
+        decoded = _decode_file(file)
     return decoded.picture()
 
 
 def from_image(image: Image.Image) -> Picture:
-    with _in_our_words():
-        decoded = decode(image)
-    return decoded.picture()
+    with in_our_words():
+        return decode(image).picture()
 
 
 @contextmanager
-def _in_our_words() -> Iterator[None]:
+def in_our_words() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -52,19 +50,13 @@ def _in_our_words() -> Iterator[None]:
         raise InputError(f"the image is cut short or damaged ({error})") from error
 
 
-def _decode_file(file: IO[bytes], page: int | None) -> Decoded:
-    image = Image.open(tiff.starting_at_page(file, page) if page and page > 1 else file)
+def _decode_file(file: IO[bytes]) -> Decoded:
+    image = Image.open(file)
     check_size(*image.size)
     if image.format in RUN_CODE:
         raise InputError(f"{image.format} files are programs and are not run: export it as SVG or PNG")
-    if getattr(image, "is_animated", False):
-        if image.format in ANIMATED:
-            notice("an animation: only its first frame is read")
-        elif image.format == "TIFF" and page is None:
-            notice("a TIFF of several pages: only its first page is read")
-    if image.format == "TIFF":
-        with tiff.heeding_libtiff():
-            image.load()
+    if image.format in ANIMATED and getattr(image, "is_animated", False):
+        notice("an animation: only its first frame is read")
     return _decode_png(image, file) if image.format == "PNG" else decode(image)
 
 
@@ -95,4 +87,4 @@ def _decode_with_deep_key(image: ImageFile.ImageFile, file: IO[bytes]) -> Decode
 
 
 def _matches(samples: NDArray[Any], color: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.concatenate([(samples[rows, :, :3] == color).all(axis=2) for rows in strips(*samples.shape[:2])])
+    return np.concatenate([(samples[rows, :, :3] == color).all(axis=2) for rows in bands(*samples.shape[:2])])

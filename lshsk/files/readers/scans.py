@@ -5,7 +5,7 @@ import numpy as np
 from cython import address, cfunc, nogil
 from cython.cimports.libc.stdint import int32_t, uint16_t
 from cython.cimports.libc.string import memcmp
-from cython.cimports.lshsk.core.types import Bytes, Bytes2D, ConstBytes, Index, Shorts2D
+from cython.cimports.lshsk.core.types import Bytes, ConstBytes, Index, Shorts2D
 from numpy.typing import NDArray
 
 
@@ -82,16 +82,3 @@ def count_steps(gray: Shorts2D) -> tuple[int, int]:
 @nogil
 def _is_between(before: uint16_t, value: uint16_t, after: uint16_t) -> int32_t:
     return ((before < value) & (value < after)) | ((before > value) & (value > after))
-
-
-def levels_in(gray: Bytes2D) -> NDArray[np.intp]:
-    """The distinct levels, in order."""
-    present = np.zeros(256, np.uint8)
-    seen: Bytes = present
-    y: Index
-    x: Index
-    with nogil:
-        for y in range(gray.shape[0]):
-            for x in range(gray.shape[1]):
-                seen[gray[y, x]] = 1
-    return np.flatnonzero(present)

@@ -1,8 +1,11 @@
 """SVG files, drawn by resvg once their size is checked and their links to other files are cut."""
 
+import gzip
 import io
 import os
 import re
+import zlib
+from typing import IO, cast
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -10,19 +13,26 @@ import resvg_py
 
 from lshsk.core.picture import Picture, check_size
 from lshsk.errors import InputError, LimitError
-from lshsk.files.readers.raster import read_raster
+from lshsk.files.readers import raster
+from lshsk.files.source import Source, read_text
 from lshsk.notices import notice
 
 MIN_SIDE, ICON_SIDE = 64, 256
 """A drawing under the first, or with no size, is drawn at the second: at 24 pixels its curves would be lost."""
 MAX_DEPTH = 200
+GZIP_MAGIC = b"\x1f\x8b"
 PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16, "ex": 8}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
-def read_svg(data: bytes) -> Picture:
+def read(file: IO[bytes], source: Source) -> Picture:
+    data = read_text(file)
     try:
+        if data.startswith(GZIP_MAGIC):
+            data = read_text(cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(data))))
         root = ElementTree.fromstring(data.lstrip() if data.lstrip().startswith(b"<?xml") else data)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError("the compressed file is cut short or damaged") from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"the SVG is cut short or is not valid XML ({error})") from error
     if _name(root.tag) != "svg":
@@ -41,7 +51,7 @@ def read_svg(data: bytes) -> Picture:
         )
     except ValueError as error:
         raise InputError(f"the SVG cannot be drawn ({error})") from error
-    return read_raster(io.BytesIO(png))
+    return raster.read(io.BytesIO(png), source)
 
 
 def _name(tag: str) -> str:

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any
 
 from PIL import ImageColor
 
 from lshsk.core.picture import Picture, check_size
 from lshsk.errors import InputError
 from lshsk.files.readers.pixels import Decoded
+from lshsk.files.source import Source, read_text
 from lshsk.files.spec.fields import Field
 from lshsk.files.spec.painting import Color, Layer, paint
 from lshsk.files.spec.shapes import Axes, Ellipse, Intersection, Polygon, Polynomial, Region
@@ -30,12 +31,19 @@ GEOMETRY = {
     "intersection": ("of",),
     "polynomial": ("terms",),
 }
+SPEC_SIGN = re.compile(r'"shapes"\s*:\s*\[(\s*\]|.*"type")', re.DOTALL)
 FACTOR = re.compile(r"([xy])(?:(?:\^|\*\*)(\d{1,9}))?\*?")
 
 
-def read_spec(data: bytes) -> Picture:
+def is_ours(file: IO[bytes]) -> bool:
+    """Judged without parsing, so that a spec with a slip in it is reported and package.json is not."""
+    head = file.read(16384)
+    return bool(SPEC_SIGN.search(head.decode(json.detect_encoding(head), "ignore")))
+
+
+def read(file: IO[bytes], source: Source) -> Picture:
     try:
-        return draw_spec(json.loads(data, object_pairs_hook=_without_repeats))
+        return draw_spec(json.loads(read_text(file), object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
     except UnicodeDecodeError as error:

@@ -4,7 +4,6 @@ import io
 import math
 import struct
 import zipfile
-import zlib
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -15,13 +14,6 @@ from numpy.typing import NDArray
 from lshsk.errors import DamagedError, LimitError
 
 MAX_BYTES = 2_000_000_000
-ZIP_MAGIC = b"PK\x03\x04"
-ZIP_VERSION = 20
-FIRST_DAY_OF_1980 = 0x21
-
-
-def is_npz(data: bytes) -> bool:
-    return data.startswith(ZIP_MAGIC)
 
 
 def pack(arrays: Mapping[str, NDArray[Any]], compress: bool = False) -> bytes:
@@ -30,18 +22,13 @@ def pack(arrays: Mapping[str, NDArray[Any]], compress: bool = False) -> bytes:
     `numpy.savez` spends about 270 bytes on a member, which is half an icon's sketch. This spends 150 and its name.
     """
     _check_length(sum(array.nbytes for array in arrays.values()))
-    members, directory = bytearray(), bytearray()
-    for key, array in arrays.items():
-        name, plain = key.encode("ascii"), _npy_header(array) + array.tobytes()
-        stored = zlib.compress(plain, wbits=-15) if compress else plain
-        method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-        sizes = len(stored), len(plain), len(name), 0
-        facts = struct.pack("<5H3I2H", ZIP_VERSION, 0, method, 0, FIRST_DAY_OF_1980, zlib.crc32(plain), *sizes)
-        directory += struct.pack("<4sH26s10xI", b"PK\x01\x02", ZIP_VERSION, facts, len(members)) + name
-        members += ZIP_MAGIC + facts + name
-        members += stored
-    end = struct.pack("<4s4x2H2I2x", b"PK\x05\x06", len(arrays), len(arrays), len(directory), len(members))
-    return b"".join((members, directory, end))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, array in arrays.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system = 0  # Or the bytes would differ on Windows.
+            archive.writestr(member, _npy_header(array) + array.tobytes(), zipfile.ZIP_DEFLATED if compress else None)
+    return packed.getvalue()
 
 
 def unpack(data: bytes) -> dict[str, NDArray[Any]]:
@@ -57,13 +44,13 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
         raise DamagedError("the file is cut short or damaged, or is not an .npz of plain arrays") from error
 
 
-def member_names(file: IO[bytes]) -> list[str]:
-    """Empty for a file that is not a whole zip."""
+def holds(file: IO[bytes]) -> set[str]:
+    """The members' names, less their versions. Empty for a file that is not a whole zip."""
     try:
         with zipfile.ZipFile(file) as archive:
-            return archive.namelist()
+            return {name.removesuffix(".npy").rstrip("0123456789") for name in archive.namelist()}
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return []
+        return set()
 
 
 def _check_length(length: int) -> None:

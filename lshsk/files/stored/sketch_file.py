@@ -1,23 +1,34 @@
 """Sketches of either method as `.npz` files. A member's name gives the kind and the format's version."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import IO
 
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketches import AnySketch
 from lshsk.errors import InputError, VersionError
+from lshsk.files.source import Source
 from lshsk.files.stored import npz
 from lshsk.files.stored.sketch_columns import MEMBER
 from lshsk.files.stored.sketch_writer import to_arrays
 
-if TYPE_CHECKING:
-    from lshsk.core.simple.sketch import SimpleSketch
+METHODS = ("sketch", "simple")
 
 
 def dumps(sketch: Sketch) -> bytes:
     return npz.pack(to_arrays(sketch))
 
 
-def loads(data: bytes) -> "Sketch | SimpleSketch":
+def is_ours(file: IO[bytes]) -> bool:
+    """False for models and other programs' arrays, true for a damaged file, which must be reported."""
+    members = npz.holds(file)
+    return not members or not members.isdisjoint(METHODS)
+
+
+def read(file: IO[bytes], source: Source) -> AnySketch:
+    return loads(file.read())
+
+
+def loads(data: bytes) -> AnySketch:
     from lshsk.files.stored import simple_file, sketch_reader
 
     arrays = npz.unpack(data)
@@ -27,8 +38,5 @@ def loads(data: bytes) -> "Sketch | SimpleSketch":
         return simple_file.from_arrays(arrays)
     if any(re.fullmatch(r"sketch\d+", name) for name in arrays):
         raise VersionError("the sketch was written by a newer lshsk: upgrade to open it")
-    raise InputError(
-        "this is a model, not a sketch"
-        if any(name.startswith("model") for name in arrays)
-        else "this .npz holds no sketch"
-    )
+    is_model = any(name.startswith("model") for name in arrays)
+    raise InputError("this is a model, not a sketch" if is_model else "this .npz holds no sketch")

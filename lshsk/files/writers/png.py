@@ -7,6 +7,12 @@ import numpy as np
 from PIL import Image
 
 from lshsk.core.picture import Picture
+from lshsk.core.sketches import AnySketch, draw
+from lshsk.files.writers.table import View
+
+
+def write(sketch: AnySketch, view: View) -> bytes:
+    return encode_png(to_image(draw(sketch, view.size, view.region)))
 
 
 def to_image(picture: Picture) -> Image.Image:

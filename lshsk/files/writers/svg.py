@@ -14,9 +14,14 @@ from lshsk.core.sketch.model import Shading, Sketch
 from lshsk.files.writers.svg_fills import attributes, color_attributes, image_element, paint_server
 from lshsk.files.writers.svg_paths import DECIMALS, number, path_data
 from lshsk.files.writers.svg_traps import traps
+from lshsk.files.writers.table import View
 
 TRAP_DEPTH, DEEPEST_TRAP = 2.0, 16.0
 """In pixels of the sketch or of the output, whichever are larger; and at most so many of the sketch's."""
+
+
+def write(sketch: Sketch, view: View) -> bytes:
+    return dumps(sketch, view.size, view.region)
 
 
 def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:

@@ -11,7 +11,6 @@ from PIL import Image, ImageOps
 from lshsk import InputError, LimitError
 from lshsk.api.sources import as_picture
 from lshsk.files.finding import find_sources
-from lshsk.files.readers import gray
 from lshsk.files.source import Source
 from lshsk.notices import collect_notices
 
@@ -65,7 +64,7 @@ def test_a_cmyk_jpeg_is_not_inverted():
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation_is_applied_once(orientation, kind, monkeypatch):
-    monkeypatch.setattr(gray, "STRIP_PIXELS", 20)
+    monkeypatch.setattr("lshsk.core.picture.BAND_PIXELS", 20)
     image = Image.fromarray(NOISE[..., :3])
     image.getexif()[0x0112] = orientation
     data = saved(image, kind, exif=image.getexif(), lossless=True)

@@ -1,0 +1,63 @@
+"""The kinds of file that can be read. To add one, write its module and give it a row in `READERS`."""
+
+import os
+import re
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+INDEX_MARKER = "lshsk-index.json"
+HEAD_BYTES = 1024
+BLANKS = rb"[\xef\xbb\xbf\xfe\xff\0\s]*"
+"""What may stand before the first character of a text in UTF-8, -16 or -32."""
+
+
+class Reader(NamedTuple):
+    name: str
+    """Its module, which has `read(file, source)` and is imported when first needed."""
+    signature: bytes
+    """A pattern for the start of the file."""
+    suffixes: str
+    """The names that a folder search takes."""
+    is_paged: bool = False
+    """Then the module has `count_pages(file)`."""
+    shares_suffix: bool = False
+    """With other programs' files. Then the module has `is_ours(file)`."""
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"lshsk.files.{self.name}")
+
+
+STORED = Reader("stored.sketch_file", rb"PK\x03\x04", "npz", shares_suffix=True)
+SPEC = Reader("spec.parsing", BLANKS + rb"[{[]", "json", shares_suffix=True)
+RASTER = Reader(
+    "readers.raster",
+    b"",
+    "png apng jpg jpeg jpe jfif gif webp avif bmp dib ico cur icns pbm pgm ppm pnm pfm jp2 j2k jpx "
+    "tga pcx psd qoi dds sgi ras xbm xpm",
+)
+READERS = (
+    STORED,
+    Reader("readers.svg", BLANKS + rb"<|\x1f\x8b", "svg svgz"),
+    Reader("readers.tiff", rb"II[*+]\0|MM\0[*+]", "tif tiff", is_paged=True),
+    SPEC,
+    RASTER,
+)
+BY_SUFFIX = {f".{suffix}": reader for reader in READERS for suffix in reader.suffixes.split()}
+IMAGE_SUFFIXES = tuple(suffix for suffix, reader in BY_SUFFIX.items() if not reader.shares_suffix)
+
+
+def by_name(name: str) -> Reader | None:
+    return BY_SUFFIX.get(name[name.rfind(".") :].lower())
+
+
+def sniff(head: bytes, name: str) -> Reader:
+    """A file is judged by its contents. Only a spec, which people type, can be too wrong at its start for that."""
+    reader = next(reader for reader in READERS if re.match(reader.signature, head))
+    return SPEC if reader is RASTER and by_name(name) is SPEC else reader
+
+
+def is_index(path: str | os.PathLike[str]) -> bool:
+    return Path(path, INDEX_MARKER).is_file()
