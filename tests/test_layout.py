@@ -36,7 +36,8 @@ def test_imports_run_one_way():
 
 def test_geometry_knows_nothing_of_sketches():
     names = {name for path in (ROOT / "core" / "geometry").glob("*.py") for name in imports(path)}
-    assert {name for name in names if not name.startswith(("core.geometry.", "core.types.", "errors."))} == set()
+    below = "core.geometry.", "core.types.", "core.polynomials."
+    assert {name for name in names if not name.startswith(below)} == set()
 
 
 def test_the_commands_call_the_public_api_and_nothing_else():

@@ -126,5 +126,5 @@ def _indexed_image(index: Index, source: Source) -> tuple[Image.Image, list[str]
     image = Image.new("L", size, 255)
     pen = ImageDraw.Draw(image)
     for points in points_at(curves, np.linspace(-1, 1, 13)):
-        pen.line((points - 0.5).ravel().tolist(), 0, width=max(2, max(size) // 1500))
+        pen.line((points.view(float) - 0.5).tolist(), 0, width=max(2, max(size) // 1500))
     return image, [DRAWN_FROM_INDEX]

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CurveArray, sample
-from lshsk.core.geometry.polylines import gaps, polyline
+from lshsk.core.arrays import join
+from lshsk.core.geometry.curves import CurveArray, sample, shifted
+from lshsk.core.geometry.paths import gaps, path_starts, polyline, split_paths
+from lshsk.core.geometry.polygons import Points
 from lshsk.core.lsh import axis_aligned
-from lshsk.core.sketch.placing import center, join_paths, path_bounds
+from lshsk.core.sketch.placing import center
 from lshsk.core.sketch.quantize import STEPS
 
 MIN_COPIES = 3
@@ -26,14 +28,14 @@ BUCKET_WIDTH = 0.1
 
 def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
     """A loop that lies within `tolerance` pixels of a shifted earlier one is replaced by that."""
-    bounds = path_bounds(curves)
+    bounds = path_starts(curves)
     first, last = curves.take(bounds[:-1]), curves.take(bounds[1:] - 1)
     loops = np.flatnonzero((first["x0"] == last["x1"]) & (first["y0"] == last["y1"]) & (np.diff(bounds) > 2))
     if len(loops) < 2:
         return curves
     centroids, moments = _centered_moments(curves, bounds)
     keys = axis_aligned(moments.shape[1], TABLES, BUCKET_WIDTH).keys(moments[loops]).tolist()
-    paths = [curves[start:stop] for start, stop in pairwise(bounds.tolist())]
+    paths = split_paths(curves)
     centered = center(curves, bounds)[0]
     table: dict[tuple[int, ...], list[int]] = {}
     originals: dict[bytes, int | None] = {}
@@ -51,8 +53,9 @@ def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
                 bucket.append(loop)
         if (original := originals[form]) is not None:
             shift = np.round((centroids[loop] - centroids[original]) * STEPS) / STEPS
-            paths[loop] = _shifted(paths[original], shift, first["path"][loop])
-    return join_paths(paths)
+            paths[loop] = shifted(paths[original], complex(shift))
+            paths[loop]["path"] = first["path"][loop]
+    return join(paths)
 
 
 def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -60,26 +63,18 @@ def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[ND
     samples = sample(curves, 1.0)
     owner = np.searchsorted(bounds, samples["curve"], "right") - 1
     weights = samples["length"] / np.bincount(owner, samples["length"])[owner]
-    centroids = np.stack([np.bincount(owner, weights * samples[axis]) for axis in "xy"], axis=1)
-    x, y = samples["x"] - centroids[owner, 0], samples["y"] - centroids[owner, 1]
+    centroids = np.bincount(owner, weights * samples["x"]) + 1j * np.bincount(owner, weights * samples["y"])
+    x, y = samples["x"] - centroids.real[owner], samples["y"] - centroids.imag[owner]
     return centroids, np.sqrt([np.bincount(owner, weights * along**2) for along in (x, y, x + y, x - y)]).T
 
 
-def _run_together(one: NDArray[np.float64], other: NDArray[np.float64], tolerance: float) -> bool:
+def _run_together(one: Points, other: Points, tolerance: float) -> bool:
     there = gaps(one, other, 3 * tolerance)
     return bool(
         there.max() < 3 * tolerance
         and there.mean() < tolerance / 2
         and gaps(other, one, 3 * tolerance).max() < 3 * tolerance
     )
-
-
-def _shifted(path: CurveArray, shift: NDArray[np.float64], number: int) -> CurveArray:
-    copy = path.copy()
-    for end in ("x0", "y0", "x1", "y1"):
-        copy[end] += shift["xy".index(end[0])]
-    copy["path"] = number
-    return copy
 
 
 def merge_paths(curves: CurveArray) -> tuple[CurveArray, NDArray[Any]]:
@@ -91,7 +86,7 @@ def merge_stroked_paths(
     curves: CurveArray, widths: Mapping[int, float]
 ) -> tuple[CurveArray, NDArray[Any], dict[int, float]]:
     """The same with the Sketch's `widths`, given the width of each `path` that is a stroke."""
-    bounds = path_bounds(curves)
+    bounds = path_starts(curves)
     centered, placements = center(curves, bounds)
     data, size = centered.tobytes(), centered.itemsize
     pens = [widths.get(path) for path in curves["path"][bounds[:-1]].tolist()]

@@ -9,7 +9,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lshsk.core.polynomials import monomials
+from lshsk.core.geometry.implicit import Taubin
+from lshsk.core.polynomials import exponents, monomials
 from lshsk.errors import InputError
 
 MAX_DEGREE = 8
@@ -27,20 +28,14 @@ def polynomial_sketch(points: ArrayLike, values: ArrayLike, degree: int) -> Floa
 def boundary_sketch(points: ArrayLike, degree: int = 2) -> Floats:
     """The polynomial that is zero on a curve, from points on any part of it: a unit vector in the same order.
 
-    It minimizes the sum of p² over the sum of |∇p|², which is about the squared distance to the curve (Taubin's fit).
     The sign is the one that makes it negative at the points' centroid: inside, for an ellipse.
     """
     x, y = np.asarray(points, float).T
-    terms = monomials(x, y, degree)
-    _require(terms.shape[1] - 1, len(terms))
-    step = 1e-5
-    slopes = [monomials(x + dx, y + dy, degree) - monomials(x - dx, y - dy, degree) for dx, dy in step * np.eye(2)]
-    means = terms[:, 1:].mean(axis=0)
-    whitening = np.linalg.pinv(np.linalg.qr(np.concatenate(slopes)[:, 1:], mode="r"), 1e-9)
-    if np.linalg.matrix_rank(whitening) < len(whitening):
+    _require(len(exponents(degree)) - 1, len(x))
+    fit = Taubin(x + 1j * y, np.ones(len(x)), degree)
+    if fit.is_ambiguous:
         raise InputError(f"these points lie on a curve of degree below {degree}: use that degree")
-    rest = whitening @ np.linalg.svd(np.linalg.qr((terms[:, 1:] - means) @ whitening, mode="r"))[2][-1]
-    sketch = np.concatenate([[-means @ rest], rest])
+    sketch = fit.best()
     inside = monomials(x.mean(), y.mean(), degree) @ sketch if degree > 1 else sketch[0]
     return np.asarray(sketch / math.copysign(np.linalg.norm(sketch), -inside))
 

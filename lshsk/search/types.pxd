@@ -94,8 +94,6 @@ ctypedef Pair[::1] Pairs
 ctypedef Candidate[::1] Candidates
 ctypedef Candidate* CandidatePtr
 ctypedef int16_t[:, ::1] Levels2D
-ctypedef const int16_t[:, ::1] ConstLevels2D
-ctypedef const int32_t[::1] ConstInts
 ctypedef const uint32_t[::1] ConstSlots
 ctypedef const int64_t[::1] ConstLongs
 ctypedef const uint64_t[::1] ConstWords

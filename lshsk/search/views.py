@@ -1,14 +1,13 @@
 """Whether a query can match at all, and other ways to see it: with a margin, without a blot, or completed."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
-from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, points_at, sample
+from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, bounds, points_at, sample
+from lshsk.core.sketch.frame import whole_frame
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.placing import on_frame
 from lshsk.core.stable import boundary_sketch
 from lshsk.errors import InputError
 from lshsk.search.describe.edge_map import EdgeMap, PaintStats
@@ -20,7 +19,7 @@ _QUARTERS = np.linspace(-1, 1, 5)
 def why_unsearchable(outline: CurveArray) -> str | None:
     if not len(outline):
         return "it has no outline to look for: it is blank, or all soft shading"
-    points = points_at(outline, _QUARTERS) @ np.array([1, 1j])
+    points = points_at(outline, _QUARTERS)
     if np.abs(np.diff(points)).sum() < SHORTEST_OUTLINE:
         return "it holds only a speck, which is too small to have a shape"
     points -= points.mean()
@@ -33,7 +32,7 @@ def why_unsearchable(outline: CurveArray) -> str | None:
 
 def is_cropped_tight(sketch: Sketch, outline: CurveArray) -> bool:
     """Whether the outline reaches all four sides, or would but for strokes that run along them."""
-    points, size = points_at(outline, _QUARTERS).reshape(-1, 2), np.array(sketch.size)
+    points, size = bounds(outline).reshape(-1, 2), np.array(sketch.size)
     return bool((np.maximum(points.min(axis=0), size - points.max(axis=0)) < 2 + 0.04 * size.max()).all())
 
 
@@ -41,8 +40,10 @@ def padded(sketch: Sketch) -> CurveArray | None:
     """The outline with the commonest paint laid around the image, or None if that adds no edge."""
     borders = sketch.borders()
     paper = int(_areas(sketch, borders).argmax())
-    rim = [(*ends, 0, Kind.LINE, paper, paint, 0) for ends, paint in _rim(sketch.size, borders) if paint != paper]
-    return join([sketch.outline(), np.array(rim, CURVE)]) if rim else None
+    rim = whole_frame(borders[on_frame(borders, *sketch.size)], sketch.size)
+    rim["left"] = paper
+    rim = rim[rim["right"] != paper]
+    return join([sketch.outline(), rim]) if len(rim) else None
 
 
 def uncovered(outline: CurveArray, stats: PaintStats) -> CurveArray | None:
@@ -81,19 +82,3 @@ def _areas(sketch: Sketch, borders: CurveArray) -> NDArray[np.float64]:
     areas = (on_left - on_right).astype(float)
     areas[0] += sketch.size[0] * sketch.size[1]
     return areas
-
-
-def _rim(size: tuple[int, int], borders: CurveArray) -> Iterator[tuple[tuple[float, ...], int]]:
-    """The frame, clockwise, in stretches of one paint: (x0, y0, x1, y1) and that paint."""
-    width, height = size
-    straight = borders[borders["kind"] == Kind.LINE]
-    for start, end in pairwise([(0, 0), (width, 0), (width, height), (0, height), (0, 0)]):
-        axis = int(start[0] == end[0])
-        along, across, level = "xy"[axis], "yx"[axis], start[1 - axis]
-        lines = straight[(straight[f"{across}0"] == level) & (straight[f"{across}1"] == level)]
-        low, high = np.sort([lines[f"{along}0"], lines[f"{along}1"]], axis=0)
-        stops = sorted({start[axis], end[axis], *low.tolist(), *high.tolist()}, reverse=start[axis] > end[axis])
-        for a, b in pairwise(stops):
-            over = lines[(low < (a + b) / 2) & ((a + b) / 2 < high)]
-            paint = int(max(over["left"][0], over["right"][0])) if len(over) else 0
-            yield ((level, a, level, b) if axis else (a, level, b, level)), paint

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.classification.features.disks import clearances, roll
-from lshsk.core.sketch.faces import Points, contains
+from lshsk.core.geometry.polygons import Points, contains, resample, side_lengths, signed_area
 from lshsk.core.sketch.figure import Figure
 
 CRACK, BAY = 0.12, 0.3
@@ -25,8 +25,8 @@ def boundaries(figure: Figure, count: int) -> list[Points]:
     parts = figure.parts[:MAX_PARTS]
     loops = [part.outer.polygon for part in parts if part.outer.area > 0.01 * parts[0].outer.area]
     loops = loops or [np.array([0, 1, 1 + 1j, 1j])]
-    step = sum(_steps(loop).sum() for loop in loops) / MAX_SAMPLES
-    loops = [_resample(loop, _steps(loop), 3 + int(_steps(loop).sum() / step)) for loop in loops]
+    step = sum(side_lengths(loop).sum() for loop in loops) / MAX_SAMPLES
+    loops = [resample(loop, 3 + int(side_lengths(loop).sum() / step)) for loop in loops]
     radius = float(np.concatenate(loops).std())
     return [_normalized(loop, count) for loop in (loops[0], *(_closed(loops, size * radius) for size in (CRACK, BAY)))]
 
@@ -44,7 +44,7 @@ def by_turning(boundary: Points) -> Points:
     headings = _blurred(np.roll(boundary, -1) - boundary)
     turns = _blurred(abs(np.angle(np.roll(headings, -1) * np.roll(headings, 1).conj())))
     shares = (1 - TURNING_SHARE) / len(boundary) + TURNING_SHARE * turns / (turns.sum() + 1e-9)
-    return _resample(boundary, shares, len(boundary))
+    return resample(boundary, len(boundary), shares)
 
 
 def widths(boundary: Points) -> Points:
@@ -63,22 +63,12 @@ def _closed(loops: list[Points], radius: float) -> Points:
         is_done = contains(rounds[-1], np.array([loop[0] for loop in loops]))
         is_done[owners[touched]] = True
         loops = [loop for loop, done in zip(loops, is_done, strict=True) if not done]
-    return max(rounds, key=lambda loop: (loop.conj() * np.roll(loop, -1)).imag.sum())
+    return max(rounds, key=signed_area)
 
 
 def _normalized(loop: Points, count: int) -> Points:
-    points = _resample(loop, _steps(loop), 4 * count).reshape(count, 4).mean(axis=1)
+    points = resample(loop, 4 * count).reshape(count, 4).mean(axis=1)
     return np.asarray((points - points.mean()) / (points.std() + 1e-9))
-
-
-def _resample(loop: Points, steps: NDArray[np.float64], count: int) -> Points:
-    """At equal intervals of a measure that grows by `steps[i]` from point i to the next."""
-    along = np.append(0, steps.cumsum())
-    return np.asarray(np.interp(np.arange(count) * along[-1] / count, along, np.append(loop, loop[0])))
-
-
-def _steps(loop: Points) -> NDArray[np.float64]:
-    return np.abs(np.diff(loop, append=loop[0]))
 
 
 def _blurred(values: NDArray[Any]) -> NDArray[Any]:

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import sample
+from lshsk.core.geometry.curves import lengths, sample
 from lshsk.core.geometry.ellipses import ellipse_within
-from lshsk.core.sketch.border2 import chords
 from lshsk.core.sketch.figure import Figure
 
 SAMPLES = 1500
@@ -48,7 +47,7 @@ def _edge_samples(figure: Figure) -> tuple[NDArray[np.complex128], NDArray[np.co
     """Each sample's place, its piece of curve as a vector, and its weight, which is less on a faint edge."""
     curves = np.concatenate([figure.edges, figure.cropped])
     contrasts = np.append(figure.contrast(figure.edges["left"], figure.edges["right"]), np.ones(len(figure.cropped)))
-    samples = sample(curves, chords(curves).sum() / SAMPLES + 0.05)
+    samples = sample(curves, lengths(curves).sum() / SAMPLES + 0.05)
     samples = samples[samples["length"] > 1e-6]
     steps = (samples["ny"] - 1j * samples["nx"].astype(float)) * samples["length"]
     weights = np.minimum(contrasts.astype(float) / FULL_CONTRAST, 1)[samples["curve"]]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lshsk.classification.features.boundary import boundaries, by_turning, rounded, widths
 from lshsk.classification.features.dictionary import Matrix, learn_entries, nearest_entries
-from lshsk.core.sketch.faces import Points
+from lshsk.core.geometry.polygons import Points
 from lshsk.core.sketch.figure import Figure
 
 Contours = NDArray[np.complex64]

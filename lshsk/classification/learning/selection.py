@@ -15,8 +15,8 @@ from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.features.families import FAMILIES
 from lshsk.classification.learning.ridge import Classes, solve_exactly
 from lshsk.classification.specimen import Specimen
+from lshsk.core.geometry.curves import lengths
 from lshsk.core.picture import premultiply
-from lshsk.core.sketch.border2 import chords
 
 Choice = tuple[str, ...]
 
@@ -57,7 +57,7 @@ def first_guess(specimen: Specimen) -> Choice:
     if ((levels - redrawn) ** 2).mean() > MAX_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
     boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
-    return SILHOUETTES if boundary > 0.8 * chords(figure.edges).sum() else ICONS
+    return SILHOUETTES if boundary > 0.8 * lengths(figure.edges).sum() else ICONS
 
 
 def worth_trying(start: Choice) -> Choice:
@@ -87,8 +87,8 @@ def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Ch
 
 def _try(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> _Trial:
     joined = np.sum([products[name] for name in choice], axis=0)
-    lengths = np.sqrt(joined.diagonal() + 1e-6)
-    _, scores = solve_exactly(joined / lengths / lengths[:, None], classes)
+    norms = np.sqrt(joined.diagonal() + 1e-6)
+    _, scores = solve_exactly(joined / norms / norms[:, None], classes)
     is_wrong = scores.argmax(axis=1) != classes
     return _Trial(choice, is_wrong[np.bincount(classes)[classes] > 1], _blind(choice, products, classes))
 

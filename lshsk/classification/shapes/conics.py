@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.classification.shapes.fit import Fit, Outline, degrees, pixels, place, within
+from lshsk.core.geometry.implicit import Taubin
+from lshsk.core.geometry.polygons import Points
 from lshsk.core.polynomials import monomials
-from lshsk.core.sketch.faces import Points
 
 Array = NDArray[np.float64]
 
@@ -47,37 +48,26 @@ class ConicFit(NamedTuple):
     """Positive inside the shape."""
 
 
-class _Moments:
-    """Taubin's fit: minimize Σ p² / Σ |∇p|² over the samples, which is an eigenproblem in any subspace."""
+class _Fitter:
+    """The best conic for an outline, in any subspace."""
 
     def __init__(self, outline: Outline) -> None:
         weights = outline.lengths / outline.lengths.sum()
         self.origin = complex(weights @ outline.points)
         self.scale = outline.rms(np.abs(outline.points - self.origin))
         z = (outline.points - self.origin) / self.scale
-        terms = monomials(z.real, z.imag, 2)[:, 1:]
-        self.means = weights @ terms
-        self.values = (terms - self.means).T * weights @ (terms - self.means)
-        uu, uv, vv = self.means[2:]
-        self.slopes = np.eye(5)
-        self.slopes[2:, 2:] = [[4 * uu + 1e-9, 2 * uv, 0], [2 * uv, 1, 2 * uv], [0, 2 * uv, 4 * vv + 1e-9]]
+        self.taubin = Taubin(z, weights, 2)
 
     def best(self, subspace: Array) -> Conic:
-        c = self._solve(subspace)[1] @ subspace
-        return Conic(np.array([-self.means @ c, *c]), self.origin, self.scale)
+        return Conic(self.taubin.best(subspace), self.origin, self.scale)
 
     def best_parabola(self) -> Conic:
         """Parabolas with one direction of axis form a subspace. Close in on the best direction."""
         angle = 0.0
         for reach in np.pi / 2 / 12.0 ** np.arange(4):
             angles = angle + np.linspace(-reach, reach, 25)
-            angle = angles[self._solve(_parabolas(angles))[0].argmin()]
+            angle = angles[self.taubin.solve(_parabolas(angles))[0].argmin()]
         return self.best(_parabolas(np.array([angle]))[0])
-
-    def _solve(self, subspaces: Array) -> tuple[Array, Array]:
-        whiten = np.linalg.inv(np.linalg.cholesky(subspaces @ self.slopes @ subspaces.mT))
-        errors, vectors = np.linalg.eigh(whiten @ subspaces @ self.values @ subspaces.mT @ whiten.mT)
-        return errors[..., 0], (whiten.mT @ vectors)[..., 0]
 
 
 def _parabolas(angles: Array) -> Array:
@@ -89,18 +79,18 @@ def _parabolas(angles: Array) -> Array:
 
 def fit_conic(outline: Outline, is_closed: bool) -> ConicFit | None:
     """A half-plane comes back facing either way."""
-    moments = _Moments(outline)
-    line = moments.best(LINES)
+    fitter = _Fitter(outline)
+    line = fitter.best(LINES)
     error = outline.rms(line.distances(outline.points))
     if not is_closed and error < outline.tolerance:  # Many conics contain a line, so the free fit would mean nothing.
         return _finish(_halfplane(line), within(error, outline.tolerance), error)
-    free = moments.best(ANY)
+    free = fitter.best(ANY)
     error = outline.rms(free.distances(outline.points))
     if error > 2 * outline.tolerance:
         return None
     confidence = within(error, outline.tolerance)
-    circle = _circle, moments.best(CIRCLES)
-    for measure, conic in [circle] if is_closed else [circle, (_parabola, moments.best_parabola())]:
+    circle = _circle, fitter.best(CIRCLES)
+    for measure, conic in [circle] if is_closed else [circle, (_parabola, fitter.best_parabola())]:
         excess = math.sqrt(max(0, outline.rms(conic.distances(outline.points)) ** 2 - error**2))
         suffices = within(excess, 0.6 * outline.tolerance)
         if suffices >= 0.5:

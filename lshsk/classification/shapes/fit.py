@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketch.faces import Points
+from lshsk.core.geometry.polygons import Points
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from lshsk.classification.shapes.conics import Conic, facing_back, fit_conic
 from lshsk.classification.shapes.fit import Fit, Outline, pixels
 from lshsk.classification.shapes.polygons import fit_polygon
-from lshsk.core.geometry.curves import CurveArray, points_at, sample
+from lshsk.core.geometry.curves import CurveArray, lengths, points_at, sample
+from lshsk.core.geometry.polygons import Points, contains, resample
 from lshsk.core.picture import Box
-from lshsk.core.sketch.border2 import chords, is_on_frame
-from lshsk.core.sketch.faces import Points, Region, contains
+from lshsk.core.sketch import placing
+from lshsk.core.sketch.faces import Region
 from lshsk.core.sketch.figure import Figure, figure_of
+from lshsk.core.sketch.frame import corners
 from lshsk.core.sketch.model import Sketch
 
 OTHER = "other"
@@ -89,7 +91,7 @@ def _separate_shapes(figure: Figure) -> list[Shape]:
         return []
     dust = min(SPECK_AREA, SPECK_SHARE * figure.parts[0].outer.area)
     inner = figure.edges[figure.is_ink[figure.edges["left"]] & figure.is_ink[figure.edges["right"]]]
-    details = np.sort(points_at(inner, np.zeros(1)).view(complex).ravel())
+    details = np.sort(points_at(inner, [0]).ravel())
     shapes = []
     for part in figure.parts:
         if part.outer.area < dust:
@@ -128,16 +130,15 @@ def _best_fit(loop: CurveArray, sketch: Sketch) -> Fit | None:
 
 def _outline(curves: CurveArray, sketch: Sketch) -> tuple[Outline, NDArray[np.bool]]:
     """Samples along the curves, and which of them lie on the frame."""
-    samples = sample(curves, min(1.0, chords(curves).sum() / SAMPLES + 0.05))
+    samples = sample(curves, min(1.0, lengths(curves).sum() / SAMPLES + 0.05))
     points = samples["x"].astype(float) + 1j * samples["y"]
     outline = Outline(points, samples["length"].astype(float), sketch.precision)
-    return outline, is_on_frame(curves, sketch.size)[samples["curve"]]
+    return outline, placing.on_frame(curves, *sketch.size)[samples["curve"]]
 
 
 def _is_all_there(inside: Conic, outline: Outline, size: tuple[int, int]) -> bool:
     """False if the conic also crosses the frame away from the outline, as a hyperbola's other branch may."""
-    corners = np.array([0, size[0], complex(*size), 1j * size[1], 0])
-    rim = np.interp(np.linspace(0, 4, 513), np.arange(5), corners)
+    rim = resample(corners(size), 512, np.ones(4))
     depths = inside.distances(rim)
     clear = abs(depths) > 1
     rim, is_in = rim[clear], depths[clear] > 0

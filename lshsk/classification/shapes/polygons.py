@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.classification.shapes.fit import Fit, Outline, degrees, pixels, place, within
-from lshsk.core.sketch.faces import Points
+from lshsk.core.geometry.polygons import Points, segment_distances, side_lengths, signed_area
 
 MAX_SIDES = 64
 MIN_TURN = math.radians(8)
@@ -51,8 +51,7 @@ def fit_polygon(outline: Outline, on_frame: NDArray[np.bool]) -> Fit | None:
 
 def _rounding(outline: Outline) -> float:
     """How far from a sharp corner the outline may leave the sides, in pixels: blur and noise cut corners off."""
-    points = outline.points - outline.points[0]
-    thickness = abs((points[:-1].conj() * points[1:]).imag.sum()) / outline.lengths.sum()
+    thickness = 2 * abs(signed_area(outline.points)) / outline.lengths.sum()
     return float(min(1 + 8 * outline.tolerance, 0.33 * thickness))
 
 
@@ -81,7 +80,7 @@ def _cuts(points: Points, reach: float) -> list[int]:
     while waiting:
         if len(cuts) > 3 * MAX_SIDES:
             return []
-        gaps = _distances_to_segment(loop[cuts[-1] : waiting[-1]], loop[cuts[-1]], loop[waiting[-1]])
+        gaps = segment_distances(loop[cuts[-1] : waiting[-1]], loop[cuts[-1:]], loop[waiting[-1:]])
         if len(gaps) and gaps.max() > reach:
             waiting.append(cuts[-1] + int(gaps.argmax()))
         else:
@@ -116,15 +115,9 @@ def _corners(sides: list[_Side]) -> Points:
     return np.asarray(middles + steps * directions)
 
 
-def _distances_to_segment(points: Points, start: complex, end: complex) -> NDArray[np.float64]:
-    along = np.clip(((points - start) / (end - start or 1e-9)).real, 0, 1)
-    return np.asarray(abs(points - start - along * (end - start)))
-
-
 def _judge(outline: Outline, corners: Points, rounding: float) -> tuple[float, float]:
     """Confidence and error. Sides must be straight, corners sharp, and no corner far out beyond the outline."""
-    segments = zip(corners, np.roll(corners, -1), strict=True)
-    distances = np.min([_distances_to_segment(outline.points, *segment) for segment in segments], axis=0)
+    distances = segment_distances(outline.points, corners, np.roll(corners, -1)).min(axis=1)
     to_corners = abs(outline.points[:, None] - corners)
     bend = outline.rms(distances * (to_corners.min(axis=1) > rounding))
     confidence = min(
@@ -147,7 +140,7 @@ def _hides_only_corners(seen: list[_Side], sides: list[_Side]) -> bool:
     if len(seen) < 3 or not all(MIN_TURN < turn < math.pi - MIN_TURN for turn in _turns(seen)):
         return False
     corners = _corners(seen)
-    return bool(abs(corners - np.roll(corners, 1)).sum() < 1.5 * sum(side.length for side in sides))
+    return bool(side_lengths(corners).sum() < 1.5 * sum(side.length for side in sides))
 
 
 def _rectangle(outline: Outline, sides: list[_Side], confidence: float, error: float) -> Fit:

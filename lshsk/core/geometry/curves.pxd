@@ -10,6 +10,12 @@ cdef struct Point:
     double x
     double y
 
+cdef struct Bounds:
+    double left
+    double top
+    double right
+    double bottom
+
 cdef struct Curve:
     double x0
     double y0
@@ -39,5 +45,9 @@ ctypedef Sample* SamplePtr
 cdef Point point_at(CurveIn curve, Real t) noexcept nogil
 cdef Real distance(Point a, Point b) noexcept nogil
 cdef Real length_of(CurveIn curve) noexcept nogil
+cdef Bounds bounds_of(CurveIn curve) noexcept nogil
+cdef Real nearest_t(CurveIn curve, Point point) noexcept nogil
+cdef Curve reversed_curve(Curve curve) noexcept nogil
+cdef Real arc_height(Real qq, Real qv, Real vv, Real side) noexcept nogil
 cdef Index sample_count(CurveIn curve, Real step) noexcept nogil
 cdef void sample_curve(CurveIn curve, Index index, Index count, SamplePtr out) noexcept nogil

@@ -10,17 +10,32 @@ pixels, points to the right of travel as seen on screen. Paint `right` lies on t
 
 A conic is an ellipse for k > 0, a parabola for k = 0 and a hyperbola for -1 < k < 0; k = 1 is half an ellipse.
 An arc is the conic with no skew and k = (height / half chord)^2. Only the branch between the ends is ever drawn.
+
+The functions on one curve are for kernels, and those on arrays of curves for Python. `bezier` splits and transforms.
 """
 
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from cython import address, cast, cfunc, nogil
-from cython.cimports.libc.math import atan, ceil, sqrt, tan
-from cython.cimports.lshsk.core.geometry.curves import LINE, POLYNOMIAL, ConstCurves, CurveIn, Point, SamplePtr, Samples
-from cython.cimports.lshsk.core.types import Doubles, Doubles3D, Index, Real, Void
-from numpy.typing import NDArray
+from cython import address, cast, cfunc, declare, nogil
+from cython.cimports.libc.math import INFINITY, atan, ceil, copysign, sqrt, tan
+from cython.cimports.lshsk.core.geometry.curves import (
+    LINE,
+    POLYNOMIAL,
+    Bounds,
+    ConstCurves,
+    Curve,
+    CurveIn,
+    Curves,
+    Point,
+    SamplePtr,
+    Samples,
+)
+from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Index, Real, Void
+from numpy.typing import ArrayLike, NDArray
+
+from lshsk.core.geometry.polygons import Points
 
 CurveArray = NDArray[Any]
 CURVE = np.dtype(
@@ -30,6 +45,18 @@ CURVE = np.dtype(
 )
 SAMPLE = np.dtype([(name, "f4") for name in ("x", "y", "nx", "ny", "length")] + [("curve", "i4")])
 Kind = IntEnum("Kind", ["LINE", "ARC", "CONIC", "POLYNOMIAL"], start=0)
+
+ROUND = declare(Real, 0.1)
+"""Past this k, equal steps of a conic's rational parameter are too uneven, and steps of angle replace them."""
+SCAN_STEPS = declare(Index, 64)
+"""So many steps along a curve miss none of its turns."""
+
+
+@cfunc
+@nogil
+def rational_parameter(k: Real, t: Real) -> Real:
+    """The s for which a conic's point at t is (u, w) = (s (1 + k), 1 - s²) / (1 + k s²)."""
+    return tan(t * atan(sqrt(k))) / sqrt(k) if k > ROUND else t
 
 
 @cfunc
@@ -43,7 +70,7 @@ def point_at(curve: CurveIn, t: Real) -> Point:
         v = (1 - t * t) * (curve.params[0] + t * (curve.params[1] + t * (curve.params[2] + t * curve.params[3])))
     elif curve.kind != LINE:
         k = curve.params[2]
-        s = tan(t * atan(sqrt(k))) / sqrt(k) if k > 0.1 else t
+        s = rational_parameter(k, t)
         w = (1 - s * s) / (1 + k * s * s)
         u = s * (1 + k) / (1 + k * s * s)
         v = w * curve.params[0]
@@ -102,6 +129,75 @@ def sample_curve(curve: CurveIn, index: Index, count: Index, out: SamplePtr) -> 
         last = end
 
 
+@cfunc
+@nogil
+def bounds_of(curve: CurveIn) -> Bounds:
+    """From the ends and the places where x or y turns back. Those of a polynomial are found by a scan."""
+    box = Bounds(min(curve.x0, curve.x1), min(curve.y0, curve.y1), max(curve.x0, curve.x1), max(curve.y0, curve.y1))
+    i: Index
+    for i in range(0 if curve.kind == LINE else 4 * SCAN_STEPS if curve.kind == POLYNOMIAL else 4):
+        t = i / (2.0 * SCAN_STEPS) - 1 if curve.kind == POLYNOMIAL else turning_point(curve, i // 2, 1 - i % 2 * 2)
+        if -1 < t < 1:
+            at = point_at(curve, t)
+            box = Bounds(min(box.left, at.x), min(box.top, at.y), max(box.right, at.x), max(box.bottom, at.y))
+    return box
+
+
+@cfunc
+@nogil
+def turning_point(conic: CurveIn, axis: Index, sign: Real) -> Real:
+    """The t of a root of k half s² + 2 apex s - half, with the half chord and the apex along one axis; or NaN."""
+    k, middle = conic.params[2], point_at(conic, 0)
+    half = (conic.y1 - conic.y0 if axis else conic.x1 - conic.x0) / 2
+    apex = (middle.y - conic.y0 if axis else middle.x - conic.x0) - half
+    s = half / (apex + sign * sqrt(apex * apex + k * half * half))
+    return atan(s * sqrt(k)) / atan(sqrt(k)) if k > ROUND else s
+
+
+@cfunc
+@nogil
+def nearest_t(curve: CurveIn, point: Point) -> Real:
+    """By a scan of the whole curve, and then by halving the step around the best place so far."""
+    best: Real = 0
+    least: Real = INFINITY
+    step: Real = 2.0 / SCAN_STEPS
+    i: Index
+    for i in range(2 * SCAN_STEPS):
+        if i > SCAN_STEPS and i % 2:
+            step /= 2
+        t = i * step - 1 if i <= SCAN_STEPS else min(max(best + (step if i % 2 else -step), -1.0), 1.0)
+        gap = distance(point, point_at(curve, t))
+        if gap < least:
+            best, least = t, gap
+    return best
+
+
+@cfunc
+@nogil
+def reversed_curve(curve: Curve) -> Curve:
+    """The same border, run from its other end."""
+    curve.x0, curve.y0, curve.x1, curve.y1 = curve.x1, curve.y1, curve.x0, curve.y0
+    curve.left, curve.right = curve.right, curve.left
+    other: Index = 2 if curve.kind == POLYNOMIAL else 1
+    curve.params[0], curve.params[other] = -curve.params[0], -curve.params[other]
+    return curve
+
+
+@cfunc
+@nogil
+def arc_height(qq: Real, qv: Real, vv: Real, side: Real) -> Real:
+    """Of the arc on a chord that best fits some points, all in half chords. `side` is the v of the middle point.
+
+    Circles through both ends are q sin θ + v cos θ = 0 with q = (u² + v² - 1) / 2. That is a distance, so the best θ
+    is an axis of the points' moments of (q, v); the height is tan(θ / 2).
+    """
+    cos_twice = (qq - vv) / (sqrt((qq - vv) ** 2 + 4 * qv * qv) + 1e-30)
+    cos, sin = sqrt(max(0.0, 1 + cos_twice) / 2), copysign(sqrt(max(0.0, 1 - cos_twice) / 2), -qv)
+    if sin * side < 0 and abs(side) > 0.5:
+        cos, sin = -cos, -sin
+    return sin / (1 + cos + 1e-30)
+
+
 def sample(curves: ConstCurves, step: Real) -> NDArray[Any]:
     """SAMPLE records about `step` pixels apart, curve by curve."""
     i: Index
@@ -119,15 +215,80 @@ def sample(curves: ConstCurves, step: Real) -> NDArray[Any]:
     return samples
 
 
-def points_at(curves: ConstCurves, ts: Doubles) -> NDArray[np.float64]:
-    """(curve, t, xy): every curve at every t in [-1, 1]."""
-    points = np.empty((curves.shape[0], ts.shape[0], 2))
-    out: Doubles3D = points
+def starts(curves: CurveArray) -> Points:
+    return np.asarray(curves["x0"] + 1j * curves["y0"])
+
+
+def ends(curves: CurveArray) -> Points:
+    return np.asarray(curves["x1"] + 1j * curves["y1"])
+
+
+def lines(first: Points, last: Points) -> CurveArray:
+    """From each of `first` to each of `last`, with paint 0 on both sides."""
+    curves = np.zeros(len(first), CURVE)
+    curves["x0"], curves["y0"], curves["x1"], curves["y1"] = first.real, first.imag, last.real, last.imag
+    return curves
+
+
+def points_at(curves: ConstCurves, ts: ArrayLike) -> Points:
+    """(curves, ts): every curve at every t in [-1, 1]. `ts` may also have a row for each curve."""
+    rows = np.atleast_2d(np.asarray(ts, float))
+    at: Doubles2D = np.array(np.broadcast_to(rows, (curves.shape[0], rows.shape[1])), order="C")
+    points = np.empty((at.shape[0], at.shape[1]), complex)
+    out: Doubles2D = points.view(float)
     i: Index
     j: Index
-    for i in range(curves.shape[0]):
-        for j in range(ts.shape[0]):
-            point = point_at(address(curves[i]), ts[j])
-            out[i, j, 0] = point.x
-            out[i, j, 1] = point.y
+    for i in range(at.shape[0]):
+        for j in range(at.shape[1]):
+            point = point_at(address(curves[i]), at[i, j])
+            out[i, 2 * j], out[i, 2 * j + 1] = point.x, point.y
     return points
+
+
+def rational_parameters(curves: ConstCurves, ts: Doubles) -> NDArray[np.float64]:
+    return np.array([rational_parameter(curves[i].params[2], ts[i]) for i in range(curves.shape[0])], float)
+
+
+def lengths(curves: ConstCurves) -> NDArray[np.float64]:
+    return np.array([length_of(address(curves[i])) for i in range(curves.shape[0])], float)
+
+
+def bounds(curves: ConstCurves) -> NDArray[np.float64]:
+    """(curves, 4): left, top, right and bottom."""
+    table = np.empty((curves.shape[0], 4))
+    out: Doubles2D = table
+    i: Index
+    for i in range(curves.shape[0]):
+        box = bounds_of(address(curves[i]))
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = box.left, box.top, box.right, box.bottom
+    return table
+
+
+def extent(curves: CurveArray) -> tuple[complex, complex]:
+    """The top-left and bottom-right corners around one or more curves."""
+    boxes = bounds(curves)
+    return complex(*boxes[:, :2].min(axis=0)), complex(*boxes[:, 2:].max(axis=0))
+
+
+def nearest(curves: ConstCurves, points: Points) -> Points:
+    """(curves, points): the nearest point of every curve to every point."""
+    places = [Point(point.real, point.imag) for point in points.tolist()]
+    ts = [[nearest_t(address(curves[i]), place) for place in places] for i in range(curves.shape[0])]
+    return points_at(curves, np.reshape(ts, (curves.shape[0], len(places))))
+
+
+def reverse(curves: CurveArray) -> CurveArray:
+    """The same borders, run from the last one's end to the first one's start."""
+    table = curves[::-1].copy()
+    back: Curves = table
+    i: Index
+    for i in range(back.shape[0]):
+        back[i] = reversed_curve(back[i])
+    return table
+
+
+def shifted(curves: CurveArray, shift: complex) -> CurveArray:
+    copy = curves.copy()
+    for name, step in ("x0", shift.real), ("y0", shift.imag), ("x1", shift.real), ("y1", shift.imag):
+        copy[name] += step
+    return copy

@@ -1,27 +1,40 @@
 # cython kernel
 """Courses that run beside a border: how far in they can go, and few lines and arcs that follow them."""
 
+from typing import Any
+
 import numpy as np
 from cython import address, cfunc, nogil
 from cython.cimports.libc.math import NAN, copysign, fabs, isnan, sqrt
-from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Curve, Curves, Point, SamplePtr, Samples
-from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Index, Longs, Real
+from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Curve, Curves, Point, SamplePtr, Samples, arc_height
+from cython.cimports.lshsk.core.geometry.point_grid import Grid
+from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Index, Real
+from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
 
 
-def shrink_disks(samples: Samples, walls: Samples, firsts: Longs, lasts: Longs, radii: Doubles) -> None:
-    """Each disk touches its sample from the left. Shrink it until it crosses none of `walls[first:last]`.
+def room(samples: Samples, walls: NDArray[Any], most: Real, step: Real) -> NDArray[np.float64]:
+    """The radius, up to `most`, of the largest disk that touches each sample from the left and crosses no wall.
 
-    A wall counts only if its `curve` field equals the sample's, and it faces the way its normal points.
+    Walls are samples too, at most `step` long. One counts only if its `curve` field equals the sample's.
     """
+    table = np.full(samples.shape[0], most)
+    radii: Doubles = table
+    pieces: Samples = walls
+    grid: Grid = Grid(walls["x"], walls["y"], most)
     i: Index
-    j: Index
     with nogil:
         for i in range(samples.shape[0]):
-            for j in range(firsts[i], lasts[i]):
-                if walls[j].curve == samples[i].curve:
-                    radii[i] = min(radii[i], touching_radius(address(samples[i]), address(walls[j])))
+            cells = grid.around(samples[i].x - most * samples[i].nx, samples[i].y - most * samples[i].ny, most + step)
+            for row in range(cells.top, cells.bottom):
+                for j in range(
+                    grid.starts[row * grid.columns + cells.left], grid.starts[row * grid.columns + cells.right]
+                ):
+                    wall = address(pieces[grid.members[j]])
+                    if wall.curve == samples[i].curve:
+                        radii[i] = min(radii[i], touching_radius(address(samples[i]), wall))
+    return table
 
 
 @cfunc
@@ -87,14 +100,11 @@ def farthest_stop(course: Doubles2D, start: Index) -> Index:
 @cfunc
 @nogil
 def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
-    """Of a line (0) or an arc of at most a half turn that fits these rows; NaN if neither does.
-
-    In the chord's coordinates, the circles through both ends are |p|² - half² = 2 c p.y, with their center at (0, c).
-    """
+    """Of a line (0) or an arc of at most a half turn that fits these rows; NaN if neither does."""
     half = sqrt((course[stop, 0] - course[start, 0]) ** 2 + (course[stop, 1] - course[start, 1]) ** 2) / 2
-    moment: Real = 0
-    spread: Real = 0
-    bulge: Real = 0
+    qq: Real = 0
+    qv: Real = 0
+    vv: Real = 0
     strays: Index = 0
     i: Index
     for i in range(start + 1, stop):
@@ -102,16 +112,18 @@ def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
         if not fabs(p.x) <= half + course[i, 2]:
             return NAN
         strays += fabs(p.y) > course[i, 2]
-        moment, spread, bulge = moment + (p.x**2 + p.y**2 - half**2) * p.y, spread + p.y**2, bulge + p.y
+        q, v = ((p.x**2 + p.y**2) / half**2 - 1) / 2, p.y / half
+        qq, qv, vv = qq + q * q, qv + q * v, vv + v * v
     if not strays:
         return 0
-    center, side = moment / (2 * spread), copysign(1, bulge)
-    radius = sqrt(half**2 + center**2)
+    height = half * arc_height(qq, qv, vv, 0)
+    center, side = (height**2 - half**2) / (2 * height), copysign(1, height)
+    radius = fabs(height - center)
     for i in range(start + 1, stop):
         p = on_chord(course, start, stop, half, i)
         if fabs(sqrt(p.x**2 + (p.y - center) ** 2) - radius) > course[i, 2] or p.y * side < -course[i, 2]:
             return NAN
-    return center + side * radius if center * side <= 0 else NAN
+    return height if height else NAN
 
 
 @cfunc

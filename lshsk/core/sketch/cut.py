@@ -1,104 +1,118 @@
 """The local property (Proposition 1.1): the sketch of a part, taken from the sketch of the whole."""
 
+import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CurveArray, points_at
-from lshsk.core.picture import Box
+from lshsk.core.geometry.bezier import split
+from lshsk.core.geometry.curves import CurveArray, bounds, ends, lengths, points_at, shifted, starts
+from lshsk.core.picture import Box, premultiply, straighten
 from lshsk.core.secondary import merge_paths
-from lshsk.core.sketch.frame import along_frame, close_frame
+from lshsk.core.sketch.frame import Size, along_frame, close_frame
 from lshsk.core.sketch.guarantee import Bound, check
-from lshsk.core.sketch.model import Shading, Sketch
+from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quantize import snap_curves
 from lshsk.core.sketch.raster import changes_along_rows
 from lshsk.core.sketch.render import render
-from lshsk.core.trace.fitting import refit_through
+from lshsk.core.sketch.shading import box_around, fit_shading, shade
 
-# The box is shrunk by a hair, so that a curve which runs exactly along it lies outside.
 HAIR = 1e-3
+"""The box is shrunk by this, so that a curve which runs exactly along it lies outside."""
+ROUNDING = Bound(3, 0.03, 1, strict=False)
+"""What snapping the new ends and fitting the shadings again may change."""
+SHADING_SAMPLES = 2**16
 
 
 def cut(sketch: Sketch, box: Box) -> Sketch:
     """`box` is in whole pixels. The curves are clipped, not traced again; a bound that was asked for still holds."""
     size = int(box.width), int(box.height)
-    curves = sketch.borders()
-    for end in "01":
-        curves[f"x{end}"] -= box.x
-        curves[f"y{end}"] -= box.y
-    clipped, crossings = _clip(curves, size)
-    changes, paints = crossings[:, 0], crossings[:, 1].astype(int)
-    paints = np.append(paints[-1], paints) if len(paints) else _paint_at_corner(curves, len(sketch.paints))
+    curves = shifted(sketch.borders(), -complex(box.x, box.y))
+    clipped, changes, paints = _clip(curves, size)
+    if not len(paints):
+        paints = _paints_on_grid(curves, len(sketch.paints), np.array([HAIR]), np.array([HAIR]), 1)[0]
     clipped, kept = close_frame(clipped, size, changes, paints)
     paths, placements = merge_paths(clipped)
-    part = Sketch(size, sketch.paints[kept], paths, placements, {}, sketch.labels, sketch.hard, sketch.precision)
-    shadings = {new: sketch.shadings[old] for new, old in enumerate(kept.tolist()) if old in sketch.shadings}
-    part = replace(part, shadings={paint: _moved(shading, box) for paint, shading in shadings.items()})
+    bare = replace(sketch, shadings={}, dots=sketch.dots[:0], insets=(), widths={})
+    part = replace(bare, size=size, paints=sketch.paints[kept], paths=paths, placements=placements)
+    part = _shaded_again(part, sketch, kept, box) if sketch.shadings else part
     is_exact = sketch.tolerance is not None or sketch.hard
-    bound = Bound(0) if is_exact else Bound(2, 0.03, 1, False)
-    return replace(check(part, render(sketch, region=box), bound).sketch, tolerance=sketch.tolerance)
+    return check(part, render(sketch, region=box), Bound(0) if is_exact else ROUNDING).sketch
 
 
-def _moved(shading: Shading, box: Box) -> Shading:
-    moved = shading.box._replace(x=shading.box.x - int(box.x), y=shading.box.y - int(box.y))
-    return Shading(moved, shading.coefficients, tuple(_moved(detail, box) for detail in shading.details))
+def _clip(curves: CurveArray, size: Size) -> tuple[CurveArray, NDArray[np.float64], NDArray[np.int32]]:
+    """What lies inside, where it meets the frame, and the paints between those places, as `close_frame` takes them."""
+    boxes, far = bounds(curves), np.subtract(size, HAIR)
+    is_inside = ((boxes[:, :2] > HAIR) & (boxes[:, 2:] < far)).all(axis=1)
+    may_cross = ~is_inside & ((boxes[:, 2:] > HAIR) & (boxes[:, :2] < far)).all(axis=1)
+    stretches = [(i, *ts) for i in np.flatnonzero(may_cross) for ts in _stretches_inside(curves[i : i + 1], size)]
+    owners, firsts, lasts = np.reshape(stretches, (-1, 3)).T
+    parts = split(curves[owners.astype(int)], firsts, lasts)
+    is_crossing = np.append(firsts != -1, lasts != 1)
+    exact = np.append(starts(parts), ends(parts))[is_crossing].view(float).reshape(-1, 2)
+    snap_curves(parts)
+    # Snapping can make two crossings one, so their order comes from before it.
+    on_frame = np.where(exact < 2 * HAIR, 0, np.where(exact > far - HAIR, size, exact))
+    places = along_frame(on_frame @ [1, 1j], size)
+    order = places.argsort(kind="stable")
+    changes = along_frame(np.append(starts(parts), ends(parts))[is_crossing], size)
+    changes = np.where(changes < places - 1, 2 * sum(size), changes)[order]  # The last may snap to the first corner.
+    # Going clockwise, a curve that enters has its left paint after it; one that leaves, its right.
+    paints = np.append(parts["left"], parts["right"])[is_crossing][order]
+    clipped = np.concatenate([curves[is_inside], parts])
+    clipped = clipped[np.append(np.flatnonzero(is_inside), owners).argsort(kind="stable")]
+    is_break = (starts(clipped)[1:] != ends(clipped)[:-1]) | (np.diff(clipped["path"]) != 0)
+    clipped["path"] = np.append(0, is_break.cumsum())[: len(clipped)]
+    return clipped, changes, np.append(paints[-1:], paints)
 
 
-def _depth(points: NDArray[np.float64], size: tuple[int, int]) -> NDArray[np.float64]:
-    """How far inside the box the points lie."""
-    depth: NDArray[np.float64] = np.minimum(points, np.subtract(size, points)).min(axis=-1) - HAIR
-    return depth
-
-
-def _clip(curves: CurveArray, size: tuple[int, int]) -> tuple[CurveArray, NDArray[np.float64]]:
-    """What lies inside; and clockwise, each place where it meets the frame with the paint that follows there."""
-    depths = _depth(points_at(curves, np.linspace(-1, 1, 9)), size)
-    # Between two samples a curve strays no further than the distance between them.
-    strays = (
-        np.hypot(curves["x1"] - curves["x0"], curves["y1"] - curves["y0"]) + 4 * np.abs(curves["params"]).sum(1)
-    ) / 4
-    is_inside = depths.min(axis=1) > strays
-    parts, ranks, crossings = [curves[is_inside]], [np.flatnonzero(is_inside) + 0.0], []
-    for index in np.flatnonzero(~is_inside & (depths.max(axis=1) > -strays)):
-        curve = curves[index : index + 1]
-        for start, stop in _stretches_inside(curve, size, int(16 * strays[index]) + 16):
-            part = refit_through(curve, points_at(curve, np.linspace(start, stop, 17))[0])
-            snap_curves(part)
-            parts.append(part)
-            ranks.append(np.array([index + (start + 1) / 2]))
-            # Going clockwise, a curve that enters has its left paint after it; one that leaves, its right.
-            for t, end, side in ((start, "0", "left"), (stop, "1", "right")):
-                if abs(t) != 1:
-                    exact = points_at(curve, np.array([t]))[0, 0]
-                    on_frame = np.where(
-                        np.abs(exact - HAIR) < 1e-5, 0, np.where(np.abs(exact + HAIR - size) < 1e-5, size, exact)
-                    )
-                    place = along_frame(part[f"x{end}"], part[f"y{end}"], size)[0]
-                    crossings.append((along_frame(on_frame[0], on_frame[1], size), place, curve[side][0]))
-    clipped = np.concatenate(parts)[np.argsort(np.concatenate(ranks), kind="stable")]
-    follows = (clipped["x0"][1:] == clipped["x1"][:-1]) & (clipped["y0"][1:] == clipped["y1"][:-1])
-    clipped["path"][1:] = np.cumsum(~follows | (np.diff(clipped["path"]) != 0))
-    clipped["path"][:1] = 0
-    return clipped, np.array(sorted(crossings), float).reshape(-1, 3)[:, 1:]
-
-
-def _stretches_inside(curve: CurveArray, size: tuple[int, int], samples: int) -> NDArray[np.float64]:
+def _stretches_inside(curve: CurveArray, size: Size) -> NDArray[np.float64]:
     """(stretches, 2): from which t to which t the curve is inside, found by bisection."""
-    ts = np.linspace(-1, 1, samples)
-    is_in = _depth(points_at(curve, ts)[0], size) > 0
+
+    def is_inside(ts: NDArray[np.float64]) -> NDArray[np.bool]:
+        at = points_at(curve, ts)[0]
+        return np.asarray(np.min([at.real, at.imag, size[0] - at.real, size[1] - at.imag], axis=0) > HAIR)
+
+    ts = np.linspace(-1, 1, 16 + int(8 * lengths(curve)[0]))
+    is_in = is_inside(ts)
     flips = np.flatnonzero(is_in[1:] != is_in[:-1])
     low, high = ts[flips], ts[flips + 1]
     for _ in range(36 if len(flips) else 0):
         middle = (low + high) / 2
-        as_low = (_depth(points_at(curve, middle)[0], size) > 0) == is_in[flips]
+        as_low = is_inside(middle) == is_in[flips]
         low, high = np.where(as_low, middle, low), np.where(as_low, high, middle)
     return np.concatenate([ts[:1][is_in[:1]], (low + high) / 2, ts[-1:][is_in[-1:]]]).reshape(-1, 2)
 
 
-def _paint_at_corner(curves: CurveArray, paint_count: int) -> NDArray[Any]:
-    """Drawn with each paint's number for its color."""
-    numbers = np.arange(paint_count, dtype=np.float32)[:, None]
-    view = {"x": HAIR - 0.5, "y": HAIR - 0.5, "scale_x": 1, "scale_y": 1}
-    return np.asarray(changes_along_rows(curves, numbers, view, 1, 1, True)[0, 0].round().clip(0, paint_count - 1), int)
+def _paints_on_grid(
+    curves: CurveArray, count: int, xs: NDArray[np.float64], ys: NDArray[np.float64], step: float
+) -> NDArray[np.int32]:
+    """(ys, xs), which are `step` apart: drawn with each paint's number for its color."""
+    view = {"x": xs[0] - step / 2, "y": ys[0] - step / 2, "scale_x": 1 / step, "scale_y": 1 / step}
+    changes = changes_along_rows(curves, np.arange(count, dtype=np.float32)[:, None], view, len(xs), len(ys), True)
+    return np.asarray(changes[:, :-1, 0].cumsum(axis=1).round().clip(0, count - 1), np.int32)
+
+
+def _shaded_again(part: Sketch, whole: Sketch, kept: NDArray[np.intp], box: Box) -> Sketch:
+    """A polynomial tells of all that it was fitted to. So each is fitted anew, to just what shows of it in the box."""
+    step = math.ceil(math.sqrt(box.width * box.height / SHADING_SAMPLES))
+    xs, ys = (np.arange(0.5, side, step) for side in part.size)
+    borders = part.borders()
+    owners, paints, shadings = _paints_on_grid(borders, len(kept), xs, ys, step), part.paints.copy(), {}
+    for paint in np.flatnonzero(np.isin(kept, list(whole.shadings))).tolist():
+        rows, columns = np.nonzero(owners == paint)
+        if len(rows):
+            top, left = rows.min(), columns.min()
+            window = xs[left : columns.max() + 1] + box.x, ys[top : rows.max() + 1] + box.y
+            levels = shade(whole.shadings[kept[paint]], *window)[rows - top, columns - left]
+        else:  # A sliver between the samples.
+            at = starts(borders[(borders["left"] == paint) | (borders["right"] == paint)])[:1] + complex(box.x, box.y)
+            levels = shade(whole.shadings[kept[paint]], at.real, at.imag)[0]
+        levels += premultiply(paints[paint])
+        paints[paint] = straighten(levels.mean(axis=0))
+        if len(rows):
+            samples = np.column_stack([xs[columns], ys[rows], levels - premultiply(paints[paint])]).astype(np.float32)
+            if shading := fit_shading(samples, box_around(paint, borders, part.size), 0):
+                shadings[paint] = shading
+    return replace(part, paints=paints, shadings=shadings)

@@ -8,9 +8,9 @@ import numpy as np
 
 from lshsk.core.geometry.curves import CurveArray, Kind, points_at
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, Ellipse, ellipse_through, ellipse_within
-from lshsk.core.sketch.faces import split_paths
+from lshsk.core.geometry.paths import split_paths
 from lshsk.core.sketch.model import Sketch
-from lshsk.core.sketch.placing import drop_frame
+from lshsk.core.sketch.placing import on_frame
 
 Record = dict[str, Any]
 STEPS = np.linspace(-1, 1, 257)
@@ -19,7 +19,8 @@ STEPS = np.linspace(-1, 1, 257)
 def describe_curves(sketch: Sketch) -> Iterator[Record]:
     """A record for each visible curve, or one for a whole closed path that is a circle or an ellipse."""
     colors, tolerance = hex_colors(sketch), max(0.1, 3 * sketch.precision)
-    borders = split_paths(drop_frame(sketch.borders(strokes=False), *sketch.size))
+    plain = sketch.borders(strokes=False)
+    borders = split_paths(plain[~on_frame(plain, *sketch.size)])
     strokes, widths = sketch.strokes()
     for number, path in enumerate([*borders, *split_paths(strokes)]):
         left, right = colors[path["left"][0]], colors[path["right"][0]]
@@ -58,7 +59,7 @@ def curve_in_words(curve: Record) -> str:
 
 
 def _piece(curve: CurveArray, tolerance: float) -> Record:
-    start, middle, end = points_at(curve, STEPS[::128].copy())[0].view(complex).ravel().tolist()
+    start, middle, end = points_at(curve, [-1, 0, 1])[0].tolist()
     kind, shape = curve["kind"][0], curve["params"][0].tolist()
     if kind == Kind.LINE or start == end or not any(shape if kind == Kind.POLYNOMIAL else shape[:1]):
         return {"type": "line", "from": _xy(start), "to": _xy(end), "length": round(abs(end - start), 2)}
@@ -83,7 +84,7 @@ def _whole_ellipse(path: CurveArray, tolerance: float) -> tuple[Ellipse, bool] |
     """The ellipse that a closed path follows, if any, and whether the path runs clockwise."""
     if (path["x0"][0], path["y0"][0]) != (path["x1"][-1], path["y1"][-1]) or (path["kind"] == Kind.LINE).all():
         return None
-    polygon = points_at(path, STEPS).view(complex).ravel()
+    polygon = points_at(path, STEPS).ravel()
     ellipse, area = ellipse_within(polygon)
     if ellipse.minor < tolerance:
         return None

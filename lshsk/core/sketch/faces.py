@@ -8,17 +8,15 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, sample
-from lshsk.core.sketch.placing import path_bounds
+from lshsk.core.geometry.curves import CURVE, CurveArray, ends, reverse, sample, starts
+from lshsk.core.geometry.paths import path_starts
+from lshsk.core.geometry.polygons import Points, contains, signed_area
+from lshsk.core.sketch.frame import frame_lines
 
 OUTSIDE = -1
 """The paint beyond the frame."""
 POLYGON_STEP = 1.5
-
-Points = NDArray[np.complex128]
-"""x + iy"""
 
 
 @dataclass(eq=False)
@@ -45,8 +43,7 @@ class Loop:
     @cached_property
     def area(self) -> float:
         """Positive for an outer loop, which runs clockwise on screen, and negative for a hole."""
-        around = self.polygon - self.polygon[0]
-        return float((around[:-1].conj() * around[1:]).imag.sum() / 2)
+        return signed_area(self.polygon)
 
 
 @dataclass(eq=False)
@@ -61,8 +58,9 @@ class Region:
 
 def regions_of(borders: CurveArray, size: tuple[int, int]) -> list[Region]:
     """Largest first, so that a region comes before all that lies in its holes."""
-    by_paint = defaultdict(list)
-    for side in _sides(np.concatenate([_frame(*size), borders], dtype=CURVE)):
+    by_paint, frame = defaultdict(list), frame_lines(size)[0]
+    frame["left"] = frame["path"] = OUTSIDE
+    for side in _sides(np.concatenate([frame, borders], dtype=CURVE)):
         by_paint[side.paint].append(side)
     regions = [
         region for paint, sides in by_paint.items() if paint != OUTSIDE for region in _nest(paint, list(_loops(sides)))
@@ -73,54 +71,20 @@ def regions_of(borders: CurveArray, size: tuple[int, int]) -> list[Region]:
     return sorted(regions, key=lambda region: (-region.outer.area, region.paint))
 
 
-def split_paths(curves: CurveArray) -> list[CurveArray]:
-    return [curves[start:stop] for start, stop in pairwise(path_bounds(curves).tolist())]
-
-
-def reverse(curves: CurveArray) -> CurveArray:
-    """The same curves, run from the last one's end to the first one's start."""
-    back = curves[::-1].copy()
-    for one, other in ("x0", "x1"), ("y0", "y1"), ("left", "right"):
-        back[one], back[other] = curves[other][::-1], curves[one][::-1]
-    back["params"] *= np.where((back["kind"] == Kind.POLYNOMIAL)[:, None], [-1, 1, -1, 1], [-1, -1, 1, 1])
-    return back
-
-
-def contains(polygon: Points, points: Points) -> NDArray[np.bool]:
-    """Which points lie inside, by the parity of the edges to their right. Only edges level with a point are tried."""
-    order = np.argsort(points.imag)
-    starts, ends = polygon, np.roll(polygon, -1)
-    first, last = np.sort(np.searchsorted(points.imag[order], [starts.imag, ends.imag]), axis=0)
-    counts = last - first
-    edge = np.repeat(np.arange(len(polygon)), counts)
-    point = order[np.arange(len(edge)) + (last - counts.cumsum())[edge]]
-    along, offset = (ends - starts)[edge], points[point] - starts[edge]
-    crosses = offset.real < along.real * offset.imag / along.imag
-    return np.asarray(np.bincount(point[crosses], minlength=len(points)) % 2 == 1)
-
-
 def _sides(curves: CurveArray) -> Iterator[Side]:
     backward = reverse(curves)
     samples = sample(curves, POLYGON_STEP)
     places = np.searchsorted(samples["curve"], np.arange(len(curves) + 1))
     middles = samples["x"].astype(float) + 1j * samples["y"]
-    points = np.insert(middles, places[:-1], curves["x0"] + 1j * curves["y0"])
-    ends = curves["x1"] + 1j * curves["y1"]
-    for start, stop in pairwise(path_bounds(curves).tolist()):
-        line = np.append(points[places[start] + start : places[stop] + stop], ends[stop - 1])
+    points = np.insert(middles, places[:-1], starts(curves))
+    lasts = ends(curves)
+    for start, stop in pairwise(path_starts(curves).tolist()):
+        line = np.append(points[places[start] + start : places[stop] + stop], lasts[stop - 1])
         forth = Side(int(curves["right"][start]), curves[start:stop], line)
         back = Side(int(curves["left"][start]), backward[len(curves) - stop : len(curves) - start], line[::-1])
         forth.twin, back.twin = back, forth
         if forth.paint != back.paint:
             yield from (forth, back)
-
-
-def _frame(width: int, height: int) -> CurveArray:
-    frame = np.zeros(4, CURVE)
-    frame["x0"], frame["y0"] = (0, width, width, 0), (0, 0, height, height)
-    frame["x1"], frame["y1"] = np.roll(frame["x0"], -1), np.roll(frame["y0"], -1)
-    frame["left"] = frame["path"] = OUTSIDE
-    return frame
 
 
 def _loops(sides: list[Side]) -> Iterator[Loop]:

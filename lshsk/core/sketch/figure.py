@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.geometry.curves import CurveArray, lengths, starts
 from lshsk.core.picture import premultiply
-from lshsk.core.sketch.border2 import chords, corner_paints, frame_shares, is_on_frame, whole_frame
 from lshsk.core.sketch.faces import Region, regions_of
+from lshsk.core.sketch.frame import corners, whole_frame
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.placing import on_frame
 
 FAINT = 0.04
 """Paints that differ by less than this share of the image's contrast count as one."""
@@ -53,9 +54,9 @@ class Figure:
 
     def readings(self) -> list["Figure"]:
         """Itself, and if the ground is in doubt, the figure that the other choice would give."""
-        shares = frame_shares(self.frame, len(self.sketch.paints)) * self.is_ink
+        shares = _frame_shares(self.frame, len(self.sketch.paints)) * self.is_ink
         ink = int(shares.argmax())
-        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in corner_paints(self.frame, self.sketch.size)
+        is_in_doubt = shares[ink] > DOUBT_SHARE and ink in _corner_paints(self.frame, self.sketch.size)
         return [self, replace(self, ground=ink)] if is_in_doubt else [self]
 
     def paint_of(self, part: Region) -> int:
@@ -90,16 +91,24 @@ def figure_of(sketch: Sketch) -> Figure:
     But a figure cropped tight may have most of the frame itself. It gives itself away by cutting the ground to pieces.
     """
     curves = _tidied(sketch)
-    on_frame = is_on_frame(curves, sketch.size)
-    outline, frame = curves[~on_frame], whole_frame(curves[on_frame], sketch.size)
-    shares = frame_shares(frame, len(sketch.paints))
+    is_rim = on_frame(curves, *sketch.size)
+    outline, frame = curves[~is_rim], whole_frame(curves[is_rim], sketch.size)
+    shares = _frame_shares(frame, len(sketch.paints))
     clear = np.flatnonzero((sketch.colors[:, 3] < 8) & (shares > 0))
     if len(clear):
         return Figure(sketch, outline, frame, int(clear[0]))
-    corners = corner_paints(frame, sketch.size)
-    rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (corners == paint).all()]
+    at_corners = _corner_paints(frame, sketch.size)
+    rivals = [paint for paint in np.argsort(-shares)[:2] if shares[paint] > RIVAL_SHARE or (at_corners == paint).all()]
     figures = [Figure(sketch, outline, frame, int(paint)) for paint in rivals or [0]]
     return figures[0] if len(figures) == 1 else min(figures, key=lambda figure: len(figure.parts))
+
+
+def _frame_shares(frame: CurveArray, paints: int) -> NDArray[np.float64]:
+    return np.asarray(np.bincount(frame["right"], lengths(frame), paints) / lengths(frame).sum())
+
+
+def _corner_paints(frame: CurveArray, size: tuple[int, int]) -> NDArray[np.int32]:
+    return np.asarray(frame["right"][(starts(frame)[:, None] == corners(size)).any(axis=1)])
 
 
 def _tidied(sketch: Sketch) -> CurveArray:
@@ -107,9 +116,9 @@ def _tidied(sketch: Sketch) -> CurveArray:
     curves = sketch.borders()
     if len(sketch.paints) <= 2:
         return curves
-    lengths = chords(curves)
-    reach = np.bincount(np.append(curves["left"], curves["right"]), np.tile(lengths, 2), len(sketch.paints))
-    crumb = min(CRUMB_LENGTH, CRUMB_SHARE * lengths.sum())
+    spans = lengths(curves)
+    reach = np.bincount(np.append(curves["left"], curves["right"]), np.tile(spans, 2), len(sketch.paints))
+    crumb = min(CRUMB_LENGTH, CRUMB_SHARE * spans.sum())
     kept, replacements = [0], np.arange(len(sketch.paints))
     levels = _levels(sketch)
     for paint in 1 + np.argsort(-reach[1:], kind="stable"):

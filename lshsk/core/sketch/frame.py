@@ -3,17 +3,39 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from lshsk.core.geometry.curves import CURVE, CurveArray
+from lshsk.core.geometry.curves import CurveArray, ends, lengths, lines, starts
+from lshsk.core.geometry.polygons import Points
 
 Size = tuple[int, int]
 
 
-def along_frame(x: NDArray[Any], y: NDArray[Any], size: Size) -> NDArray[Any]:
+def corners(size: Size) -> Points:
+    return np.array([0, size[0], complex(*size), 1j * size[1]])
+
+
+def along_frame(points: Points, size: Size) -> NDArray[Any]:
     """How far points on the frame are from the top-left corner, going clockwise."""
-    width, height = size
+    (width, height), x, y = size, points.real, points.imag
     return np.asarray(np.where((y == 0) | (x == width), x + y, 2 * (width + height) - x - y))
+
+
+def frame_lines(size: Size, changes: ArrayLike = ()) -> tuple[CurveArray, NDArray[np.float64]]:
+    """Lines clockwise around the frame, cut at its corners and at `changes`; and how far along it each starts."""
+    turns = np.cumsum([0, *size, *size])
+    stops = np.array(sorted({*turns.tolist(), *np.asarray(changes).tolist()}), float)
+    points = np.interp(stops, turns, [*corners(size), 0])
+    return lines(points[:-1], points[1:]), stops[:-1]
+
+
+def whole_frame(drawn: CurveArray, size: Size) -> CurveArray:
+    """`frame_lines` with the paint inside on their right. A sketch has `drawn` them only where that is not paint 0."""
+    drawn = drawn[(drawn["left"] == 0) | (drawn["right"] == 0)]
+    ring, stops = frame_lines(size, along_frame(np.append(starts(drawn), ends(drawn)), size))
+    first = along_frame(np.where(drawn["left"] == 0, starts(drawn), ends(drawn)), size)
+    ring["right"][np.searchsorted(stops, first) % len(ring)] = drawn["left"] + drawn["right"]
+    return ring
 
 
 def close_frame(
@@ -26,19 +48,11 @@ def close_frame(
     """
     outside = paints[0]
     if len(changes):
-        width, height = size
-        corners = np.cumsum([0, width, height, width, height])
-        stops = np.concatenate([corners, changes])
-        order = np.argsort(stops, kind="stable")
-        stops, inside = stops[order], paints[np.cumsum(order >= len(corners))[:-1]]
-        outside = np.bincount(inside, np.diff(stops)).argmax()
-        x = np.interp(stops, corners, [0, width, width, 0, 0])
-        y = np.interp(stops, corners, [0, 0, height, height, 0])
-        lines = np.zeros(len(inside), CURVE)
-        lines["x0"], lines["y0"], lines["x1"], lines["y1"] = x[:-1], y[:-1], x[1:], y[1:]
-        lines["left"], lines["right"] = outside, inside
-        lines["path"] = curves["path"].max(initial=0) + 1 + np.arange(len(lines))
-        curves = np.concatenate([curves, lines[(inside != outside) & (np.diff(stops) > 0)]])
+        ring, stops = frame_lines(size, changes)
+        inside = ring["right"] = paints[np.searchsorted(changes, stops, "right")]
+        outside = ring["left"] = np.bincount(inside, lengths(ring)).argmax()
+        ring["path"] = curves["path"].max(initial=0) + 1 + np.arange(len(ring))
+        curves = np.concatenate([curves, ring[inside != outside]])
     is_used = np.zeros(max(outside, curves["left"].max(initial=0), curves["right"].max(initial=0)) + 1, bool)
     is_used[curves["left"]] = is_used[curves["right"]] = True
     is_used[outside] = False

@@ -1,18 +1,21 @@
 """The recursive sketch: a dictionary of centered paths, where each one stands, and the paints between them."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
-from lshsk.core.picture import Box, Labels
-from lshsk.core.sketch.placing import PLACEMENT, drop_frame, place, sides_of
-
-__all__ = ["DOT", "PLACEMENT", "PRECISION_STEPS", "Inset", "Shading", "Sketch", "max_curves"]
+from lshsk.core.picture import Box, Labels, check_size
+from lshsk.core.sketch.placing import PLACEMENT, are_sound, on_frame, place, sides_of
+from lshsk.errors import InputError
 
 PRECISION_STEPS = 64
+SHADING_TERMS = (3, 6, 10)
+"""A shading's degree is 1, 2 or 3."""
 DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
 
 
@@ -27,6 +30,13 @@ class Shading:
     box: Box
     coefficients: NDArray[np.float64]
     details: tuple["Shading", ...] = ()
+
+    def __post_init__(self) -> None:
+        _freeze(self, "coefficients", np.dtype(float), 2)
+        is_finite = np.isfinite(self.coefficients).all()
+        _require(is_finite and len(self.coefficients) in SHADING_TERMS, "a shading needs 3, 6 or 10 finite terms")
+        channels = {part.coefficients.shape[1] for part in (self, *self.details)}
+        _require(len(channels) == 1 and min(self.box[2:]) > 0, "a shading needs an area, and one count of channels")
 
 
 class Inset(NamedTuple):
@@ -46,6 +56,8 @@ class Sketch:
 
     `paths` holds each distinct path once, numbered in its `path` field and centered on a whole pixel near its start;
     `placements` points to them, with that pixel's place in the image.
+
+    Kernels trust a sketch, so it checks itself and cannot be changed. `dataclasses.replace` makes a changed copy.
     """
 
     size: tuple[int, int]
@@ -53,7 +65,7 @@ class Sketch:
     """(paints, channels), as in a Picture."""
     paths: CurveArray = field(default_factory=lambda: np.zeros(0, CURVE))
     placements: NDArray[Any] = field(default_factory=lambda: np.zeros(0, PLACEMENT))
-    shadings: dict[int, Shading] = field(default_factory=dict)
+    shadings: Mapping[int, Shading] = field(default_factory=dict)
     labels: Labels | None = None
     hard: bool = False
     """The image had no anti-aliasing."""
@@ -64,8 +76,37 @@ class Sketch:
     insets: tuple[Inset, ...] = ()
     tolerance: int | None = None
     """The bound that was asked for, if one was."""
-    widths: dict[int, float] = field(default_factory=dict)
+    widths: Mapping[int, float] = field(default_factory=dict)
     """The paths that are the center lines of strokes, and how wide each is drawn."""
+
+    def __post_init__(self) -> None:
+        for name, dtype in ("paths", CURVE), ("placements", PLACEMENT), ("dots", DOT):
+            _freeze(self, name, dtype, 1)
+        _freeze(self, "paints", np.dtype(np.uint8), 2)
+        for name in "shadings", "widths":
+            object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
+        (width, height), (paints, channels), dots = self.size, self.paints.shape, self.dots
+        _require(
+            min(width, height, paints) >= 1 and 1 <= channels <= 4, "it needs a size and paints of 1 to 4 channels"
+        )
+        check_size(width, height)
+        reach = 2 * max(width, height) + 64
+        _require(are_sound(self.paths, self.placements, paints, reach), "a curve is malformed, or has no such paint")
+        if len(dots):
+            is_inside = (dots["x"] >= 0) & (dots["x"] < width) & (dots["y"] >= 0) & (dots["y"] < height)
+            _require(is_inside.all(), "a dot lies outside it")
+        for paint, shading in self.shadings.items():
+            _require(0 <= paint < paints and shading.coefficients.shape[1] == channels, "a shading fits no paint")
+        for x, y, across, down in (inset.box for inset in self.insets):
+            _require(0 <= x < x + across <= width and 0 <= y < y + down <= height, "an inset lies outside it")
+        _require(all(0 < pen < reach for pen in self.widths.values()), "a stroke's width is out of range")
+        _require(self.labels is None or channels == 1, "a mask has one channel")
+        _require(0 <= self.precision <= 1 and 0 <= (self.tolerance or 0) <= 255, "a bound is out of range")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        """A copy is checked and frozen like any other."""
+        values = (getattr(self, each.name) for each in fields(self))
+        return type(self), tuple(dict(value) if isinstance(value, Mapping) else value for value in values)
 
     @property
     def channels(self) -> int:
@@ -99,7 +140,8 @@ class Sketch:
 
     def outline(self) -> CurveArray:
         """The edges that can be seen: the borders, less those along the frame."""
-        return drop_frame(self.borders(), *self.size)
+        borders = self.borders()
+        return borders.compress(~on_frame(borders, *self.size))
 
     def _is_stroke(self) -> NDArray[np.bool_]:
         return np.array([path in self.widths for path in self.placements["path"].tolist()], bool)
@@ -108,3 +150,16 @@ class Sketch:
 def max_curves(size: tuple[int, int]) -> int:
     """The limit on the curves in a sketch of this size. A picture that needs more is kept as pixels."""
     return 2**20 + size[0] * size[1] // 32
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise InputError(f"this is not a sound sketch: {fault}")
+
+
+def _freeze(owner: object, name: str, dtype: np.dtype[Any], dimensions: int) -> None:
+    """An array over `bytes` can never be made writable, and shares nothing with the caller's."""
+    array = np.asarray(getattr(owner, name))
+    if array.dtype != dtype or array.ndim != dimensions:
+        raise InputError(f"a sketch's {name} must be a {dimensions}-dimensional array of {dtype}")
+    object.__setattr__(owner, name, np.ndarray(array.shape, dtype, array.tobytes()))

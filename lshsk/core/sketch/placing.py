@@ -1,7 +1,6 @@
 # cython kernel
 """Between a sketch's dictionary of centered paths and curves in their places."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,33 +17,17 @@ from cython.cimports.lshsk.core.geometry.curves import (
     Curves,
     Point,
     point_at,
+    reversed_curve,
 )
 from cython.cimports.lshsk.core.sketch.placing import ConstPlacements, Placements
 from cython.cimports.lshsk.core.sketch.quantize import snap, snap_params
-from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Longs, Real, Void
+from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Longs, Real, Void
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
+from lshsk.core.geometry.paths import path_starts
 
 PLACEMENT = np.dtype([("path", "i4"), ("x", "i4"), ("y", "i4")])
-
-
-def path_bounds(curves: ConstCurves) -> NDArray[np.int64]:
-    """Where each run of one `path` starts, and where the last one stops."""
-    table = np.empty(curves.shape[0] + 1, np.int64)
-    bounds: Longs = table
-    count: Index = 0
-    i: Index
-    for i in range(curves.shape[0] + 1):
-        if i == 0 or i == curves.shape[0] or curves[i].path != curves[i - 1].path:
-            bounds[count] = i
-            count += 1
-    return table[:count]
-
-
-def join_paths(paths: Iterable[CurveArray]) -> CurveArray:
-    """As `numpy.concatenate`, which is slow on many small arrays of records."""
-    return np.frombuffer(bytearray().join([path.tobytes() for path in paths]), CURVE)
 
 
 def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]]:
@@ -62,15 +45,35 @@ def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]
     return table, places
 
 
+def are_sound(paths: ConstCurves, placements: ConstPlacements, paints: Index, reach: Real) -> bool:
+    """Whether the paths are numbered in order and can be drawn, and every number points to something or is in reach."""
+    last: Index = -1
+    i: Index
+    for i in range(paths.shape[0]):
+        curve = address(paths[i])
+        if not (0 <= curve.left < paints and 0 <= curve.right < paints and LINE <= curve.kind <= POLYNOMIAL):
+            return False
+        extent = abs(curve.x0) + abs(curve.y0) + abs(curve.x1) + abs(curve.y1)
+        bend = abs(curve.params[0]) + abs(curve.params[1]) + abs(curve.params[2]) + abs(curve.params[3])
+        if not (extent <= 4 * reach and bend <= 32 * reach and (curve.kind == POLYNOMIAL or curve.params[2] > -1)):
+            return False
+        if not max(last, 0) <= curve.path <= last + 1:
+            return False
+        last = curve.path
+    for i in range(placements.shape[0]):
+        at = placements[i]
+        if not (0 <= at.path <= last and -reach <= at.x <= reach and -reach <= at.y <= reach):
+            return False
+    return True
+
+
 def place(paths: ConstCurves, placements: ConstPlacements) -> CurveArray:
     """The curves that the placements point to, with `path` numbering the placements."""
-    bounds: Longs = path_bounds(paths)
+    bounds: Longs = path_starts(paths)
     count: Index = 0
     k: Index
     i: Index
     for k in range(placements.shape[0]):
-        if not 0 <= placements[k].path < bounds.shape[0] - 1:
-            raise IndexError("a placement points to no path")
         count += bounds[placements[k].path + 1] - bounds[placements[k].path]
     table = np.empty(count, CURVE)
     curves: Curves = table
@@ -82,19 +85,17 @@ def place(paths: ConstCurves, placements: ConstPlacements) -> CurveArray:
     return table
 
 
-def drop_frame(curves: CurveArray, width: Real, height: Real) -> CurveArray:
-    """In place: all but the lines along the frame."""
-    view: Curves = curves
-    count: Index = 0
+def on_frame(curves: ConstCurves, width: Real, height: Real) -> NDArray[np.bool]:
+    """Which curves are lines along the frame."""
+    table = np.empty(curves.shape[0], np.uint8)
+    flags: Bytes = table
     i: Index
-    for i in range(view.shape[0]):
-        curve = view[i]
+    for i in range(curves.shape[0]):
+        curve = address(curves[i])
         upright: Flag = curve.x0 == curve.x1 and (curve.x0 == 0 or curve.x0 == width)
         level: Flag = curve.y0 == curve.y1 and (curve.y0 == 0 or curve.y0 == height)
-        if curve.kind != LINE or not (upright or level):
-            view[count] = curve
-            count += 1
-    return curves[:count]
+        flags[i] = curve.kind == LINE and (upright or level)
+    return table.view(bool)
 
 
 def sides_of(strokes: ConstCurves, widths: Doubles, first_path: Index) -> CurveArray:
@@ -102,7 +103,7 @@ def sides_of(strokes: ConstCurves, widths: Doubles, first_path: Index) -> CurveA
 
     `widths` has one entry for each path. The loops are numbered from `first_path` and have the ink on their right.
     """
-    bounds: Longs = path_bounds(strokes)
+    bounds: Longs = path_starts(strokes)
     table = np.empty(2 * (strokes.shape[0] + bounds.shape[0]), CURVE)
     sides: Curves = table
     done: Index = 0
@@ -114,7 +115,8 @@ def sides_of(strokes: ConstCurves, widths: Doubles, first_path: Index) -> CurveA
         out, back = address(sides[done]), address(sides[done + count + (not closed)])
         for i in range(count):
             out[i] = moved(middle[i], 0, 0, first_path)
-            back[i] = moved(turned_round(middle[count - 1 - i]), 0, 0, first_path + closed)
+            back[i] = moved(reversed_curve(middle[count - 1 - i]), 0, 0, first_path + closed)
+            back[i].left, back[i].right = middle[i].left, middle[i].right
         shift_left(out, count, widths[path] / 2, closed)
         shift_left(back, count, widths[path] / 2, closed)
         if not closed:
@@ -134,16 +136,6 @@ def moved(curve: Curve, dx: Real, dy: Real, path: Index) -> Curve:
         curve.y1 + dy,
         path,
     )
-    return curve
-
-
-@cfunc
-@nogil
-def turned_round(curve: Curve) -> Curve:
-    """The same curve from its other end; the paints stay on the same hands."""
-    curve.x0, curve.y0, curve.x1, curve.y1 = curve.x1, curve.y1, curve.x0, curve.y0
-    odd_term: Index = 2 if curve.kind == POLYNOMIAL else 1
-    curve.params[0], curve.params[odd_term] = -curve.params[0], -curve.params[odd_term]
     return curve
 
 

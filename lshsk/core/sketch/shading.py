@@ -1,6 +1,8 @@
 # cython kernel
 """Smooth shading (the paper's polynomial images): Algorithm 1 on the pixels of one paint."""
 
+import math
+
 import numpy as np
 from cython import address, cfunc, inline, nogil
 from cython.cimports.libc.math import sqrt
@@ -8,6 +10,7 @@ from cython.cimports.lshsk.core.sketch.shading import Axes, Leftover, Terms
 from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Flag, Floats2D, Floats3D, Index, Real
 from numpy.typing import NDArray
 
+from lshsk.core.geometry.curves import CurveArray, extent
 from lshsk.core.picture import Box
 from lshsk.core.polynomials import exponents
 from lshsk.core.sketch.model import Shading
@@ -24,6 +27,16 @@ def quarters(box: Box) -> list[Box]:
     left, top = box.width // 2, box.height // 2
     columns, rows = ((0, left), (left, box.width - left)), ((0, top), (top, box.height - top))
     return [Box(box.x + x, box.y + y, width, height) for y, height in rows for x, width in columns]
+
+
+def box_around(paint: int, curves: CurveArray, size: tuple[int, int]) -> Box:
+    """The whole pixels that a paint's shading must cover."""
+    if not paint:
+        return Box(0, 0, *size)
+    low, high = extent(curves.compress((curves["left"] == paint) | (curves["right"] == paint)))
+    left, top = (min(max(math.floor(at) - 2, 0), side - 1) for at, side in ((low.real, size[0]), (low.imag, size[1])))
+    right, bottom = min(math.ceil(high.real) + 2, size[0]), min(math.ceil(high.imag) + 2, size[1])
+    return Box(left, top, max(right - left, 1), max(bottom - top, 1))
 
 
 def shade(shading: Shading, xs: NDArray[np.float64], ys: NDArray[np.float64]) -> NDArray[np.float32]:

@@ -1,53 +1,29 @@
 # cython kernel
 """Fit a curve with given ends to points, by least squares in its chord's coordinates, as `curves` defines them."""
 
-from typing import Any
-
-import numpy as np
 from cython import address, cfunc, declare, inline, nogil, sizeof
-from cython.cimports.libc.math import copysign, sqrt
+from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memset
-from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, POLYNOMIAL, CurveIn, CurvePtr, Curves, Point
-from cython.cimports.lshsk.core.trace.chains import EdgePointPtr, EdgePoints
+from cython.cimports.lshsk.core.geometry.curves import (
+    ARC,
+    CONIC,
+    LINE,
+    POLYNOMIAL,
+    CurveIn,
+    CurvePtr,
+    Point,
+    arc_height,
+)
+from cython.cimports.lshsk.core.geometry.linear import solve as solve_rows
+from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
 from cython.cimports.lshsk.core.trace.fitting import Chord, ChordPtr, Misfit, Offset, System, SystemPtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real
-from numpy.typing import NDArray
-
-from lshsk.core.trace.edge_points import EDGE_POINT
-
-
-def refit_through(curve: NDArray[Any], points: NDArray[np.float64]) -> NDArray[Any]:
-    """A copy of the one curve that runs from the first of the points to the last, through the others."""
-    part, table = curve.copy(), np.zeros(len(points), EDGE_POINT)
-    (part["x0"], part["y0"]), (part["x1"], part["y1"]) = points[0], points[len(points) - 1]
-    table["x"], table["y"], table["weight"] = points[:, 0], points[:, 1], 1
-    curves: Curves = part
-    rows: EdgePoints = table
-    while not fit_params(address(curves[0]), address(rows[0]), rows.shape[0], 5):
-        curves[0].kind -= 1
-    return part
 
 
 @cfunc
 @nogil
 def solve(system: SystemPtr, size: Index) -> Flag:
-    """Eliminate in place, reading the upper triangle; the solution replaces `side`. False if it is singular."""
-    i: Index
-    j: Index
-    k: Index
-    for i in range(size):
-        if system.matrix[i][i] <= 1e-12:
-            return False
-        for j in range(i + 1, size):
-            factor = system.matrix[i][j] / system.matrix[i][i]
-            system.side[j] -= factor * system.side[i]
-            for k in range(j, size):
-                system.matrix[j][k] -= factor * system.matrix[i][k]
-    for i in range(size - 1, -1, -1):
-        for j in range(i + 1, size):
-            system.side[i] -= system.matrix[i][j] * system.side[j]
-        system.side[i] /= system.matrix[i][i]
-    return True
+    return solve_rows(address(system.matrix[0][0]), 4, address(system.side[0]), size)
 
 
 @cfunc
@@ -132,10 +108,6 @@ def fit_params(curve: CurvePtr, points: EdgePointPtr, count: Index, degree: Inde
 @cfunc
 @nogil
 def fit_arc(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index) -> Flag:
-    """Circles through both ends are q sin θ + v cos θ = 0 with q = (u² + v² - 1) / 2, v in half chords.
-
-    That is a distance, so the best θ is an axis of the moments of (q, v); the height is tan(θ / 2).
-    """
     qq: Real = 0
     qv: Real = 0
     vv: Real = 0
@@ -145,12 +117,7 @@ def fit_arc(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index
         v = at.y * (1 / chord.half)
         q = (at.x * at.x + v * v - 1) / 2
         qq, qv, vv = qq + points[i].weight * q * q, qv + points[i].weight * q * v, vv + points[i].weight * v * v
-    cos_twice = (qq - vv) / (sqrt((qq - vv) ** 2 + 4 * qv * qv) + 1e-30)
-    side = on_chord(chord, points[count // 2].x, points[count // 2].y).y
-    cos, sin = sqrt(max(0.0, 1 + cos_twice) / 2), copysign(sqrt(max(0.0, 1 - cos_twice) / 2), -qv)
-    if sin * side < 0 and abs(side) > 0.5 * chord.half:
-        cos, sin = -cos, -sin
-    height = sin / (1 + cos + 1e-30)
+    height = arc_height(qq, qv, vv, on_chord(chord, points[count // 2].x, points[count // 2].y).y / chord.half)
     if abs(height) > 4 or abs(height) < 1e-9:
         return False
     curve.params[0], curve.params[1], curve.params[2], curve.params[3] = height * chord.half, 0, height * height, 0

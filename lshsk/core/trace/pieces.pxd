@@ -19,6 +19,8 @@ cdef struct Cover:
     Piece* pieces
     Py_ssize_t piece_count
 
+ctypedef const void* Opaque
+ctypedef int Int
 ctypedef Piece* PiecePtr
 ctypedef Cover* CoverPtr
 

@@ -7,12 +7,13 @@ predicts is valid, and its curve takes in neighboring cells for as long as one r
 point, so that shifted copies of a shape are cut alike (Remark E.4).
 """
 
-from cython import address, cast, cfunc, declare, inline, nogil
+from cython import address, cast, cfunc, declare, inline, nogil, sizeof
 from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.stdlib import qsort
 from cython.cimports.libc.string import memset
 from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
 from cython.cimports.lshsk.core.trace.fitting import Circle, CirclePtr, Offset, System, solve
-from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Piece, PiecePtr
+from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Int, Opaque, Piece, PiecePtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 
 INVALID = declare(Real, 1e30)
@@ -42,7 +43,7 @@ def cover_chain(cover: CoverPtr) -> Void:
         for i in range(cover.count - (0 if cover.closed else shortest - 1)):
             if shortest <= cover.count and is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
                 claim(cover, i, i + shortest)
-    sort_pieces(cover)
+    qsort(cover.pieces, cover.piece_count, sizeof(Piece), by_start)
     settle_boundaries(cover)
 
 
@@ -252,18 +253,8 @@ def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: F
 
 @cfunc
 @nogil
-def sort_pieces(cover: CoverPtr) -> Void:
-    """Shell sort, by first point."""
-    i: Index
-    gap: Index = cover.piece_count
-    while gap > 1:
-        gap = max(1, gap * 5 // 11)
-        for i in range(gap, cover.piece_count):
-            piece, j = cover.pieces[i], i
-            while j >= gap and cover.pieces[j - gap].start > piece.start:
-                cover.pieces[j] = cover.pieces[j - gap]
-                j -= gap
-            cover.pieces[j] = piece
+def by_start(one: Opaque, other: Opaque) -> Int:
+    return cast(PiecePtr, one).start - cast(PiecePtr, other).start
 
 
 @cfunc

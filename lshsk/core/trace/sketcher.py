@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CurveArray, points_at
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.secondary import merge_stroked_paths
 from lshsk.core.sketch.guarantee import Bound, check
 from lshsk.core.sketch.model import Shading, Sketch
 from lshsk.core.sketch.quadtree import count_leaves
-from lshsk.core.sketch.shading import fit_shading
+from lshsk.core.sketch.shading import box_around, fit_shading
 from lshsk.core.trace import photographs
 from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.tracer import Tracing, trace_picture
@@ -74,20 +73,12 @@ def _shadings(picture: Picture, tracing: Tracing, sketch: Sketch) -> dict[int, S
     shadings, shaded = {}, set(tracing.regions.shaded)
     for paint, label in enumerate(tracing.kept.tolist()):
         if label in shaded:
-            box = _box_around(paint, tracing.curves, sketch.size) if paint else Box(0, 0, *sketch.size)
+            box = box_around(paint, tracing.curves, sketch.size)
             samples = _core_samples(picture, tracing.regions.canvas, label, box)
             samples[:, 2:] -= premultiply(sketch.paints[paint])
             if shading := fit_shading(samples, box, tracing.regions.noise):
                 shadings[paint] = shading
     return shadings
-
-
-def _box_around(paint: int, curves: CurveArray, size: tuple[int, int]) -> Box:
-    own = curves.compress((curves["left"] == paint) | (curves["right"] == paint))
-    xs, ys = points_at(own, np.linspace(-1, 1, 17)).reshape(-1, 2).T
-    left, top = (min(max(math.floor(along.min()) - 2, 0), side - 1) for along, side in zip((xs, ys), size, strict=True))
-    right, bottom = min(math.ceil(xs.max()) + 2, size[0]), min(math.ceil(ys.max()) + 2, size[1])
-    return Box(left, top, max(right - left, 1), max(bottom - top, 1))
 
 
 def _core_samples(picture: Picture, canvas: Canvas, label: int, box: Box) -> NDArray[np.float32]:

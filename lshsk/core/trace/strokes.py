@@ -1,14 +1,15 @@
 """Thin strokes: where two sides of a line run together, one center curve and a width replace them."""
 
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import join
 from lshsk.core.geometry.curves import CurveArray
-from lshsk.core.geometry.polylines import feet, gaps, polyline, signed_area
-from lshsk.core.sketch.placing import join_paths, path_bounds, sides_of
+from lshsk.core.geometry.paths import feet, gaps, polyline, split_paths
+from lshsk.core.geometry.polygons import Points, side_lengths, signed_area
+from lshsk.core.sketch.placing import sides_of
 from lshsk.core.sketch.quantize import STEPS
 from lshsk.core.trace.chains import CHAIN
 from lshsk.core.trace.edge_points import EDGE_POINT
@@ -19,8 +20,6 @@ from lshsk.core.trace.vertices import VERTEX
 WIDEST = 2.6
 TIP_SPAN = 6
 """How many points of a polyline it takes to get round the end of a stroke."""
-
-Points = NDArray[np.float64]
 
 
 class Side(NamedTuple):
@@ -43,8 +42,7 @@ def find_strokes(
     candidates = np.flatnonzero((thin > 0.7 * chains["cracks"]) & (chains["cracks"] >= 40) & (chains["closed"] > 0))
     if not len(candidates):
         return curves, {}
-    bounds = path_bounds(curves)
-    paths = {int(curves["path"][start]): curves[start:stop] for start, stop in pairwise(bounds)}
+    paths = {int(path["path"][0]): path for path in split_paths(curves)}
     sides = [_side(paths[number], chains[number]) for number in candidates.tolist() if number in paths]
     holes = [side for side in sides if side.area < 0]
     tops = chains["y0"][[hole.path for hole in holes]]
@@ -63,18 +61,16 @@ def find_strokes(
             paths[outer.path], widths[outer.path] = stroke
             for hole in loops[1:]:
                 paths.pop(hole.path, None)
-    return (join_paths(paths.values()) if widths else curves), widths
+    return (join(list(paths.values())) if widths else curves), widths
 
 
 def _side(path: CurveArray, chain: Any) -> Side:
     points, paints = polyline(path), (int(path["left"][0]), int(path["right"][0]))
     if chain["thin_left"] > chain["thin_right"]:
-        points, paints = points[::-1].copy(), paints[::-1]
-    return Side(int(path["path"][0]), *paints, points, signed_area(points), _length(points), points[:, 0].min())
-
-
-def _length(points: Points) -> float:
-    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+        points, paints = points[::-1], paints[::-1]
+    return Side(
+        int(path["path"][0]), *paints, points, signed_area(points), side_lengths(points).sum(), points.real.min()
+    )
 
 
 def _ring(outer: Side, holes: list[Side]) -> list[Side]:
@@ -95,9 +91,9 @@ def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[Curve
         return None
     tips = np.array([one[0], one[-1]])
     if not closed:
-        one, other = one[3:-3].copy(), other[2:-2].copy()
+        one, other = one[3:-3], other[2:-2]
     across = feet(one, other, WIDEST + 1) - one
-    spans = np.hypot(*across.T)
+    spans = abs(across)
     typical = np.sort(spans)[len(spans) // 2]
     is_even = np.abs(spans - typical) < tolerance / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
     if is_even.mean() < 0.6 or is_even.sum() < TIP_SPAN:
@@ -121,29 +117,28 @@ def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[Curve
 def _split_at_tips(loop: Points) -> tuple[Points, Points]:
     """The two sides of an open stroke, each from tip to tip. At a tip the loop comes back beside itself."""
     count = len(loop)
-    spread = sum(np.hypot(*(np.roll(loop, k, axis=0) - np.roll(loop, -k, axis=0)).T) for k in (TIP_SPAN, 2 * TIP_SPAN))
+    spread = sum(abs(np.roll(loop, k) - np.roll(loop, -k)) for k in (TIP_SPAN, 2 * TIP_SPAN))
     first = int(np.argmin(spread))
-    loop, spread = np.roll(loop, -first, axis=0), np.roll(spread, -first)
+    loop, spread = np.roll(loop, -first), np.roll(spread, -first)
     second = count // 3 + int(np.argmin(spread[count // 3 : 2 * count // 3]))
     return loop[: second + 1], np.concatenate([loop[second:], loop[:1]])
 
 
-def _reach_tip(halfway: Points, tip: Points) -> Points:
+def _reach_tip(halfway: Points, tip: complex) -> complex:
     """Where the center line, carried on beyond its first point, draws level with the tip."""
     outward = halfway[0] - halfway[3]
-    end: Points = halfway[0] + outward * ((tip - halfway[0]) @ outward) / (outward @ outward + 1e-12)
-    return end
+    return complex(halfway[0] + outward * ((tip - halfway[0]) * outward.conjugate()).real / (abs(outward) ** 2 + 1e-12))
 
 
 def _fit_middle(points: Points, tips: Points | None, tolerance: float, degree: int) -> CurveArray:
-    """The cover and merging of any other chain, on table halfway between the sides."""
+    """The cover and merging of any other chain, on points halfway between the sides."""
     table, chain, tolerances = np.zeros(len(points), EDGE_POINT), np.zeros(1, CHAIN), np.zeros(1, TOLERANCE)
-    table["x"], table["y"], table["weight"] = *points.T, 1
+    table["x"], table["y"], table["weight"] = points.real, points.imag, 1
     chain["stop"], chain["closed"] = len(points), tips is None
     tolerances[:] = (tolerance / 12, tolerance / 4, 0.15, tolerance / 35, False)
     ends = np.zeros(0 if tips is None else 2, VERTEX)
     if tips is not None:
-        ends["x"], ends["y"] = tips.T
+        ends["x"], ends["y"] = tips.real, tips.imag
     spans, vertices = join_chains(chain, table, tolerances, ends, np.array([[0, 1]], np.int32), degree)
     draft = Draft(spans, vertices, table, tolerances, degree)
     draft.merge()

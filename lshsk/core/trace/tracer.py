@@ -145,5 +145,5 @@ def _frame_changes(
     on_frame = np.flatnonzero(junctions["locked_x"] | junctions["locked_y"])
     if not len(on_frame):
         return np.zeros(0), rim[:1]
-    places = np.sort(along_frame(vertices["x"][on_frame], vertices["y"][on_frame], size))
+    places = np.sort(along_frame((vertices["x"] + 1j * vertices["y"])[on_frame], size))
     return places, rim[np.append(0, places.round().astype(int))]

@@ -9,6 +9,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.geometry.polygons import segment_distances
+
 Reals = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
@@ -119,10 +121,8 @@ class Polygon:
         u, v = self.axes.local(x, y)
         low, high = np.array([u.min(), v.min()]) - reach, np.array([u.max(), v.max()]) + reach
         close = ((self.highs >= low) & (self.lows <= high)).all(axis=1)
-        du, dv = u[:, None] - self.starts[close, 0], v[:, None] - self.starts[close, 1]
-        side_u, side_v = (self.ends[close] - self.starts[close]).T
-        along = np.clip((du * side_u + dv * side_v) / (side_u**2 + side_v**2 + 1e-300), 0, 1)
-        return np.asarray((np.hypot(du - along * side_u, dv - along * side_v) <= reach).any(axis=1))
+        distances = segment_distances(u + 1j * v, self.starts[close] @ [1, 1j], self.ends[close] @ [1, 1j])
+        return np.asarray((distances <= reach).any(axis=1))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Bytes to a recursive sketch. The kernels trust a Sketch, so every number is checked here."""
+"""Bytes to a recursive sketch. A Sketch checks itself; the checks here bound the time and memory of reading."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,26 +9,38 @@ from numpy.typing import NDArray
 from lshsk.core.geometry.curves import CURVE, CurveArray
 from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
-from lshsk.core.sketch.model import DOT, PLACEMENT, PRECISION_STEPS, Inset, Shading, Sketch, max_curves
+from lshsk.core.sketch.model import DOT, PRECISION_STEPS, Inset, Shading, Sketch, max_curves
+from lshsk.core.sketch.placing import PLACEMENT
 from lshsk.core.sketch.quantize import STEPS, set_curves
 from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
-from lshsk.errors import DamagedError
+from lshsk.errors import DamagedError, InputError, LimitError
 from lshsk.files.stored.range_coder import RangeCoder
 from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_COUNTS, PARAM_MODELS, Model
 
 Size = tuple[int, int]
 
+MISFIT = "the sketch is damaged: its numbers do not fit together"
+
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
+    try:
+        return _read(arrays)
+    except LimitError:
+        raise
+    except InputError as error:
+        raise DamagedError(MISFIT) from error
+
+
+def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     _require(all(array.dtype == np.uint8 and array.ndim == 1 for array in arrays.values()))
     coder = RangeCoder(arrays[MEMBER])
     width, height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 10).tolist()
     paint_count, shading_count, inset_count, label_count = counts
     size, channels = (width, height), last_channel + 1
     _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= 2**13)
-    _require(label_count <= 256 and tolerance <= 256 and precision <= PRECISION_STEPS)
+    _require(label_count <= 256)
     check_size(*size)
-    labels = _read_labels(coder, label_count, channels) if label_count else None
+    labels = _read_labels(coder, label_count) if label_count else None
     paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
     paths = _read_paths(coder, size, paint_count)
     widths = _read_widths(coder, paths)
@@ -37,30 +49,17 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     shadings = {}
     for _ in range(shading_count):
         paint, *box = coder.read(Model.HEADER, 5, True).tolist()
-        _require(0 <= paint < paint_count and min(box[2:]) > 0 and max(map(abs, box)) < 2**31)
+        _require(max(map(abs, box)) < 2**31)
         if shading := _read_shading(coder, Box(*box), channels):
             shadings[paint] = shading
     insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
-    asked = tolerance - 1 if tolerance else None
-    return Sketch(
-        size,
-        paints,
-        paths,
-        placements,
-        shadings,
-        labels,
-        bool(hard),
-        precision / PRECISION_STEPS,
-        dots,
-        insets,
-        asked,
-        widths,
-    )
+    facts, asked = (labels, bool(hard), precision / PRECISION_STEPS), tolerance - 1 if tolerance else None
+    return Sketch(size, paints, paths, placements, shadings, *facts, dots, insets, asked, widths)
 
 
 def _require(condition: object) -> None:
     if not condition:
-        raise DamagedError("the sketch is damaged: its numbers do not fit together")
+        raise DamagedError(MISFIT)
 
 
 def _read_below(coder: RangeCoder, model: Model, count: int, limit: int) -> NDArray[np.int64]:
@@ -69,15 +68,9 @@ def _read_below(coder: RangeCoder, model: Model, count: int, limit: int) -> NDAr
     return numbers
 
 
-def _box_within(numbers: list[int], size: Size) -> Box:
-    box = Box(*numbers)
-    _require(box.width and box.height and box.x + box.width <= size[0] and box.y + box.height <= size[1])
-    return box
-
-
-def _read_labels(coder: RangeCoder, count: int, channels: int) -> Labels:
+def _read_labels(coder: RangeCoder, count: int) -> Labels:
     bits, *values = coder.read(Model.HEADER, count + 1).tolist()
-    _require(channels == 1 and bits in (8, 16) and max(values) < 2**bits)
+    _require(bits in (8, 16) and max(values) < 2**bits)
     return Labels(tuple(values), bits)
 
 
@@ -102,9 +95,6 @@ def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
         owner,
     )
     set_curves(paths, rows[np.arange(len(owner)) + (form_lengths.cumsum()[forms] - lengths.cumsum())[owner]].ravel())
-    reach = 2 * max(size) + 64
-    _require(all(np.abs(paths[name]).max(initial=0) <= reach for name in ("x1", "y1")))
-    _require(np.abs(paths["params"]).max(initial=0) <= 8 * reach)
     return paths
 
 
@@ -192,7 +182,7 @@ def _read_shading(coder: RangeCoder, box: Box, channels: int) -> Shading | None:
 def _read_insets(coder: RangeCoder, count: int, size: Size, data: NDArray[np.uint8]) -> tuple[Inset, ...]:
     insets, start = [], 0
     for *box, length in coder.read(Model.HEADER, 5 * count).reshape(-1, 5).tolist():
-        insets.append(Inset(_box_within(box, size), data[start : start + length].tobytes()))
+        insets.append(Inset(Box(*box), data[start : start + length].tobytes()))
         start += length
     _require(
         start == len(data) and sum(inset.box.width * inset.box.height for inset in insets) <= 4 * size[0] * size[1]

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.geometry.paths import path_starts
 from lshsk.core.polynomials import degree_of
 from lshsk.core.secondary import merge_subtrees
 from lshsk.core.sketch.model import PRECISION_STEPS, Shading, Sketch
-from lshsk.core.sketch.placing import path_bounds
 from lshsk.core.sketch.quantize import STEPS, curve_steps
 from lshsk.core.sketch.shading import STEPS_PER_LEVEL, quarters
 from lshsk.files.stored.range_coder import RangeCoder
@@ -46,7 +46,7 @@ def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
 
 def _write_paths(coder: RangeCoder, paths: CurveArray) -> None:
     """Each path's paints and start, and a pointer to its form; paths that differ only in those share one."""
-    bounds, rows = path_bounds(paths), curve_steps(paths)
+    bounds, rows = path_starts(paths), curve_steps(paths)
     firsts = paths.take(bounds[:-1])
     data, size = rows.tobytes(), rows.strides[0]
     table: dict[bytes, int] = {}

@@ -11,11 +11,11 @@ import resvg_py
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, points_at
+from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, ends, extent, starts
+from lshsk.core.geometry.paths import split_paths
 from lshsk.core.picture import Box, Picture
 from lshsk.core.simple.render import render_simple
 from lshsk.core.simple.sketch import SimpleSketch
-from lshsk.core.sketch.faces import split_paths
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import LeafKind, leaves
 from lshsk.core.sketch.render import render
@@ -126,10 +126,9 @@ def _thumbnail(content: Picture | CurveArray) -> Image.Image:
 
 
 def _square_around(curves: CurveArray) -> Box:
-    points = points_at(curves, np.linspace(-1, 1, 17)).reshape(-1, 2) if len(curves) else np.zeros((1, 2))
-    side = max(1, np.ptp(points, axis=0).max())
-    x, y = (points.min(axis=0) + points.max(axis=0) - side) / 2
-    return Box(x, y, side, side)
+    low, high = extent(curves) if len(curves) else (0j, 0j)
+    side, middle = max(1, (high - low).real, (high - low).imag), (low + high) / 2
+    return Box(middle.real - side / 2, middle.imag - side / 2, side, side)
 
 
 def _count(number: int, noun: str) -> str:
@@ -147,7 +146,7 @@ def _tiles(tiles: NDArray[Any], zoom: float) -> str:
 
 
 def _strokes(curves: CurveArray, color: str, zoom: float) -> str:
-    is_break = (curves["x0"] != np.roll(curves["x1"], 1)) | (curves["y0"] != np.roll(curves["y1"], 1))
+    is_break = starts(curves) != np.roll(ends(curves), 1)
     runs = curves.copy()
     runs["path"] = is_break.cumsum()
     data = path_data(split_paths(runs))

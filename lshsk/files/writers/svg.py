@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE
+from lshsk.core.geometry.paths import split_paths
 from lshsk.core.picture import Box
-from lshsk.core.sketch.faces import Loop, Region, Side, regions_of, split_paths
+from lshsk.core.sketch.faces import Loop, Region, Side, regions_of
 from lshsk.core.sketch.model import Shading, Sketch
 from lshsk.files.writers.svg_fills import attributes, color_attributes, image_element, paint_server
 from lshsk.files.writers.svg_paths import DECIMALS, number, path_data

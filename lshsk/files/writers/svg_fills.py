@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.geometry.polygons import Points, contains
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.polynomials import pixel_centers
-from lshsk.core.sketch.faces import Points, Region, contains
+from lshsk.core.sketch.faces import Region
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.shading import shade
 from lshsk.files.writers.png import encode_png, to_image

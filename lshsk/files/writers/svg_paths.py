@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from lshsk.core.geometry.curves import CurveArray, Kind, points_at
+from lshsk.core.geometry.curves import CurveArray, Kind, nearest, points_at
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, ellipse_through
-from lshsk.core.sketch.faces import Points
 
 DECIMALS, MAX_DECIMALS = 2, 7
 TOLERANCE = 0.015
@@ -125,20 +124,15 @@ def _drawn_arc(half: complex, radii: tuple[float, float], angle: float, is_large
 
 def _cubics(curve: CurveArray, start: float = -1, stop: float = 1, splits: int = 0) -> Iterator[list[complex]]:
     """Control points that follow the curve from t = start to t = stop: its tangents at both ends, and its middle."""
-    points = points_at(curve, start + (stop - start) * FINE_STEPS)[0].view(complex)[:, 0]
+    points = points_at(curve, start + (stop - start) * FINE_STEPS)[0]
     leaving, arriving = np.gradient(points, FINE_STEPS[1], edge_order=2)[[0, -1]] / 3
     pull = 3 / 8 * (leaving - arriving)
     miss = points[len(points) // 2] - (points[0] + points[-1]) / 2 - pull
     stretch = 1 + (miss * pull.conjugate()).real / (abs(pull) ** 2 + TOLERANCE)
     controls = np.array([points[0], points[0] + stretch * leaving, points[-1] - stretch * arriving, points[-1]])
-    if splits == MAX_SPLITS or _farthest(BERNSTEIN @ controls, points) < 2 * TOLERANCE:
+    checked = BERNSTEIN @ controls
+    if splits == MAX_SPLITS or abs(nearest(curve, checked) - checked).max() < 2 * TOLERANCE:
         yield controls.tolist()
     else:
         yield from _cubics(curve, start, (start + stop) / 2, splits + 1)
         yield from _cubics(curve, (start + stop) / 2, stop, splits + 1)
-
-
-def _farthest(points: Points, polyline: Points) -> float:
-    steps, offsets = np.diff(polyline), points[:, None] - polyline[:-1]
-    shares = ((offsets * steps.conj()).real / (abs(steps) ** 2 + 1e-18)).clip(0, 1)
-    return float(abs(offsets - shares * steps).min(axis=1).max())

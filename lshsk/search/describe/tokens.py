@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from lshsk.core.arrays import join
 from lshsk.search.describe.descriptor import SIZE
 from lshsk.search.describe.edge_map import EdgeMap, centroid_of, edge_map_of, measure
-from lshsk.search.describe.hyperplanes import codes_of, margins
 from lshsk.search.describe.keypoints import chord_keypoints, thin
 from lshsk.search.describe.orientation import readings
 from lshsk.search.library import TOKEN, Outlines
@@ -151,13 +150,22 @@ def _largest(keypoints: Records, most: int) -> Records:
 def _hash(edge_map: EdgeMap, whole: Records, parts: Records, slack: float = 0) -> Probes:
     """The top bit keeps whole outlines apart, or a plain circle would be lost among all the round parts of others."""
     which, keypoints, sketches = readings(edge_map, join([whole, parts]), slack)
-    found = margins(sketches, *_hyperplanes())
+    normals, offsets = _hyperplanes()
+    found = (sketches @ normals - offsets).astype(np.int32)
     found[:, 0] = np.where(which < len(whole), 1 << 30, -1 << 30)
     return Probes(keypoints, found)
 
 
 @cache
-def _hyperplanes() -> tuple[NDArray[np.int16], NDArray[np.int32]]:
-    """The file has a row for each plane: its normal, then its offset."""
-    planes = np.load(HYPERPLANES)
-    return planes[:, :SIZE].astype(np.int16), planes[:, SIZE].astype(np.int32)
+def _hyperplanes() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The file has a row for each plane: its normal, then its offset.
+
+    They and the descriptors are small whole numbers, whose products floats hold exactly on every machine.
+    """
+    planes = np.load(HYPERPLANES).astype(float)
+    return planes[:, :SIZE].T.copy(), planes[:, SIZE]
+
+
+def codes_of(margins: NDArray[np.int32]) -> NDArray[np.uint64]:
+    """The locality-sensitive hash of each descriptor: its side of each plane, the first giving the top bit."""
+    return np.packbits(margins > 0, axis=1).view(">u8").ravel().astype(np.uint64)

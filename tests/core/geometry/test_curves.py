@@ -2,17 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial import KDTree
 
-from lshsk.core.geometry.curves import CURVE, Kind, points_at, sample
-from lshsk.core.geometry.polylines import signed_area
+from lshsk.core.geometry.bezier import split, transform
+from lshsk.core.geometry.curves import CURVE, Kind, bounds, lengths, nearest, points_at, reverse, sample
+from lshsk.core.geometry.polygons import signed_area
 from lshsk.core.picture import Box
 from lshsk.core.secondary import merge_paths
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.placing import sides_of
 from lshsk.core.sketch.quantize import snap_curves
 from lshsk.core.sketch.render import render
-from lshsk.core.trace.fitting import refit_through
 
 TS = np.linspace(-1, 1, 33)
 places = st.floats(20, 44)
@@ -32,8 +31,22 @@ def polygon(points):
     return path(*(((*a, *b), Kind.LINE, ()) for a, b in zip(points, [*points[1:], points[0]], strict=True)))
 
 
+@st.composite
+def any_curve(draw, kinds=tuple(Kind)):
+    kind, height = draw(st.sampled_from(kinds)), draw(st.floats(2, 20)) * draw(st.sampled_from([-1, 1]))
+    params = {
+        Kind.LINE: (),
+        Kind.ARC: (height, 0, (height / 10) ** 2),
+        Kind.CONIC: (height, draw(st.floats(-8, 8)), draw(st.floats(-0.7, 3))),
+        Kind.POLYNOMIAL: (height / 8, *(draw(st.floats(-1, 1)) for _ in range(3))),
+    }
+    half = 10 * np.exp(1j * draw(st.floats(0, 6.3)))
+    return path(((3 - half.real, 5 - half.imag, 3 + half.real, 5 + half.imag), kind, params[kind]))
+
+
 def furthest(curve, other):
-    return KDTree(points_at(other, np.linspace(-1, 1, 20001))[0]).query(points_at(curve, TS)[0])[0].max()
+    points = points_at(curve, TS)[0]
+    return abs(nearest(other, points) - points).max()
 
 
 def ink(curves, size=None, region=None):
@@ -45,21 +58,59 @@ def ink(curves, size=None, region=None):
 def test_an_arc_lies_on_its_circle(height):
     points = points_at(path(((-1, 0, 1, 0), Kind.ARC, (height, 0, height**2))), TS)[0]
     radius = (1 + height**2) / (2 * height)
-    assert np.hypot(points[:, 0], points[:, 1] - (height - radius)) == pytest.approx(radius)
+    assert abs(points - 1j * (height - radius)) == pytest.approx(radius)
 
 
 @given(st.floats(2, 20), st.floats(-8, 8), st.floats(-0.7, 3))
 def test_a_conic_meets_its_equation(height, skew, k):
-    x, y = points_at(path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k))), TS)[0].T
+    points = points_at(path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k))), TS)[0]
+    x, y = points.real, points.imag
     w = y / height
     assert ((x - skew * w) / 10) ** 2 == pytest.approx((1 - w) * (1 + k * w), abs=1e-9)
 
 
-@given(st.floats(3, 20), st.floats(-8, 8), st.floats(-0.6, 2), st.floats(-1, -0.3), st.floats(0.3, 1))
-def test_any_stretch_of_a_conic_refits_to_the_same_conic(height, skew, k, start, stop):
-    whole = path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k)))
-    part = refit_through(whole, points_at(whole, np.linspace(start, stop, 17))[0])
-    assert furthest(part, whole) < 5e-3
+@given(any_curve(), st.floats(-1, 0.8), st.floats(0.05, 2))
+def test_a_split_curve_is_that_stretch_of_the_whole(whole, first, span):
+    last = min(first + span, 1)
+    part = split(whole, first, last)
+    assert part["kind"] == whole["kind"]
+    assert points_at(part, [-1, 1]) == pytest.approx(points_at(whole, [first, last]))
+    assert furthest(part, whole) < (0.03 if whole["kind"] == Kind.POLYNOMIAL else 1e-6)
+    assert lengths(part) == pytest.approx(abs(np.diff(points_at(whole, np.linspace(first, last, 999)))).sum(), rel=0.03)
+
+
+@given(any_curve((Kind.LINE, Kind.ARC, Kind.CONIC)), st.floats(0.5, 2), st.floats(-1, 1), st.floats(-0.01, 0.01))
+def test_a_projective_map_takes_a_conic_exactly_to_a_conic(curve, stretch, shear, tilt):
+    matrix = np.array([[stretch, shear, 4], [0, 1, -7], [tilt, tilt / 2, 1]])
+    points = points_at(curve, TS)[0]
+    x, y, w = matrix @ [points.real, points.imag, np.ones(len(TS))]
+    assert nearest(transform(curve, matrix), (x + 1j * y) / w)[0] == pytest.approx((x + 1j * y) / w, abs=1e-6)
+
+
+@given(any_curve())
+def test_a_mirror_keeps_the_kind_and_swaps_the_paints(curve):
+    mirrored = transform(curve, [[2, 0, 1], [0, -2, 0]])
+    assert points_at(mirrored, TS) == pytest.approx(2 * points_at(curve, TS).conj() + 1)
+    assert mirrored[["kind", "left", "right"]].tolist() == curve[["kind", "right", "left"]].tolist()
+
+
+@given(any_curve())
+def test_bounds_touch_the_curve_on_all_four_sides(curve):
+    points = points_at(curve, np.linspace(-1, 1, 4001))[0]
+    expected = [points.real.min(), points.imag.min(), points.real.max(), points.imag.max()]
+    assert bounds(curve)[0] == pytest.approx(expected, abs=1e-3)
+
+
+@given(any_curve())
+def test_a_reversed_curve_has_the_same_points_and_paints(curve):
+    assert points_at(reverse(curve), TS)[0, ::-1] == pytest.approx(points_at(curve, TS)[0])
+    assert reverse(curve)[["left", "right"]].tolist() == [(1, 0)]
+
+
+@given(st.floats(0.1, 3), st.floats(1, 60))
+def test_the_nearest_point_of_a_circle_lies_on_the_same_ray(angle, distance):
+    ray = np.exp(-1j * np.array([angle]))
+    assert nearest(circle(0, 0, 30)[:1], distance * ray)[0] == pytest.approx(30 * ray, abs=1e-4)
 
 
 def test_samples_have_the_length_and_the_right_hand_normals_of_a_circle():
@@ -76,7 +127,7 @@ def test_a_disc_is_drawn_with_its_area_at_any_scale(x, y, radius, scale):
 
 @given(st.lists(st.tuples(places, places), min_size=3, max_size=3))
 def test_a_triangle_is_drawn_with_its_area(points):
-    area = signed_area(np.array([*points, points[0]]))
+    area = signed_area(np.array(points) @ [1, 1j])
     assert ink(polygon(points if area > 0 else points[::-1])).sum() == pytest.approx(abs(area), abs=0.2)
 
 

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from lshsk.core.geometry.curves import CURVE, Kind, points_at
+from lshsk.core.geometry.curves import CURVE, Kind
+from lshsk.core.geometry.polygons import contains
 from lshsk.core.picture import Box
 from lshsk.core.secondary import merge_paths
-from lshsk.core.sketch.faces import contains, regions_of, reverse
+from lshsk.core.sketch.faces import regions_of
 from lshsk.core.sketch.model import Inset, Shading, Sketch
 from lshsk.core.sketch.render import render
 from lshsk.files.writers import svg
@@ -80,12 +81,6 @@ def test_every_kind_of_curve_is_drawn_where_the_sketch_has_it(shape):
     lens = [(20, 24, 44, 34, shape[1], shape[0], 1, 0, 0), *polyline([(44, 34), (20, 24)], 1, 0)]
     # A third of a pixel at 4x: resvg's own anti-aliasing has steps of a quarter.
     assert gaps(sketch_of([WHITE, (0, 0, 0, 255)], lens), (256, 256)).max() < 85
-
-
-@given(shapes)
-def test_a_reversed_curve_passes_through_the_same_points(shape):
-    curve, steps = np.array([(3, 4, 27, 14, shape[1], shape[0], 1, 0, 0)], CURVE), np.linspace(-1, 1, 7)
-    assert points_at(reverse(curve), steps)[0, ::-1] == pytest.approx(points_at(curve, steps)[0])
 
 
 def test_lines_are_lines_and_circles_are_arcs():

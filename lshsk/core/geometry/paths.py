@@ -1,48 +1,67 @@
 # cython kernel
-"""Curves as polylines, for asking whether two of them run together."""
+"""Paths, which are runs of curves end to end; and paths as polylines, for asking whether two run together."""
+
+from itertools import pairwise
 
 import numpy as np
 from cython import address, cfunc, nogil
 from cython.cimports.lshsk.core.geometry.curves import ConstCurves, Point, point_at, sample_count
-from cython.cimports.lshsk.core.types import Doubles2D, Index, Real
+from cython.cimports.lshsk.core.types import Doubles2D, Index, Longs, Real
 from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.geometry.polygons import Points
 
 STEP = 0.7
 
 
-def polyline(path: ConstCurves) -> NDArray[np.float64]:
-    """(points, 2) along one path, its vertices among them."""
+def path_starts(curves: ConstCurves) -> NDArray[np.int64]:
+    """Where each run of one `path` starts, and where the last one stops."""
+    table = np.empty(curves.shape[0] + 1, np.int64)
+    bounds: Longs = table
+    count: Index = 0
+    i: Index
+    for i in range(curves.shape[0] + 1):
+        if i == 0 or i == curves.shape[0] or curves[i].path != curves[i - 1].path:
+            bounds[count] = i
+            count += 1
+    return table[:count]
+
+
+def split_paths(curves: CurveArray) -> list[CurveArray]:
+    return [curves[start:stop] for start, stop in pairwise(path_starts(curves).tolist())]
+
+
+def polyline(path: ConstCurves, step: Real = STEP) -> Points:
+    """Points about `step` apart along one path, its vertices among them."""
     total: Index = 1
     i: Index
     k: Index
     for i in range(path.shape[0]):
-        total += sample_count(address(path[i]), STEP)
+        total += sample_count(address(path[i]), step)
     table = np.empty((total, 2))
     points: Doubles2D = table
     points[0, 0], points[0, 1] = path[0].x0, path[0].y0
     done: Index = 1
     for i in range(path.shape[0]):
-        count = sample_count(address(path[i]), STEP)
+        count = sample_count(address(path[i]), step)
         for k in range(count):
             point = point_at(address(path[i]), 2.0 * (k + 1) / count - 1)
             points[done + k, 0], points[done + k, 1] = point.x, point.y
         done += count
-    return table
+    return table.view(complex).ravel()
 
 
-def signed_area(loop: NDArray[np.float64]) -> float:
-    """Positive if the loop runs clockwise on screen, which puts its inside on the right."""
-    x, y = (loop - loop[0]).T
-    return float(x[: len(x) - 1] @ y[1:] - x[1:] @ y[: len(y) - 1]) / 2
+def gaps(points: Points, line: Points, reach: float) -> NDArray[np.float64]:
+    return np.abs(feet(points, line, reach) - points)
 
 
-def gaps(points: NDArray[np.float64], line: NDArray[np.float64], reach: float) -> NDArray[np.float64]:
-    lengths: NDArray[np.float64] = np.hypot(*(feet(points, line, reach) - points).T)
-    return lengths
-
-
-def feet(points: Doubles2D, line: Doubles2D, reach: Real) -> NDArray[np.float64]:
+def feet(points: Points, line: Points, reach: float) -> Points:
     """The nearest point of `line` to each of `points`, which follow it within `reach`; infinite once they stray."""
+    return _feet(points.copy()[:, None].view(float), line.copy()[:, None].view(float), reach).view(complex).ravel()
+
+
+def _feet(points: Doubles2D, line: Doubles2D, reach: Real) -> NDArray[np.float64]:
     table = np.full((points.shape[0], 2), np.inf)
     found: Doubles2D = table
     segments: Index = line.shape[0] - 1

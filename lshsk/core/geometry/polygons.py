@@ -1,0 +1,43 @@
+"""Points and closed polygons. Outside kernels a point is the complex number x + iy, with y down."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.complex128]
+
+
+def signed_area(polygon: Points) -> float:
+    """Positive if it runs clockwise on screen, which puts its inside on the right."""
+    around = polygon - polygon[0]
+    return float(np.vdot(around[:-1], around[1:]).imag / 2)
+
+
+def side_lengths(polygon: Points) -> NDArray[np.float64]:
+    """From each point to the next, and from the last to the first."""
+    return np.abs(np.diff(polygon, append=polygon[0]))
+
+
+def resample(polygon: Points, count: int, steps: NDArray[np.float64] | None = None) -> Points:
+    """At equal intervals of length, or of a measure that grows by `steps[i]` from point i to the next."""
+    along = np.append(0, (side_lengths(polygon) if steps is None else steps).cumsum())
+    return np.asarray(np.interp(np.arange(count) * along[-1] / count, along, np.append(polygon, polygon[0])))
+
+
+def segment_distances(points: Points, starts: Points, ends: Points) -> NDArray[np.float64]:
+    """(points, segments)."""
+    steps, offsets = ends - starts, points[:, None] - starts
+    shares = ((offsets * steps.conj()).real / (abs(steps) ** 2 + 1e-300)).clip(0, 1)
+    return np.asarray(abs(offsets - shares * steps))
+
+
+def contains(polygon: Points, points: Points) -> NDArray[np.bool]:
+    """Which points lie inside, by the parity of the edges to their right. Only edges level with a point are tried."""
+    order = np.argsort(points.imag)
+    starts, ends = polygon, np.roll(polygon, -1)
+    first, last = np.sort(np.searchsorted(points.imag[order], [starts.imag, ends.imag]), axis=0)
+    counts = last - first
+    edge = np.repeat(np.arange(len(polygon)), counts)
+    point = order[np.arange(len(edge)) + (last - counts.cumsum())[edge]]
+    along, offset = (ends - starts)[edge], points[point] - starts[edge]
+    crosses = offset.real < along.real * offset.imag / along.imag
+    return np.asarray(np.bincount(point[crosses], minlength=len(points)) % 2 == 1)
