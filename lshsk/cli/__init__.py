@@ -11,9 +11,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Having freed one large block, glibc keeps smaller ones for reuse instead of faulting in new pages for each image.
-    bytes(16 << 20)
-    gc.disable()  # Imports make many objects and no garbage.
+    gc.disable()  # Imports make many objects and no garbage. Not scanning them saves a sixth of a short run.
     from lshsk.cli.app import build_app, run
 
     app = build_app(sys.argv[1:])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshsk.core.sketch.model import Sketch
-from lshsk.errors import explain
+from lshsk.errors import InputError
 from lshsk.files.source import Source
 from lshsk.run.batch import Result, attempt
 from lshsk.search.describe.edge_map import outlines_of
@@ -39,14 +39,6 @@ class Task(NamedTuple):
         return self.source.page or 0
 
 
-class Built(NamedTuple):
-    segment: str | None
-    results: list[Result]
-    """For each task, whether the segment holds its image. If not, it failed, or its file holds the same bytes."""
-    fault: str | None = None
-    """Why nothing can be written. It ends the run."""
-
-
 def in_batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
     """Each batch is a small share of the work so far, so that the workers finish together however short the run."""
     batch: dict[tuple[str, int], Task] = {}
@@ -61,22 +53,20 @@ def in_batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
         yield list(batch.values())
 
 
-def builder(folder: Path, sketcher: Sketcher) -> Callable[[list[Task]], Built]:
+def builder(folder: Path, sketcher: Sketcher) -> Callable[[list[Task]], Result]:
     """What a worker is sent. It needs to see the files, and the folder, at the same paths."""
-    return partial(_build, folder, sketcher, TOKEN_VERSION)
+    return partial(attempt, partial(_build, folder, sketcher, TOKEN_VERSION))
 
 
-def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Task]) -> Built:
+def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Task]) -> tuple[str | None, list[Result]]:
+    """The new segment's name, and for each task whether it is in there. If not, it failed or has the same bytes."""
     if token_version != TOKEN_VERSION:
-        return Built(None, [], "a worker runs another version of lshsk")
+        raise InputError("a worker runs another version of lshsk")
     read = partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest))
     attempts = [attempt(read, task) for task in tasks]
     entries = [entry for entry, *_ in attempts if entry]
     results = [(bool(entry), error, notices) for entry, error, notices in attempts]
-    try:
-        return Built(write_segment(folder, entries) if entries else None, results)
-    except OSError as error:
-        return Built(None, [], explain(error))
+    return write_segment(folder, entries) if entries else None, results
 
 
 def _read(sketcher: Sketcher, file_digest: Callable[[str], int], task: Task) -> Entry | None:

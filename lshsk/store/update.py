@@ -14,14 +14,14 @@ from lshsk.errors import InputError, LshskError, WorkerError, explain
 from lshsk.files.finding import find_sources
 from lshsk.files.kinds import is_index
 from lshsk.files.source import Source
-from lshsk.run.batch import Outcome, Watcher, run_chunks
+from lshsk.run.batch import Outcome, Result, Watcher, run_chunks
 from lshsk.store.catalog import open_segments
 from lshsk.store.merging import merge_segments
 from lshsk.store.names import Namer, images_at, images_gone
 from lshsk.store.segment import Segment, Stamp, Stored, remove
 from lshsk.store.shards import find_overlap
 from lshsk.store.snapshot import find
-from lshsk.store.tasks import Built, Sketcher, Task, builder, in_batches
+from lshsk.store.tasks import Sketcher, Task, builder, in_batches
 from lshsk.store.upgrade import upgraded
 from lshsk.store.writer import Writer
 
@@ -93,11 +93,14 @@ class Update:
 
     def read(self, tasks: Iterator[Task], sketcher: Sketcher, jobs: int | None, scheduler: str | None) -> None:
         with closing(run_chunks(in_batches(tasks), builder(self._writer.folder, sketcher), jobs, scheduler)) as answers:
-            for batch, built in answers:
-                if isinstance(built, WorkerError):
-                    self._fail(batch[0].source, built)
-                else:
-                    self._take_in(batch, built)
+            for batch, answer in answers:
+                if isinstance(answer, WorkerError):
+                    self._fail(batch[0].source, answer)
+                    continue
+                built, fault, _ = answer
+                if fault:
+                    raise fault
+                self._take_in(batch, *built)
 
     def _page_tasks(self, sources: list[Source], stamp: Stamp) -> Iterator[Task]:
         name = self._namer.file(sources[0].name)
@@ -112,11 +115,9 @@ class Update:
                 self._being_read.add((name, page))
                 yield Task(source, name, pages, stamp._replace(digest=old.digest))
 
-    def _take_in(self, tasks: list[Task], built: Built) -> None:
+    def _take_in(self, tasks: list[Task], segment: str | None, results: list[Result]) -> None:
         """An image that fails to be read keeps the entry that it had."""
-        if built.fault:
-            raise InputError(f"{self._writer.folder}: cannot write to the index: {built.fault}")
-        for task, result in zip(tasks, built.results, strict=True):
+        for task, result in zip(tasks, results, strict=True):
             outcome = Outcome(task.source, *result)
             self._being_read.discard((task.name, task.page))
             self._record(outcome)
@@ -124,7 +125,7 @@ class Update:
                 self._replace(task)
             elif outcome.error is None:
                 self.changes.unchanged += 1
-        self._writer.append([Segment(self._writer.folder / built.segment)] if built.segment else [])
+        self._writer.append([Segment(self._writer.folder / segment)] if segment else [])
 
     def _replace(self, task: Task) -> None:
         held = find(self._writer.segments, task.name)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from shape_specs import BOOT, arrow, circle, drawing, polygon, posed, regular, star
@@ -130,3 +132,9 @@ def test_a_rolling_disk_passes_over_a_crack():
 def test_clearances_of_a_circle():
     radii = clearances(regular(200, 0.5).view(float).reshape(-1, 2))
     np.testing.assert_allclose(radii, [[0.5, 1]] * 200, atol=0.01)
+
+
+def test_a_batch_raises_the_error_that_one_input_would():
+    model = lshsk.load_model(Path(__file__).parent / "models" / "classifier1.npz")
+    with pytest.raises(lshsk.DamagedError):
+        lshsk.classify_all([b"PK\3\4 cut short"], model)

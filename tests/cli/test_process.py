@@ -78,3 +78,9 @@ def test_shell_completion(run, monkeypatch, line, word):
     monkeypatch.setenv("COMP_WORDS", line)
     monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
     assert run().out.split() == [word]
+
+
+def test_a_traceback_is_shown_only_on_request(run, monkeypatch):
+    assert run("sketch", "missing.png", status=2).err.count("\n") == 1
+    monkeypatch.setenv("LSHSK_TRACEBACK", "1")
+    assert "in _make" in run("sketch", "missing.png", status=2).err
