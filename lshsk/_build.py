@@ -42,5 +42,6 @@ class BuildKernels(build_ext):  # type: ignore[misc]
 
     def build_extension(self, extension: Extension) -> None:
         if self.compiler.compiler_type != "msvc":
-            extension.extra_compile_args = UNIX_FLAGS
+            # CFLAGS come before ours, so they cannot change the optimization. These can.
+            extension.extra_compile_args = UNIX_FLAGS + os.environ.get("LSHSK_CFLAGS", "").split()
         super().build_extension(extension)
