@@ -70,7 +70,6 @@ def unpack(word: Word) -> Pose:
 def pack_all(keypoints: Poses) -> NDArray[np.uint64]:
     words = np.empty(keypoints.shape[0], np.uint64)
     out: Words = words
-    i: Index
     for i in range(keypoints.shape[0]):
         out[i] = pack(keypoints[i])
     return words

@@ -23,7 +23,6 @@ def checksum(block: BytesIn, number: Index) -> uint32_t:
     multiplier: uint64_t = 0x9E3779B97F4A7C15
     state: uint64_t = (number + 1) * multiplier
     word: uint64_t = 0
-    i: Index
     for i in range(BLOCK // 8):
         memcpy(address(word), block + 8 * i, 8)
         state = (state ^ word) * multiplier
@@ -35,7 +34,6 @@ def checksums(data: ConstBytes, first: Index) -> NDArray[np.uint32]:
     """One for each whole block, the blocks being numbered from `first`."""
     sums = np.empty(data.shape[0] // BLOCK, np.uint32)
     out: NewSums = sums
-    block: Index
     with nogil:
         for block in range(out.shape[0]):
             out[block] = checksum(address(data[block * BLOCK]), first + block)
@@ -59,7 +57,6 @@ class Blocks:
     @cfunc
     @nogil
     def are_good(self, start: Index, stop: Index) -> Flag:
-        block: Index
         for block in range(start // BLOCK, (stop + BLOCK - 1) // BLOCK):
             if not self.known_good[block]:
                 if checksum(address(self.data[block * BLOCK]), block) != self.sums[block]:
@@ -107,7 +104,6 @@ class Column:
     def check(self, starts: Rows, stops: Rows) -> int:
         """Check the rows of every range, and count them."""
         total: Index = 0
-        i: Index
         for i in range(starts.shape[0]):
             if not self.holds(starts[i], stops[i]):
                 raise self.blocks.damage()
@@ -119,7 +115,6 @@ class Column:
         gathered = np.empty(self.check(starts, stops) * self.width, np.uint8)
         out: Bytes = gathered
         done: Index = 0
-        i: Index
         for i in range(starts.shape[0]):
             size: Index = (stops[i] - starts[i]) * self.width
             memcpy(address(out[done]), address(self.blocks.data[self.offset + starts[i] * self.width]), size)

@@ -93,7 +93,6 @@ class Encoder:
             self.put(curve.kind + DETACHED)
             self.step_to(x, y)
         self.step_to(llround(curve.x1 * LENGTH_STEPS), llround(curve.y1 * LENGTH_STEPS))
-        i: Index
         for i in range(parameter_count(curve.kind)):
             self.put(llround(curve.params[i] * parameter_steps(curve.kind, i)))
 
@@ -104,8 +103,6 @@ def encode(curves: ConstCurves, starts: Longs, places: Places) -> list[bytes]:
     encoder = Encoder()
     encoder.data = buffer
     coded = []
-    path: Index
-    i: Index
     for path in range(places.shape[0]):
         encoder.at = 0
         encoder.x, encoder.y = places[path].x, places[path].y
@@ -169,7 +166,6 @@ class Decoder:
         curve.x0, curve.y0 = self.x, self.y
         self.step()
         curve.x1, curve.y1 = self.x, self.y
-        i: Index
         for i in range(4):
             curve.params[i] = self.get() / parameter_steps(curve.kind, i) if i < parameter_count(curve.kind) else 0.0
         chord_squared = (curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2
@@ -187,14 +183,12 @@ def decode(data: ConstBytes, starts: Longs, places: Places, firsts: Longs) -> tu
     decoder = Decoder()
     decoder.data = data
     total: Index = 0
-    i: Index
     for i in range(places.shape[0]):
         total += decoder.begin(starts[i], starts[i + 1])
     curves, curve_starts = np.empty(total, CURVE), np.zeros(firsts.shape[0], np.int64)
     out: Curves = curves
     out_starts: Longs = curve_starts
     done: Index = 0
-    image: Index
     with nogil:
         for image in range(firsts.shape[0] - 1):
             for i in range(firsts[image], firsts[image + 1]):

@@ -32,7 +32,6 @@ def roll(points: Doubles2D, start: Index, radius: Real) -> NDArray[np.int64]:
     touched = np.empty(3 * points.shape[0], np.int64)
     way: Longs = touched
     count: Index = 1
-    i: Index
     way[0] = start
     center = Point(-radius, 0.0)
     with nogil:
@@ -63,8 +62,6 @@ def clearances(loop: Doubles2D) -> NDArray[np.float64]:
     count = loop.shape[0]
     radii = np.ones((count, 2))
     out: Doubles2D = radii
-    i: Index
-    j: Index
     with nogil:
         for i in range(count):
             ahead, behind = (i + 2) % count, (i + count - 2) % count

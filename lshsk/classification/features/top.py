@@ -12,7 +12,6 @@ BLOCK = 256
 @nogil
 def _sift(scores: FloatPtr, ranked: FloatPtr, lower: FloatPtr, count: Index) -> Void:
     """Leave the greater of each pair in `ranked` and the lesser in `lower`. With no branch, this vectorizes."""
-    i: Index
     for i in range(count):
         new: Single = scores[i]
         old: Single = ranked[i]
@@ -30,10 +29,6 @@ def keep_top(scores: Floats2D, top: Index) -> None:
     ranked: Floats2D = np.empty((ranks, block), np.float32)
     lower: Floats2D = np.empty((2, block), np.float32)
     zero: Single = 0
-    number: Index
-    entry: Index
-    rank: Index
-    i: Index
     with nogil:
         for number in range((scores.shape[1] + block - 1) // block):
             start = number * block

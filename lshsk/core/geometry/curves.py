@@ -96,7 +96,6 @@ def length_of(curve: CurveIn) -> Real:
     if curve.kind == LINE:
         return distance(last, Point(curve.x1, curve.y1))
     total: Real = 0.0
-    step: Index
     for step in range(1, 9):
         point = point_at(curve, step / 4.0 - 1)
         total += distance(last, point)
@@ -115,7 +114,6 @@ def sample_count(curve: CurveIn, step: Real) -> Index:
 def sample_curve(curve: CurveIn, index: Index, count: Index, out: SamplePtr) -> Void:
     """Cut the curve into `count` pieces and write each one's middle, length and right-hand unit normal."""
     last = Point(curve.x0, curve.y0)
-    i: Index
     for i in range(count):
         end = point_at(curve, 2.0 * (i + 1) / count - 1)
         middle = point_at(curve, (2.0 * i + 1) / count - 1)
@@ -134,7 +132,6 @@ def sample_curve(curve: CurveIn, index: Index, count: Index, out: SamplePtr) -> 
 def bounds_of(curve: CurveIn) -> Bounds:
     """From the ends and the places where x or y turns back. Those of a polynomial are found by a scan."""
     box = Bounds(min(curve.x0, curve.x1), min(curve.y0, curve.y1), max(curve.x0, curve.x1), max(curve.y0, curve.y1))
-    i: Index
     for i in range(0 if curve.kind == LINE else 4 * SCAN_STEPS if curve.kind == POLYNOMIAL else 4):
         t = i / (2.0 * SCAN_STEPS) - 1 if curve.kind == POLYNOMIAL else turning_point(curve, i // 2, 1 - i % 2 * 2)
         if -1 < t < 1:
@@ -161,7 +158,6 @@ def nearest_t(curve: CurveIn, point: Point) -> Real:
     best: Real = 0
     least: Real = INFINITY
     step: Real = 2.0 / SCAN_STEPS
-    i: Index
     for i in range(2 * SCAN_STEPS):
         if i > SCAN_STEPS and i % 2:
             step /= 2
@@ -200,7 +196,6 @@ def arc_height(qq: Real, qv: Real, vv: Real, side: Real) -> Real:
 
 def sample(curves: ConstCurves, step: Real) -> NDArray[Any]:
     """SAMPLE records about `step` pixels apart, curve by curve."""
-    i: Index
     total: Index = 0
     for i in range(curves.shape[0]):
         total += sample_count(address(curves[i]), step)
@@ -236,8 +231,6 @@ def points_at(curves: ConstCurves, ts: ArrayLike) -> Points:
     at: Doubles2D = np.array(np.broadcast_to(rows, (curves.shape[0], rows.shape[1])), order="C")
     points = np.empty((at.shape[0], at.shape[1]), complex)
     out: Doubles2D = points.view(float)
-    i: Index
-    j: Index
     for i in range(at.shape[0]):
         for j in range(at.shape[1]):
             point = point_at(address(curves[i]), at[i, j])
@@ -257,7 +250,6 @@ def bounds(curves: ConstCurves) -> NDArray[np.float64]:
     """(curves, 4): left, top, right and bottom."""
     table = np.empty((curves.shape[0], 4))
     out: Doubles2D = table
-    i: Index
     for i in range(curves.shape[0]):
         box = bounds_of(address(curves[i]))
         out[i, 0], out[i, 1], out[i, 2], out[i, 3] = box.left, box.top, box.right, box.bottom
@@ -281,7 +273,6 @@ def reverse(curves: CurveArray) -> CurveArray:
     """The same borders, run from the last one's end to the first one's start."""
     table = curves[::-1].copy()
     back: Curves = table
-    i: Index
     for i in range(back.shape[0]):
         back[i] = reversed_curve(back[i])
     return table

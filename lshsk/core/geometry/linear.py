@@ -10,9 +10,6 @@ from cython.cimports.lshsk.core.types import Flag, Index
 @nogil
 def solve(matrix: RealPtr, stride: Index, side: RealPtr, size: Index) -> Flag:
     """Eliminate in place, reading the upper triangle; the solution replaces `side`. False if it is singular."""
-    i: Index
-    j: Index
-    k: Index
     for i in range(size):
         if matrix[i * stride + i] <= 1e-12:
             return False

@@ -23,7 +23,6 @@ def room(samples: Samples, walls: NDArray[Any], most: Real, step: Real) -> NDArr
     radii: Doubles = table
     pieces: Samples = walls
     grid: Grid = Grid(walls["x"], walls["y"], most)
-    i: Index
     with nogil:
         for i in range(samples.shape[0]):
             cells = grid.around(samples[i].x - most * samples[i].nx, samples[i].y - most * samples[i].ny, most + step)
@@ -106,7 +105,6 @@ def height_between(course: Doubles2D, start: Index, stop: Index) -> Real:
     qv: Real = 0
     vv: Real = 0
     strays: Index = 0
-    i: Index
     for i in range(start + 1, stop):
         p = on_chord(course, start, stop, half, i)
         if not fabs(p.x) <= half + course[i, 2]:

@@ -20,7 +20,6 @@ def path_starts(curves: ConstCurves) -> NDArray[np.int64]:
     table = np.empty(curves.shape[0] + 1, np.int64)
     bounds: Longs = table
     count: Index = 0
-    i: Index
     for i in range(curves.shape[0] + 1):
         if i == 0 or i == curves.shape[0] or curves[i].path != curves[i - 1].path:
             bounds[count] = i
@@ -35,8 +34,6 @@ def split_paths(curves: CurveArray) -> list[CurveArray]:
 def polyline(path: ConstCurves, step: Real = STEP) -> Points:
     """Points about `step` apart along one path, its vertices among them."""
     total: Index = 1
-    i: Index
-    k: Index
     for i in range(path.shape[0]):
         total += sample_count(address(path[i]), step)
     table = np.empty((total, 2))
@@ -67,7 +64,6 @@ def _feet(points: Doubles2D, line: Doubles2D, reach: Real) -> NDArray[np.float64
     segments: Index = line.shape[0] - 1
     at: Index = 0
     lost: Index = 0
-    i: Index
     with nogil:
         for i in range(points.shape[0]):
             point = Point(points[i, 0], points[i, 1])

@@ -18,7 +18,6 @@ class Grid:
     """
 
     def __init__(self, xs: Column, ys: Column, side: Real, reach: Real = 0) -> None:
-        i: Index
         count: Index = xs.shape[0]
         left: Real = xs[0] if count else 0
         top: Real = ys[0] if count else 0

@@ -35,8 +35,6 @@ def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]
     table, places = np.empty(curves.shape[0], CURVE), np.zeros(bounds.shape[0] - 1, PLACEMENT)
     centered: Curves = table
     placements: Placements = places
-    path: Index
-    i: Index
     for path in range(placements.shape[0]):
         placements[path].x = cast(Index, floor(curves[bounds[path]].x0))
         placements[path].y = cast(Index, floor(curves[bounds[path]].y0))
@@ -48,7 +46,6 @@ def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]
 def are_sound(paths: ConstCurves, placements: ConstPlacements, paints: Index, reach: Real) -> bool:
     """Whether the paths are numbered in order and can be drawn, and every number points to something or is in reach."""
     last: Index = -1
-    i: Index
     for i in range(paths.shape[0]):
         curve = address(paths[i])
         if not (0 <= curve.left < paints and 0 <= curve.right < paints and LINE <= curve.kind <= POLYNOMIAL):
@@ -71,8 +68,6 @@ def place(paths: ConstCurves, placements: ConstPlacements) -> CurveArray:
     """The curves that the placements point to, with `path` numbering the placements."""
     bounds: Longs = path_starts(paths)
     count: Index = 0
-    k: Index
-    i: Index
     for k in range(placements.shape[0]):
         count += bounds[placements[k].path + 1] - bounds[placements[k].path]
     table = np.empty(count, CURVE)
@@ -89,7 +84,6 @@ def on_frame(curves: ConstCurves, width: Real, height: Real) -> NDArray[np.bool]
     """Which curves are lines along the frame."""
     table = np.empty(curves.shape[0], np.uint8)
     flags: Bytes = table
-    i: Index
     for i in range(curves.shape[0]):
         curve = address(curves[i])
         upright: Flag = curve.x0 == curve.x1 and (curve.x0 == 0 or curve.x0 == width)
@@ -107,8 +101,6 @@ def sides_of(strokes: ConstCurves, widths: Doubles, first_path: Index) -> CurveA
     table = np.empty(2 * (strokes.shape[0] + bounds.shape[0]), CURVE)
     sides: Curves = table
     done: Index = 0
-    path: Index
-    i: Index
     for path in range(bounds.shape[0] - 1):
         middle, count = address(strokes[bounds[path]]), bounds[path + 1] - bounds[path]
         closed: Flag = middle[0].x0 == middle[count - 1].x1 and middle[0].y0 == middle[count - 1].y1
@@ -167,7 +159,6 @@ def shift_left(curves: CurvePtr, count: Index, reach: Real, closed: Flag) -> Voi
     """Each curve keeps its kind, and passes through its own shifted middle."""
     first = left_normal(curves, -1)
     start = miter(curves.x0, curves.y0, left_normal(curves + count - 1, 1) if closed else first, first, reach)
-    i: Index
     for i in range(count):
         curve = curves + i
         last = left_normal(curve, 1)

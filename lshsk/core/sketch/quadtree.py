@@ -51,7 +51,6 @@ def touch(a: CurveIn, b: CurveIn) -> Flag:
 def partition(samples: SamplePtr, count: Index, by_y: Flag, limit: Real) -> Index:
     """Move the samples below the limit to the front, and count them."""
     below: Index = 0
-    i: Index
     for i in range(count):
         if (samples[i].y if by_y else samples[i].x) < limit:
             samples[i], samples[below] = samples[below], samples[i]
@@ -111,7 +110,6 @@ class Tree:
     def describe(self, leaf: LeafPtr, samples: SamplePtr, count: Index) -> Flag:
         """Fill in the tile's curves and kind. False if it must split."""
         seen: Index = 0
-        i: Index
         for i in range(count):
             slot: Index = 0
             while slot < seen and leaf.curves[slot] != samples[i].curve:
@@ -136,8 +134,6 @@ class Tree:
     @nogil
     def is_thin(self, leaf: LeafPtr, samples: SamplePtr, count: Index) -> Flag:
         """Whether two curves are the sides of one stroke, judged at a few samples."""
-        k: Index
-        i: Index
         for k in range(4):
             probe = samples[k * (count - 1) // 3]
             nearest: Real = 1e9

@@ -22,7 +22,6 @@ STEPS = STEPS_PER_PIXEL
 
 
 def snap_curves(curves: Curves) -> None:
-    i: Index
     for i in range(curves.shape[0]):
         curve = address(curves[i])
         curve.x0, curve.y0, curve.x1, curve.y1 = snap(curve.x0), snap(curve.y0), snap(curve.x1), snap(curve.y1)
@@ -33,8 +32,6 @@ def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
     """(curves, 7): dx, dy, the kind and the shape, in whole steps."""
     table = np.zeros((curves.shape[0], 7), np.int64)
     rows: Longs = table.reshape(-1)
-    i: Index
-    term: Index
     for i in range(curves.shape[0]):
         curve, row = address(curves[i]), address(rows[7 * i])
         row[0], row[1] = (
@@ -49,8 +46,6 @@ def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
 
 def set_curves(curves: Curves, rows: Longs) -> None:
     """The inverse of `curve_steps`, flattened. A path's first curve has its start already; the others follow on."""
-    i: Index
-    term: Index
     for i in range(curves.shape[0]):
         curve, row = address(curves[i]), address(rows[7 * i])
         if i and curves[i - 1].path == curve.path:
@@ -99,7 +94,6 @@ def param_step(curve: CurveIn, term: Index) -> Real:
 @nogil
 def complete_params(curve: CurvePtr) -> Void:
     """Fill in what is not stored, and keep the curve one that can be drawn."""
-    term: Index
     if (curve.kind != POLYNOMIAL and curve.params[0] == 0) or half_chord(curve) == 0:
         curve.kind = LINE
     for term in range(param_count(curve.kind), 4):
@@ -113,7 +107,6 @@ def complete_params(curve: CurvePtr) -> Void:
 @cfunc
 @nogil
 def snap_params(curve: CurvePtr) -> Void:
-    term: Index
     for term in range(param_count(curve.kind)):
         step = param_step(curve, term)
         curve.params[term] = floor(curve.params[term] / step + 0.50001) * step

@@ -34,8 +34,6 @@ def changes_along_rows(
     changes = np.zeros((height, width + 1, paints.shape[1]), np.float32)
     changes[:, 0] = paints[0]
     pen: Pen = Pen(changes, view, hard)
-    i: Index
-    channel: Index
     with nogil:
         for i in range(curves.shape[0]):
             differs: Flag = False
@@ -49,7 +47,6 @@ def changes_along_rows(
 
 def sum_to_pixels(changes: Floats3D, pixels: Bytes3D) -> None:
     """Sum premultiplied changes along each row, into bytes with straight alpha."""
-    y: Index
     with nogil:
         for y in range(pixels.shape[0]):
             row, out = address(changes[y, 0, 0]), address(pixels[y, 0, 0])
@@ -68,7 +65,6 @@ def sum_to_pixels(changes: Floats3D, pixels: Bytes3D) -> None:
 def sum_row(changes: FloatPtr, out: BytePtr, width: Index, channels: Index) -> Void:
     total = declare(Sums, Sums([0, 0, 0, 0], [0, 0, 0, 0]))
     x: Index
-    i: Index
     x = 0
     while x < width:
         for i in range(channels):
@@ -144,7 +140,6 @@ class Pen:
             return
         # Enough chords to stay within about 0.01 px.
         count: Index = cast(Index, min(ceil(10 * sqrt(bulge)), 4096.0))
-        i: Index
         for i in range(1, count):
             point = self.to_output(point_at(curve, 2.0 * i / count - 1))
             self.draw_line(start, point)
@@ -207,6 +202,5 @@ class Pen:
     @nogil
     def add(self, row: Index, column: Index, amount: Single) -> Void:
         pixel = self.changes + (row * (self.width + 1) + column) * self.channels
-        i: Index
         for i in range(self.channels):
             pixel[i] += amount * self.change[i]

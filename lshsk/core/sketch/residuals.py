@@ -11,7 +11,6 @@ def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound,
     """Flag the pixels of `drawn`, which starts at row `top`, that are out of bounds. Errors count the others."""
     errors = Errors(0, 0, 0)
     width, channels = drawn.shape[1], drawn.shape[2]
-    y: Index
     with nogil:
         for y in range(drawn.shape[0]):
             wanted, got = address(source[top + y, 0, 0]), address(drawn[y, 0, 0])
@@ -55,7 +54,6 @@ def level_of(pixel: ConstBytePtr, channel: Index, channels: Index) -> Real:
 def error_of(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index, strict: Flag) -> Errors:
     """One pixel's mean and worst error over its channels."""
     error = Errors(0, 0, 0)
-    i: Index
     for i in range(channels):
         shown = abs(level_of(wanted, i, channels) - level_of(got, i, channels))
         error.total += shown
@@ -70,9 +68,6 @@ def contrast_at(source: ConstBytes3D, x: Index, y: Index, bound: Bound) -> Real:
     """The widest range of any channel around the pixel."""
     channels = source.shape[2]
     contrast: Real = 0
-    channel: Index
-    row: Index
-    column: Index
     for channel in range(channels if bound.slope else 0):
         low: Real = 255
         high: Real = 0

@@ -90,8 +90,6 @@ def _is_negligible(left: Leftover, noise: Real) -> Flag:
 def _normal_equations(samples: Floats2D, axes: Axes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     table = np.empty((samples.shape[0], 10))
     terms: Doubles2D = table
-    i: Index
-    k: Index
     for i in range(samples.shape[0]):
         at = terms_at(axes, samples[i, 0], samples[i, 1])
         for k in range(10):
@@ -104,9 +102,6 @@ def _normal_equations(samples: Floats2D, axes: Axes) -> tuple[NDArray[np.float64
 def _leftover(samples: Floats2D, axes: Axes, coefficients: Doubles2D, subtract: Flag) -> Leftover:
     left = Leftover(0, 0, 0)
     channels = samples.shape[1] - 2
-    i: Index
-    channel: Index
-    k: Index
     for i in range(samples.shape[0]):
         at = terms_at(axes, samples[i, 0], samples[i, 1])
         for channel in range(channels):
@@ -133,9 +128,6 @@ def _add_shading(levels: Floats3D, shading: Shading, xs: Doubles, ys: Doubles, c
     bottom: Index = _first_from(ys, box.y + box.height) if clipped else ys.shape[0]
     if left == right or top == bottom:
         return
-    x: Index
-    y: Index
-    i: Index
     with nogil:
         for y in range(top, bottom):
             v, row = (ys[y] - axes.top) * axes.scale_y - 1, address(levels[y, 0, 0])

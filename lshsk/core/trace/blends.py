@@ -15,8 +15,6 @@ def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
     reach: Index = 4 if canvas.noise == 0 else 10
     near.count = 0
     rays: Index = 0b111101111
-    step: Index
-    ray: Index
     for step in range(1, reach + 1):
         for ray in range(9):
             at_x, at_y = x + step * (ray % 3 - 1), y + step * (ray // 3 - 1)
@@ -72,8 +70,6 @@ def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
     best = declare(Verdict)
     least: Single = 1e9
     widest: Single = 0
-    i: Index
-    j: Index
     for i in range(near.count):
         for j in range(i):
             mix = mix_of(color, near.color[i], near.color[j])
@@ -96,7 +92,6 @@ def add_third_paint(color: Color, near: NearbyPtr, pair: Verdict) -> Verdict:
     origin = near.color[pair.major]
     offset, along_s = minus(color, origin), minus(near.color[pair.minor], origin)
     ss, sc, cc = dot(along_s, along_s), dot(along_s, offset), dot(offset, offset)
-    third: Index
     for third in range(near.count):
         along_t = minus(near.color[third], origin)
         st, tt, tc = dot(along_s, along_t), dot(along_t, along_t), dot(along_t, offset)

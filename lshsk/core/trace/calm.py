@@ -41,7 +41,6 @@ def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
     side = canvas.channels
     length = canvas.width * side
     start: Index = 1
-    i: Index
     while start < canvas.width - 1:
         count = min(CHUNK, canvas.width - 1 - start)
         row, out = canvas.data + y * length + start * side, grades + start
@@ -69,8 +68,6 @@ def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) ->
     count: Index = 0
     above: Index = 0
     x: Index
-    y: Index
-    i: Index
     for y in range(1, canvas.height - 1):
         grade_row(canvas, y, canvas.noise, grades)
         first = count
@@ -130,7 +127,6 @@ def root_of(runs: RunPtr, run: Index) -> Index:
 def number_cores(runs: RunPtr, count: Index) -> Index:
     """Replace each run's parent, which always comes before it, by the number of its core."""
     cores: Index = 0
-    i: Index
     for i in range(count):
         if runs[i].parent == i:
             runs[i].parent = cores

@@ -78,7 +78,6 @@ class Canvas:
     def nearest_paint(self, color: Color, within: Real) -> Index:
         """-1 if none is within reach. A shaded paint counts only in noise, which can make a flat one look shaded."""
         nearest: Index = -1
-        i: Index
         for i in range(self.paint_count):
             gap = gap_between(color, self.paint[i])
             if gap < within and (self.noise or not self.shaded[i]):
@@ -113,7 +112,6 @@ def dot(a: Color, b: Color) -> Single:
 def gap_between(first: Color, second: Color) -> Single:
     """The largest difference in any channel."""
     gap: Single = 0
-    i: Index
     for i in range(4):
         gap = max(gap, abs(first.level[i] - second.level[i]))
     return gap
@@ -124,7 +122,6 @@ def gap_between(first: Color, second: Color) -> Single:
 def mix_of(color: Color, first: Color, second: Color) -> Mix:
     """The blend of two paints nearest to `color`: the second's share, the distance left over, the paints' distance."""
     along, span, reach = 0.0, 0.0, 0.0
-    i: Index
     for i in range(4):
         origin: Real = first.level[i]
         step, offset = second.level[i] - origin, color.level[i] - origin

@@ -21,8 +21,6 @@ CHAIN = np.dtype(
 
 def count_cracks(canvas: Canvas) -> int:
     count: Index = 0
-    x: Index
-    y: Index
     with nogil:
         for y in range(canvas.height):
             row = canvas.label + y * canvas.width
@@ -42,7 +40,6 @@ def follow_cracks(canvas: Canvas, total: Index) -> tuple[NDArray[Any], NDArray[A
     cracks: Cracks = crack_table
     count: Index = 0
     x: Index
-    y: Index
     with nogil:
         for y in range(canvas.height):
             row = canvas.label + y * canvas.width
@@ -98,7 +95,6 @@ def advance(canvas: Canvas, crack: CrackPtr, left: Index, right: Index) -> Flag:
 def rarer_paint(canvas: Canvas, x: Index, y: Index, first: Index, second: Index) -> Index:
     """Where two paints cross like a checkerboard, the rarer one is a thin line and stays connected."""
     balance: Index = 0
-    i: Index
     for i in range(36):
         paint = canvas.paint_at(x - 3 + i % 6, y - 3 + i // 6)
         balance += (paint == first) - (paint == second)
@@ -125,7 +121,6 @@ def is_thin(canvas: Canvas, crack: Crack, side: Index, ground: Index) -> Flag:
     """Whether the ground comes back within a few pixels on this side."""
     x: Index = (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1
     y: Index = (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
-    step: Index
     for step in range(1, 5):
         if canvas.paint_at(x - step * side * crack.dy, y + step * side * crack.dx) == ground:
             return True

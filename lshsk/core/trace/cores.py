@@ -42,7 +42,6 @@ def paint_cores(canvas: Canvas) -> bool:
     with nogil:
         add_up(canvas, address(runs[0]), run_count, address(cores[0]))
     largest_first: Longs = np.argsort(-table["area"], kind="stable")
-    i: Index
     with nogil:
         for i in range(core_count):
             cores[largest_first[i]].paint = choose_paint(canvas, address(cores[largest_first[i]]))
@@ -55,9 +54,6 @@ def paint_cores(canvas: Canvas) -> bool:
 @cfunc
 @nogil
 def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
-    i: Index
-    k: Index
-    channel: Index
     for i in range(count):
         core = cores + runs[i].parent
         length: Index = runs[i].stop - runs[i].start
@@ -81,7 +77,6 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
         return -1
     mean = declare(Color)
     variance: Real = 0
-    i: Index
     for i in range(4):
         mean.level[i] = core.sums[i] / core.samples
         variance = max(variance, core.squares[i] / core.samples - (core.sums[i] / core.samples) ** 2)
@@ -96,8 +91,6 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
 def label_run(canvas: Canvas, run: RunPtr, paint: Index) -> Void:
     """A calm pixel vouches for its whole 3x3 window."""
     label: Short = paint | CORE
-    x: Index
-    y: Index
     for y in range(run.y - 1, run.y + 2):
         row = canvas.label + y * canvas.width
         for x in range(run.start - 1, run.stop + 1):

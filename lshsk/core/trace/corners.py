@@ -58,7 +58,6 @@ def meet(cover: CoverPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) 
 
     # The longer the sides, the surer the corner.
     rounding = tolerance.rounding + 0.005 * min(shorter, 30)
-    i: Index
     for i in range(first.stop, second.start):
         point = edge_point(cover, i)
         if min(gap_to(one, point.x, point.y), gap_to(other, point.x, point.y)) > rounding:
@@ -70,7 +69,6 @@ def meet(cover: CoverPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) 
 @nogil
 def sharpen_corners(cover: CoverPtr) -> Void:
     """Drop the short pieces, two together or one alone, that are only a corner as pixels and blur have rounded it."""
-    run: Index
     for run in range(2, 0, -1):
         kept: Index = 0
         i: Index = 0

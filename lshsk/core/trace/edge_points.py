@@ -27,8 +27,6 @@ def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArr
     table = np.empty(cracks.shape[0], EDGE_POINT)
     points: EdgePoints = table
     count: Index = 0
-    i: Index
-    k: Index
     with nogil:
         for i in range(chains.shape[0]):
             chain = address(chains[i])
@@ -73,7 +71,6 @@ def faces_edge(chain: ChainPtr, cracks: CrackPtr, index: Index) -> Flag:
     """Whether the crack runs within 45° of the edge. Only then do its two pixels hold all the blending."""
     along: Index = 0
     across: Index = 0
-    k: Index
     crack = cracks[index]
     for k in range(-2, 3):
         other = crack_at(chain, cracks, index + k)

@@ -33,8 +33,6 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
     canvas.label[seed] &= PAINT
     stack[0] = seed
     pending: Index = 1
-    x: Index
-    y: Index
     while pending:
         pending -= 1
         at_x, at_y = stack[pending] % canvas.width, stack[pending] // canvas.width
@@ -50,7 +48,6 @@ def label_feature(canvas: Canvas, seed: Index, stack: LongPtr) -> Void:
 def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
     """Try the paints of the pixels already labeled around it: the fading tip of a wedge needs no paint of its own."""
     known = near.count
-    i: Index
     for i in range(25):
         paint = canvas.paint_at(x - 2 + i % 5, y - 2 + i // 5)
         if paint >= 0 and near.count < MAX_NEARBY and not canvas.shaded[paint]:
@@ -71,7 +68,6 @@ def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
         return False
     color = canvas.color_at(x, y)
     miss = mix_of(color, near.color[0], near.color[1]).miss
-    paint: Index
     for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, 16)):
         beneath = canvas.paint[paint] if paint >= 0 else Color([0, 0, 0, 0])
         near.count = 2
@@ -91,7 +87,6 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     ink: Index = -1
     color = canvas.color_at(x, y)
     most: Single = 0.3 if canvas.noise == 0 else 0.15
-    paint: Index
     if is_plateau(canvas, x, y, near.color[0]) or is_lone(canvas, x, y, near.color[0]):
         if canvas.noise == 0:
             ink = canvas.nearest_paint(color, 2.5)
@@ -151,7 +146,6 @@ def is_lone(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
 def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Single:
     """How much of the color the ink makes up when blended with a nearby paint; 0 if no such blend gives it."""
     most: Single = 0
-    i: Index
     for i in range(near.count):
         mix = mix_of(color, near.color[i], canvas.paint[ink])
         if mix.miss < 2 + 3 * canvas.noise + 0.03 * mix.share * mix.contrast:

@@ -81,7 +81,6 @@ def beyond_margin(point: EdgePointPtr, offset: Offset, hard: Flag) -> Real:
 def misfit_of(curve: CurveIn, points: EdgePointPtr, count: Index, hard: Flag) -> Misfit:
     chord = chord_of(curve)
     misfit = Misfit(0, 0)
-    i: Index
     for i in range(count):
         offset = offset_from(curve, address(chord), points[i].x, points[i].y)
         misfit.squares += offset.distance * offset.distance
@@ -111,7 +110,6 @@ def fit_arc(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index
     qq: Real = 0
     qv: Real = 0
     vv: Real = 0
-    i: Index
     for i in range(count):
         at = on_chord(chord, points[i].x, points[i].y)
         v = at.y * (1 / chord.half)
@@ -134,7 +132,6 @@ def fit_conic(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Ind
     system = declare(System)
     memset(address(system), 0, sizeof(System))
     flatness = (unit / chord.half) ** 2
-    i: Index
     for i in range(count):
         at = on_chord(chord, points[i].x, points[i].y)
         u, w = at.x, at.y * (1 / unit)
@@ -170,9 +167,6 @@ def fit_polynomial(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count
     system = declare(System)
     basis = declare(System)
     memset(address(system), 0, sizeof(System))
-    i: Index
-    j: Index
-    k: Index
     for i in range(count):
         at = on_chord(chord, points[i].x, points[i].y)
         for j in range(terms):

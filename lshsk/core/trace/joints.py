@@ -37,7 +37,6 @@ def join_chains(
     """SPAN and VERTEX records. `ends` numbers each open chain's two junctions, which stay the first vertices."""
     joiner: Joiner = Joiner(junctions, 2 * points.shape[0] + 3 * chains.shape[0])
     longest: Index = 1
-    i: Index
     for i in range(chains.shape[0]):
         longest = max(longest, chains[i].stop - chains[i].start)
     covered: Bytes = np.empty(longest, np.uint8)
@@ -95,7 +94,6 @@ class Joiner:
             self.join_circle()
         else:
             self.join_loop()
-        i: Index
         for i in range(begin, self.span_count):
             self.spans[i].start += chain.start
             self.spans[i].stop += chain.start
@@ -121,7 +119,6 @@ class Joiner:
         """Add the spans of pieces [begin, end). Two that do not meet are bridged by a span of the points between."""
         vertex = declare(Vertex)
         sharp: Flag = self.cover.closed
-        i: Index
         for i in range(begin, end):
             piece, after = piece_at(address(self.cover), i), piece_at(address(self.cover), i + 1)
             bent: Flag = piece.circle.bend != 0
@@ -203,7 +200,6 @@ class Joiner:
         cover = address(self.cover)
         vertex = declare(Vertex)
         begin: Index = 0
-        i: Index
         for i in range(cover.piece_count):
             before, piece = piece_at(cover, i - 1), piece_at(cover, i)
             if meet(cover, address(before), address(piece), address(vertex)) > CORNER_SINE:

@@ -39,7 +39,6 @@ def label_edges(canvas: Canvas) -> bool:
     if count == places.shape[0]:
         return False
     worst_first: Longs = np.asarray(places)[np.argsort(np.negative(excesses[:count]), kind="stable")]
-    i: Index
     with nogil:
         for i in range(count):
             if canvas.label[worst_first[i]] & UNEXPLAINED:
@@ -55,9 +54,6 @@ def clear_textures(canvas: Canvas) -> None:
     """A block with a paint for every few pixels is part of a photograph. Leave it blank, for the check to fill."""
     last_seen: Longs = np.full(canvas.paint_count, -1, np.int64)
     across = (canvas.width + BLOCK - 1) // BLOCK
-    block: Index
-    x: Index
-    y: Index
     with nogil:
         for block in range(across * ((canvas.height + BLOCK - 1) // BLOCK)):
             left, top = block % across * BLOCK, block // across * BLOCK
@@ -96,7 +92,6 @@ def label_blends(canvas: Canvas, places: Longs, excesses: Floats) -> Index:
     """List the pixels that no blend explains, and by how much, until the lists are full."""
     near = declare(Nearby)
     count: Index = 0
-    y: Index
     for y in range(canvas.height):
         row = canvas.label + y * canvas.width
         x = next_unset(row, 0, canvas.width)
@@ -114,7 +109,6 @@ def label_blends(canvas: Canvas, places: Longs, excesses: Floats) -> Index:
 @cfunc
 @nogil
 def label_narrow_cores(canvas: Canvas) -> Void:
-    y: Index
     for y in range(canvas.height - 1):
         row = canvas.label + y * canvas.width
         x = next_unset(row, 0, canvas.width - 1)
@@ -128,7 +122,6 @@ def label_narrow_cores(canvas: Canvas) -> Void:
 def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
     """A 2x2 block of exactly a known paint is a core too."""
     pixel, row = canvas.data + (y * canvas.width + x) * canvas.channels, canvas.width * canvas.channels
-    i: Index
     for i in range(canvas.channels):
         if (
             pixel[i] != pixel[i + canvas.channels]
@@ -145,9 +138,6 @@ def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
 @nogil
 def outvote_specks(canvas: Canvas) -> Void:
     """A pixel that few of its neighbors agree with takes the paint that most of them have."""
-    x: Index
-    y: Index
-    i: Index
     for y in range(1, canvas.height - 1):
         for x in range(1, canvas.width - 1):
             label = canvas.label + y * canvas.width + x
@@ -172,7 +162,6 @@ def outvote_specks(canvas: Canvas) -> Void:
 @nogil
 def votes_for(paint: Index, center: ShortPtr, stride: Index) -> Index:
     votes: Index = 0
-    i: Index
     for i in range(9):
         votes += center[(i // 3 - 1) * stride + i % 3 - 1] & PAINT == paint
     return votes

@@ -46,8 +46,6 @@ class Draft:
 
     def undo_shrinking(self, variance: Real) -> None:
         """Blur moves a curved edge inward by variance x curvature / 2. Move the points back out."""
-        i: Index
-        k: Index
         with nogil:
             for i in range(self.count):
                 curve = self.curve_of(address(self.spans[i]))
@@ -62,7 +60,6 @@ class Draft:
         """Join neighboring spans wherever one refit explains both (Remark E.6)."""
         kept: Index = 0
         squares: Real = 0
-        i: Index
         with nogil:
             for i in range(self.count):
                 span = self.spans[i]
@@ -78,7 +75,6 @@ class Draft:
 
     def polish(self, rounds: Index) -> None:
         """Move each vertex to where its curves fit their points best."""
-        i: Index
         with nogil:
             for _ in range(rounds):
                 for i in range(self.count):
@@ -91,7 +87,6 @@ class Draft:
         """CURVE records on the storage grid, with `path` holding the chain."""
         table = np.zeros(self.count, CURVE)
         curves: Curves = table
-        i: Index
         with nogil:
             for i in range(self.vertices.shape[0]):
                 self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
@@ -203,7 +198,6 @@ class Draft:
         chord = chord_of(address(curve))
         count = span.stop - span.start
         even_even, even_residual, odd_odd, odd_residual = 1e-9, 0.0, 1e-9, 0.0
-        i: Index
         for i in range(count):
             point = address(self.points[span.start + i])
             offset = offset_from(address(curve), address(chord), point.x, point.y)

@@ -35,7 +35,6 @@ def survey(pixels: ConstBytes3D) -> Noise:
     height, width, channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
     stride: Index = max(2, height // 512)
     tally = Tally(0, 0, 0, 0, 0)
-    y: Index
     with nogil:
         for y in range((height + stride - 1) // stride):
             tally_row(address(pixels[y * stride, 0, 0]), width, channels, address(tally))
@@ -69,7 +68,6 @@ def is_crisp(at: ConstBytePtr, channels: Index) -> Flag:
 def tally_row(row: ConstBytePtr, width: Index, channels: Index, tally: TallyPtr) -> Void:
     """On the green or gray of the opaque pixels."""
     changed: Index = 0
-    x: Index
     for x in range(2, width - 1):
         at = row + x * channels + (1 if channels >= 3 else 0)
         if at[0] == (at - channels)[0] or (channels % 2 == 0 and row[x * channels + channels - 1] < 255):
@@ -94,7 +92,6 @@ def is_resampled(pixels: ConstBytes3D, stride: Index) -> Flag:
     channel: Index = 1 if channels == 3 else channels - 1
     edges: Index = 0
     soft: Index = 0
-    x: Index
     y: Index = 1
     while y < pixels.shape[0] - 1:
         for x in range(5, pixels.shape[1] - 4):
@@ -125,8 +122,6 @@ def smooth(pixels: Bytes3D) -> None:
     height, channels = pixels.shape[0], pixels.shape[2]
     length = pixels.shape[1] * channels
     sums: Shorts2D = np.empty((3, length), np.uint16)
-    i: Index
-    y: Index
     with nogil:
         for y in range(height + 1):
             if y < height:
@@ -152,8 +147,6 @@ def to_luma_chroma(pixels: ConstBytes3D) -> NDArray[np.uint8]:
     """RGB as luma and two damped chromas: lossy formats keep edges in the luma and smear the rest."""
     result = np.empty((pixels.shape[0], pixels.shape[1], 3), np.uint8)
     out: Bytes3D = result
-    x: Index
-    y: Index
     with nogil:
         for y in range(pixels.shape[0]):
             for x in range(pixels.shape[1]):

@@ -26,7 +26,6 @@ from cython.cimports.lshsk.core.types import (
 
 def paint_exactly(canvas: Canvas, most: Index) -> bool:
     """If the image has at most this many colors, make each a paint and label every pixel."""
-    x: Index
     y: Index = 0
     paint: Index = 0
     side = canvas.channels
@@ -67,8 +66,6 @@ def paint_by_color(canvas: Canvas) -> None:
 def sweep(canvas: Canvas, grades: BytePtr, near: Real, clusters: ClustersPtr) -> Void:
     """Make cores of the fairly calm pixels that are near a paint, and cluster the others."""
     clusters.count = 0
-    x: Index
-    y: Index
     for y in range(1, canvas.height - 1):
         grade_row(canvas, y, 2.5 * canvas.noise, grades)
         labels = canvas.label + y * canvas.width
@@ -85,7 +82,6 @@ def sweep(canvas: Canvas, grades: BytePtr, near: Real, clusters: ClustersPtr) ->
 @nogil
 def gather(clusters: ClustersPtr, color: Color, near: Real) -> Void:
     i: Index = 0
-    channel: Index
     while i < clusters.count and gap_between(color, clusters.mean[i]) > near:
         i += 1
     if i == MAX_CLUSTERS:
@@ -103,7 +99,6 @@ def gather(clusters: ClustersPtr, color: Color, near: Real) -> Void:
 def add_paints(canvas: Canvas, near: Real, clusters: ClustersPtr) -> Flag:
     """The clusters too large for noise, largest first. Whether any of them was a new paint."""
     known = canvas.paint_count
-    i: Index
     while clusters.count:
         largest: Index = 0
         for i in range(clusters.count):
@@ -120,8 +115,6 @@ def add_paints(canvas: Canvas, near: Real, clusters: ClustersPtr) -> Flag:
 @nogil
 def is_new_paint(canvas: Canvas, color: Color, near: Real) -> Flag:
     """Not a known paint, nor the ramp of a faint edge between two, which is calm too."""
-    i: Index
-    j: Index
     for i in range(min(canvas.paint_count, MAX_CLUSTERS)):
         for j in range(i):
             mix = mix_of(color, canvas.paint[i], canvas.paint[j])

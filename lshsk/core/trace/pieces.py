@@ -37,8 +37,6 @@ def cover_chain(cover: CoverPtr) -> Void:
         cover_cells(cover, size, 0)
         cover_cells(cover, size, size / 2)
         size /= 2
-    i: Index
-    shortest: Index
     for shortest in range(3, 0, -1):
         for i in range(cover.count - (0 if cover.closed else shortest - 1)):
             if shortest <= cover.count and is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
@@ -120,7 +118,6 @@ def claim(cover: CoverPtr, start: Index, stop: Index) -> Void:
             if arc.stop - arc.start > 1.25 * length + 2:
                 piece = arc
     if piece.stop > piece.start:
-        i: Index
         for i in range(piece.start, piece.stop):
             cover.covered[wrap(cover, i)] = True
         piece.stop += wrap(cover, piece.start) - piece.start
@@ -180,7 +177,6 @@ def squared_error(cover: CoverPtr, circle: CirclePtr, start: Index, stop: Index)
     if abs(value_at(circle, edge_point(cover, stop - 1))) > cover.tolerance.worst + 0.5 * cover.tolerance.hard:
         return INVALID
     total: Real = 0
-    i: Index
     for i in range(start, stop):
         point = cover.points + wrap(cover, i)
         distance = value_at(circle, point)
@@ -290,7 +286,6 @@ def choose_circle(cover: CoverPtr, piece: PiecePtr) -> Void:
 @nogil
 def settle_boundaries(cover: CoverPtr) -> Void:
     """A growing piece overshoots. Give the points at each boundary to the curve that lies nearer."""
-    i: Index
     pieces = cover.pieces
     for i in range(cover.piece_count):
         # Fitted without the ends, where the overshoot is.
@@ -313,7 +308,6 @@ def settle(cover: CoverPtr, first: PiecePtr, second: PiecePtr, lap: Index) -> Vo
     if boundary != second.start + lap or edge_point(cover, boundary).corner:
         return
     best, most = boundary, 0.0
-    step: Index
     for step in range(-1, 2, 2):
         at, gain = boundary, 0.0
         while first.start + 2 <= at + step <= second.stop + lap - 2 and gain > -4 * cover.tolerance.worst**2:

@@ -16,7 +16,6 @@ def fewest_channels(pixels: NDArray[np.uint8], has_alpha: bool) -> NDArray[np.ui
     unset: Index = 0 if has_alpha else 255
     tint: Index = 0
     opacity: Index = 255
-    i: Index
     with nogil:
         for i in range(count):
             alpha: Index = source[4 * i + 3] | unset
@@ -56,8 +55,6 @@ def count_steps(gray: Shorts2D) -> tuple[int, int]:
     width: Index = gray.shape[1]
     steps: Index = 0
     ramps: Index = 0
-    y: Index
-    x: Index
     row_steps: int32_t
     row_ramps: int32_t
     with nogil:

@@ -50,7 +50,6 @@ class RangeCoder:
         column: bytes = np.asarray(values, np.int64).tobytes()
         start: ConstBytePtr = column
         number: Long = 0
-        i: Index
         for i in range(len(column) // 8):
             if self.position + 128 > self.data.shape[0]:
                 self.data = np.concatenate([self.data, np.zeros_like(self.data)])
@@ -62,7 +61,6 @@ class RangeCoder:
             raise DamagedError("the sketch is damaged: it claims more than it holds")
         numbers = np.zeros(count, np.int64)
         out: Longs = numbers
-        i: Index
         with nogil:
             for i in range(count):
                 out[i] = self.code_number(model, 0, signed)
@@ -92,7 +90,6 @@ class RangeCoder:
         upper: Index = self.code_bit(model, 16 + 4 * four, length >> 1 & 1)
         length = 4 * four + 2 * upper + self.code_bit(model, 17 + 4 * four + upper, length & 1)
         value: Long = 1
-        place: Index
         for place in range(length - 1, -1, -1):
             bit: Flag = size >> place & 1
             is_learned: Flag = length <= 5 and value < 8

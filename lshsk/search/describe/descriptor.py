@@ -43,7 +43,6 @@ def coarsen(edges: EdgeList, step: Real) -> Records:
     joined = np.empty(edges.shape[0], EDGE)
     out: EdgeList = joined
     count: Index = 0
-    i: Index
     for i in range(edges.shape[0]):
         edge = address(edges[i])
         if count and joins(address(out[count - 1]), edge, step):
@@ -86,9 +85,6 @@ def fill_all(edges: EdgeList, grid: Grid, keypoints: Poses) -> NDArray[np.int16]
     sketches = np.empty((keypoints.shape[0], SIZE), np.int16)
     out: Levels2D = sketches
     buckets: Floats3D = np.empty((8, 8, 4), np.float32)  # A rim of two takes what spills over the 4 x 4.
-    i: Index
-    u: Index
-    v: Index
     with nogil:
         for i in range(keypoints.shape[0]):
             memset(address(buckets[0, 0, 0]), 0, 8 * 8 * 4 * 4)
@@ -114,7 +110,6 @@ def fill(edges: EdgeList, grid: Grid, keypoint: Pose, buckets: Floats3D) -> Void
     center_x: Single = keypoint.x
     center_y: Single = keypoint.y
     directions = declare(Single[4])
-    k: Index
     cells = grid.around(keypoint.x, keypoint.y, radius)
     for row in range(cells.top, cells.bottom):
         first = row * grid.columns

@@ -25,8 +25,6 @@ class Edges:
 
     def measure_chords(self) -> None:
         """Fill in `chords`, `landings` and `opposite`. A ray that leaves the outline is infinitely long."""
-        i: Index
-        side: Index
         with nogil:
             for i in range(self.items.shape[0]):
                 edge = address(self.items[i])

@@ -26,9 +26,6 @@ def chord_keypoints(edges: EdgeList, smallest: Real, largest: Real, radii: Float
     out: Poses = keypoints
     out_slants: Bytes = slants
     count: Index = 0
-    i: Index
-    side: Index
-    k: Index
     with nogil:
         for i in range(edges.shape[0]):
             edge = address(edges[i])
@@ -66,7 +63,6 @@ def thin(keypoints: Records, spacing: Real) -> Records:
         return keypoints
     typical = float(np.hypot(keypoints["a"][::16], keypoints["b"][::16]).mean())
     grid: Grid = Grid(keypoints["x"].astype("f4"), keypoints["y"].astype("f4"), spacing * typical / 2)
-    i: Index
     with nogil:
         for i in range(items.shape[0]):
             if not alive[i]:

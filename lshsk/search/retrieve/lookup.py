@@ -118,8 +118,6 @@ class Lookup:
         out: Pairs = pairs
         self.near = np.empty(2 * self.reach * keys.shape[1], PAIR)
         count: Index = 0
-        probe: Index
-        k: Index
         with nogil:
             for probe in range(codes.shape[0] if self.table_count else 0):
                 self.near_count = 0

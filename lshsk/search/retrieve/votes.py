@@ -58,7 +58,6 @@ class Ballot:
         self.pairs, self.probes, self.radius = pairs, probes, radius
         poses, keys = np.empty(len(pairs), POSE), np.empty(len(pairs), np.uint64)
         self.poses, self.keys = poses, keys
-        i: Index
         with nogil:
             for i in range(self.pairs.shape[0]):
                 self.poses[i] = compose(unpack(self.pairs[i].keypoint), invert(probes[self.pairs[i].probe]))
@@ -76,7 +75,6 @@ class Ballot:
         # A real cluster has some strong pair, so the weak ones need not start any.
         seeds: Longs = (-self.pairs.base["vote"]).argsort()[: max(2000, self.pairs.shape[0] // 4)]
         count: Index = 0
-        i: Index
         with nogil:
             for i in range(seeds.shape[0]):
                 if not self.counted[seeds[i]]:
@@ -156,7 +154,6 @@ class Shortlist:
         """The first `most` that are worth trying."""
         self.make_room(most)
         start = self.count
-        i: Index
         with nogil:
             for i in range(candidates.shape[0]):
                 if self.count < start + most and not self.is_crowded(address(candidates[i]), start):
@@ -167,7 +164,6 @@ class Shortlist:
     def close(self, hits: Candidates) -> None:
         """No other pose need be tried at the places of these."""
         self.make_room(hits.shape[0])
-        i: Index
         for i in range(hits.shape[0]):
             self.add(hits[i], True)
 

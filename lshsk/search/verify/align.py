@@ -43,7 +43,6 @@ class Aligner:
 
     def align(self, candidates: Candidates, images: ConstLongs) -> None:
         """Improve each candidate roughly, in place. `images` are their numbers in the sampler."""
-        i: Index
         with nogil:
             for i in range(candidates.shape[0]):
                 self.rough(images[i], address(candidates[i]))
@@ -113,9 +112,6 @@ class Aligner:
         half_turn: Index = 4 if self.polarity < 0 else 0
         row = declare(Real[6])
         sums = declare(Real[30])
-        i: Index
-        j: Index
-        k: Index
         for j in range(5):
             for k in range(6):
                 sums[6 * j + k] = 0
@@ -148,8 +144,6 @@ class Aligner:
     def move(self) -> Void:
         """Solve the equations by Gauss-Jordan elimination, and take the step."""
         total = self.equations[4, 4]
-        j: Index
-        k: Index
         for j in range(4):
             self.equations[j, j] += DAMPING * total
         thickness = self.template.ink_width / (LINE_WIDTH * self.template.radius)

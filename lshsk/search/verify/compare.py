@@ -79,7 +79,6 @@ class Comparison:
         evidence = np.zeros(candidates.shape[0], EVIDENCE)
         out: Evidences = evidence
         step, radius = 1.5 * self.template.step, self.template.radius
-        i: Index
         for i in range(candidates.shape[0]):
             with nogil:
                 self.image, self.candidate, self.evidence = images[i], address(candidates[i]), address(out[i])

@@ -21,7 +21,6 @@ def simplify(candidates: Candidates, template: Template) -> NDArray[np.bool_]:
     """
     changed = np.zeros(candidates.shape[0], bool)
     out: Bytes = changed.view(np.uint8)
-    i: Index
     with nogil:
         for i in range(candidates.shape[0]):
             pose = candidates[i].pose
@@ -34,8 +33,6 @@ def simplify(candidates: Candidates, template: Template) -> NDArray[np.bool_]:
 @nogil
 def plainest(pose: Pose, template: Template) -> Pose:
     back, scale, turn = invert(pose), scale_of(pose), fabs(atan2(pose.flip * pose.b, pose.flip * pose.a))
-    mirrors: Index
-    step: Index
     for mirrors in range(1 if pose.flip > 0 else 2):
         flip: Real = 1 - 2 * mirrors
         for step in range(361):
@@ -55,7 +52,6 @@ def is_symmetry(motion: Pose, template: Template) -> Flag:
     slack = 0.6 * DEGREE * template.radius + template.tolerance(0, 0)
     count = template.edges.items.shape[0]
     misses: Index = 0
-    i: Index
     for i in range(WITNESSES):
         edge = address(template.edges.items[i * 29 % WITNESSES * count // WITNESSES])
         moved = compose(motion, Pose(edge.nx, edge.ny, edge.x, edge.y, 1))

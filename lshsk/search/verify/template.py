@@ -95,7 +95,6 @@ class Template:
     def fill_map(self) -> None:
         self.nearest = np.full((8, self.rows * self.columns), -1, np.int32)
         distances: Floats2D = np.full((8, self.rows * self.columns), np.inf, np.float32)
-        i: Index
         with nogil:
             for i in range(self.edges.items.shape[0]):
                 edge = address(self.edges.items[i])
