@@ -106,7 +106,9 @@ def shift_gap(rng: np.random.Generator, trials: int) -> Result:
     def ratios(first: Pixels, other: Pixels, count: int) -> list[float]:
         choices = [(image, rng.integers(0, 8, (count, 2)).tolist()) for image in (first, first, other)]
         ours = [lshsk.tile_map(image, tile=8, shifts=shifts) for image, shifts in choices]
-        control = [tile_sketches(image / 255, 8)[shifts[0][1] :: 8, shifts[0][0] :: 8] for image, shifts in choices]
+        control = [
+            tile_sketches(image / 255, 8, 2)[:, shifts[0][1] :: 8, shifts[0][0] :: 8] for image, shifts in choices
+        ]
         return [rms(a - b) / rms(a - c) for a, b, c in (ours, control)]
 
     pairs = [(triangle(), triangle()) for _ in range(trials)]

@@ -28,14 +28,6 @@ def soften(sketches: NDArray[np.float32], faint: float) -> NDArray[np.float32]:
     return sketches
 
 
-def tile_sketches(images: NDArray[np.floating], tile: int = 3, degree: int = 2) -> NDArray[np.float32]:
-    """(..., height, width) -> (..., height, width, terms): the tile around every pixel as a polynomial.
-
-    Values run from 0 to 1. The constant term is left out, and each sketch is divided by its norm plus FAINT.
-    """
-    return np.moveaxis(_planes(images, tile, degree), -3, -1)
-
-
 def pool(planes: NDArray[np.float32], cells: int) -> NDArray[np.float32]:
     """(..., height, width) -> (..., cells, cells): Gaussian means around a grid of centers."""
     *batch, height, width = planes.shape
@@ -54,7 +46,7 @@ def tile_map(
 
     `shifts` are the (x, y) shifts of the tilings to use. The default is all of them, which a few approximate.
     """
-    planes = _planes(images, tile, degree)
+    planes = tile_sketches(images, tile, degree)
     if shifts is not None:
         weights = np.zeros(images.shape[-2:], np.float32)
         for x, y in shifts:
@@ -64,8 +56,11 @@ def tile_map(
     return np.moveaxis(np.sqrt(pool(by_sign, cells)), -3, -1)
 
 
-def _planes(images: NDArray[np.floating], tile: int, degree: int) -> NDArray[np.float32]:
-    """The tiles' sketches as (..., terms, height, width). Beyond the frame, its pixels repeat."""
+def tile_sketches(images: NDArray[np.floating], tile: int, degree: int) -> NDArray[np.float32]:
+    """(..., height, width) -> (..., terms, height, width): the tile around every pixel as a polynomial.
+
+    The constant term is left out, and each is divided by its norm plus FAINT. Beyond the frame, its pixels repeat.
+    """
     padded = np.asarray(images, np.float32)
     for axis in (-2, -1):
         padded = padded.take(np.arange(-(tile // 2), images.shape[axis] + (tile - 1) // 2), axis, mode="clip")

@@ -16,13 +16,12 @@ from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.lshsk.core.geometry.curves import (
     ARC,
     CONIC,
-    LINE,
-    POLYNOMIAL,
     ConstCurves,
     CurveIn,
     CurvePtr,
     Curves,
 )
+from cython.cimports.lshsk.core.sketch.quantize import param_count
 from cython.cimports.lshsk.core.types import Bytes, ConstBytes, Index, Longs, Real, Void
 from cython.cimports.lshsk.store.path_codec import (
     DETACHED,
@@ -39,16 +38,6 @@ from lshsk.core.geometry.curves import CURVE, CurveArray
 
 PLACE = np.dtype([("path", "u4"), ("x", "i4"), ("y", "i4"), ("left", "i4"), ("right", "i4")])
 """Where a path stands in an image, and the paints on its two sides."""
-
-
-@cfunc
-@nogil
-def parameter_count(kind: Index) -> Index:
-    if kind == LINE:
-        return 0
-    if kind == ARC:
-        return 1
-    return 4 if kind == POLYNOMIAL else 3
 
 
 @cfunc
@@ -93,7 +82,7 @@ class Encoder:
             self.put(curve.kind + DETACHED)
             self.step_to(x, y)
         self.step_to(llround(curve.x1 * LENGTH_STEPS), llround(curve.y1 * LENGTH_STEPS))
-        for i in range(parameter_count(curve.kind)):
+        for i in range(param_count(curve.kind)):
             self.put(llround(curve.params[i] * parameter_steps(curve.kind, i)))
 
 
@@ -167,7 +156,7 @@ class Decoder:
         self.step()
         curve.x1, curve.y1 = self.x, self.y
         for i in range(4):
-            curve.params[i] = self.get() / parameter_steps(curve.kind, i) if i < parameter_count(curve.kind) else 0.0
+            curve.params[i] = self.get() / parameter_steps(curve.kind, i) if i < param_count(curve.kind) else 0.0
         chord_squared = (curve.x1 - curve.x0) ** 2 + (curve.y1 - curve.y0) ** 2
         if curve.kind == ARC and chord_squared > 0:
             curve.params[2] = 4 * curve.params[0] ** 2 / chord_squared

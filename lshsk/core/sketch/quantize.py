@@ -29,7 +29,7 @@ def snap_curves(curves: Curves) -> None:
 
 
 def curve_steps(curves: ConstCurves) -> NDArray[np.int64]:
-    """(curves, 7): dx, dy, the kind and the shape, in whole steps."""
+    """(curves, 7): dx, dy, the kind and the parameters, in whole steps."""
     table = np.zeros((curves.shape[0], 7), np.int64)
     rows: Longs = table.reshape(-1)
     for i in range(curves.shape[0]):
@@ -67,7 +67,7 @@ def snap(length: Real) -> Real:
 @cfunc
 @nogil
 def param_count(kind: Index) -> Index:
-    """How many of the shape's numbers are stored."""
+    """How many of a curve's parameters are stored."""
     return 4 if kind == POLYNOMIAL else 3 if kind == CONIC else 1 if kind == ARC else 0
 
 
@@ -111,3 +111,6 @@ def snap_params(curve: CurvePtr) -> Void:
         step = param_step(curve, term)
         curve.params[term] = floor(curve.params[term] / step + 0.50001) * step
     complete_params(curve)
+
+
+PARAM_COUNTS = np.array([param_count(kind) for kind in range(POLYNOMIAL + 1)])

@@ -2,12 +2,8 @@
 
 from enum import IntEnum, auto
 
-import numpy as np
-
 MEMBER = "sketch1"
 INSETS_MEMBER = "insets"
-PARAM_COUNTS = np.array([0, 1, 3, 4])
-"""How many of its shape's numbers a curve of each kind stores."""
 
 
 class Model(IntEnum):

@@ -11,11 +11,11 @@ from lshsk.core.picture import Box, Labels, check_size
 from lshsk.core.polynomials import exponents
 from lshsk.core.sketch.model import DOT, PRECISION_STEPS, Inset, Shading, Sketch, max_curves
 from lshsk.core.sketch.placing import PLACEMENT
-from lshsk.core.sketch.quantize import STEPS, set_curves
+from lshsk.core.sketch.quantize import PARAM_COUNTS, STEPS, set_curves
 from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
 from lshsk.errors import DamagedError, InputError, LimitError
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_COUNTS, PARAM_MODELS, Model
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_MODELS, Model
 
 Size = tuple[int, int]
 

@@ -11,10 +11,10 @@ from lshsk.core.geometry.paths import path_starts
 from lshsk.core.polynomials import degree_of
 from lshsk.core.secondary import merge_subtrees
 from lshsk.core.sketch.model import PRECISION_STEPS, Shading, Sketch
-from lshsk.core.sketch.quantize import STEPS, curve_steps
+from lshsk.core.sketch.quantize import PARAM_COUNTS, STEPS, curve_steps
 from lshsk.core.sketch.shading import STEPS_PER_LEVEL, quarters
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_COUNTS, PARAM_MODELS, Model
+from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_MODELS, Model
 
 MAX_DOTS_TO_GROUP = 4096
 
