@@ -1,8 +1,6 @@
 """One piece of work over a stream of inputs: in order, in bounded memory, and on past any input that fails."""
 
-import os
 import pickle
-import sys
 import time
 import traceback
 from collections import deque
@@ -15,6 +13,7 @@ from typing import Any, Generic, TypeVar
 
 from lshsk.errors import WorkerError
 from lshsk.notices import collect_notices, notice
+from lshsk.run.cores import usable_cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -62,12 +61,6 @@ class Watcher:
         self, outcomes: Iterable[Outcome[Item, Value]], total: int | None = None
     ) -> Iterator[tuple[Item, Value]]:
         return ((outcome.item, outcome.value) for outcome in self.follow(outcomes, total) if not outcome.error)
-
-
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def run_batch(

@@ -6,10 +6,12 @@ A commit renames a new catalog over the old one. Readers take no lock, and see a
 import json
 import os
 import sys
+import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lshsk.errors import DamagedError, InputError, VersionError
 from lshsk.files.atomic import draft_in
@@ -19,6 +21,9 @@ from lshsk.store.columns import SUFFIX
 from lshsk.store.segment import Segment
 
 VERSION = 1
+SHARING_PAUSES = [2**step / 1000 for step in range(12)]
+"""In seconds: about four in all."""
+Value = TypeVar("Value")
 
 
 def open_segments(folder: Path) -> list[Segment]:
@@ -36,14 +41,17 @@ def open_segments(folder: Path) -> list[Segment]:
 
 def publish(folder: Path, segments: Iterable[Segment]) -> None:
     """Commit. The segments must be on the disk already."""
-    listing = [{"name": s.name, "bytes": s.file.size, "removed": sorted(s.removed)} for s in segments]
+    listing = [
+        {"name": s.name, "bytes": s.file.size, "removed": sorted(s.removed), "times": sorted(s.times.items())}
+        for s in segments
+    ]
     catalog = {"version": VERSION, "token_version": TOKEN_VERSION, "checksum": _checksum(listing), "segments": listing}
     with draft_in(folder) as name:
         draft = Path(name)
         draft.write_text(json.dumps(catalog) + "\n")
         flush_to_disk(draft)
         flush_to_disk(folder)
-        draft.replace(folder / INDEX_MARKER)
+        _patiently(lambda: draft.replace(folder / INDEX_MARKER))
     flush_to_disk(folder)
 
 
@@ -53,13 +61,27 @@ def flush_to_disk(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
+            import fcntl
+
+            with suppress(OSError):  # Not every file system can.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 
 
+def _patiently(act: Callable[[], Value]) -> Value:
+    """Windows refuses to replace a file that is open, or to open one that is being replaced. Neither lasts long."""
+    for pause in SHARING_PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return act()
+        time.sleep(pause)
+    return act()
+
+
 def _read(folder: Path) -> dict[str, Any]:
     try:
-        catalog: dict[str, Any] = json.loads((folder / INDEX_MARKER).read_bytes())
+        catalog: dict[str, Any] = json.loads(_patiently((folder / INDEX_MARKER).read_bytes))
         if catalog["version"] > VERSION or catalog["token_version"] > TOKEN_VERSION:
             raise VersionError(f"{folder}: this index was written by a newer version of lshsk: upgrade to use it")
         is_sound = (catalog["version"], catalog["checksum"]) == (VERSION, _checksum(catalog["segments"]))
@@ -76,7 +98,8 @@ def _read(folder: Path) -> dict[str, Any]:
 def _is_well_formed(listed: dict[str, Any]) -> bool:
     """A writer deletes the segments that it has merged, so no name may lead out of the folder."""
     is_plain = listed["name"].endswith(SUFFIX) and listed["name"].removesuffix(SUFFIX).isalnum()
-    return bool(is_plain and listed["bytes"] > 0 and all(type(slot) is int and slot >= 0 for slot in listed["removed"]))
+    numbers = [*listed["removed"], *(number for slot, moment in listed.get("times", ()) for number in (slot, moment))]
+    return bool(is_plain and listed["bytes"] > 0 and all(type(number) is int and number >= 0 for number in numbers))
 
 
 def _checksum(listing: list[dict[str, Any]]) -> int:
@@ -85,6 +108,7 @@ def _checksum(listing: list[dict[str, Any]]) -> int:
 
 def _open_segment(folder: Path, listed: dict[str, Any], token_version: int) -> Segment:
     segment = Segment(folder / listed["name"], listed["removed"], token_version < TOKEN_VERSION)
-    if segment.file.size != listed["bytes"] or max(segment.removed, default=0) >= segment.slot_count:
+    segment.times = dict(listed.get("times", ()))
+    if segment.file.size != listed["bytes"] or max([0, *segment.removed, *segment.times]) >= segment.slot_count:
         raise segment.file.damage()
     return segment

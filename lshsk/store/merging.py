@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.arrays import Lists
+from lshsk.core.arrays import Lists, join
 from lshsk.store.building import Postings, sort_postings, write_keys
 from lshsk.store.columns import ColumnWriter, new_column_file
 from lshsk.store.segment import POSTINGS, SCHEMA, Segment
@@ -59,9 +59,8 @@ def merge_segments(folder: Path, segments: Sequence[Segment]) -> Segment:
     """The images keep their order, so the result does not depend on the merges that came before."""
     firsts = np.cumsum([0, *map(len, segments)]).tolist()
     parts = [_Part(segment, first) for segment, first in zip(segments, firsts, strict=False)]
-    images, ranks = (
-        np.concatenate([part.segment.columns[name].take(part.live) for part in parts]) for name in ("images", "ranks")
-    )
+    images = join([segment.live_images() for segment in segments])
+    ranks = np.concatenate([part.segment.columns["ranks"].take(part.live) for part in parts])
     try:
         with new_column_file(folder, SCHEMA) as out:
             out.write_together(POSTINGS, int(images["tokens"].sum()), _merged_postings(parts, ranks))

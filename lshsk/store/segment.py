@@ -66,12 +66,13 @@ def digest_of(data: bytes) -> int:
 
 
 class Segment:
-    """`removed` holds the slots that are no longer part of the index. The catalog keeps it, as the file cannot."""
+    """The catalog keeps what the file cannot: the slots that are `removed`, and new `times` of unchanged files."""
 
     def __init__(self, path: Path, removed: Iterable[int] = (), has_old_tokens: bool = False) -> None:
         self.has_old_tokens = has_old_tokens
         self.name = path.name
         self.removed = set(removed)
+        self.times: dict[int, int] = {}
         self.file = ColumnFile(path, SCHEMA)
         self.columns = self.file.columns
         self.slot_count = len(self.columns["images"])
@@ -97,7 +98,13 @@ class Segment:
 
     def stored(self, slot: int) -> Stored:
         page, *_, size, time, digest = self.columns["images"].read(slot, slot + 1).item()
-        return Stored(self, slot, page, Stamp(size, time, digest))
+        return Stored(self, slot, page, Stamp(size, self.times.get(slot, time), digest))
+
+    def live_images(self) -> NDArray[Any]:
+        """The IMAGE rows of the live slots."""
+        images = self.columns["images"].read().copy()
+        images["file_time"][list(self.times)] = list(self.times.values())
+        return images[self.live_slots()]
 
     def find(self, name: str, key: np.uint64) -> list[Stored]:
         """Every page stored under a name, given the name's digest."""

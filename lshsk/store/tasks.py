@@ -62,23 +62,23 @@ def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Tas
     """The new segment's name, and for each task whether it is in there. If not, it failed or has the same bytes."""
     if token_version != TOKEN_VERSION:
         raise InputError("a worker runs another version of lshsk")
-    read = partial(_read, sketcher, lru_cache(maxsize=1)(_file_digest))
+    read = partial(_read, sketcher, lru_cache(maxsize=1)(file_digest))
     attempts = [attempt(read, task) for task in tasks]
     entries = [entry for entry, *_ in attempts if entry]
     results = [(bool(entry), error, notices) for entry, error, notices in attempts]
     return write_segment(folder, entries) if entries else None, results
 
 
-def _read(sketcher: Sketcher, file_digest: Callable[[str], int], task: Task) -> Entry | None:
+def _read(sketcher: Sketcher, digest_of: Callable[[str], int], task: Task) -> Entry | None:
     if task.image is not None:
         return entry_of(task.name, task.page, task.stamp, outlines_of(sketcher(task.image)))
-    digest = file_digest(task.name)
+    digest = digest_of(task.name)
     if digest == task.stamp.digest:
         return None
     sketch = sketcher(Source(task.name, task.source.page))
     return entry_of(task.name, task.page, task.stamp._replace(digest=digest), outlines_of(sketch))
 
 
-def _file_digest(name: str) -> int:
+def file_digest(name: str) -> int:
     with Path(name).open("rb", buffering=0) as file:
         return int.from_bytes(hashlib.file_digest(file, partial(hashlib.blake2b, digest_size=8)).digest(), "little")

@@ -124,8 +124,15 @@ class Update:
             if outcome.value:
                 self._replace(task)
             elif outcome.error is None:
-                self.changes.unchanged += 1
+                self._restamp(task)
         self._writer.append([Segment(self._writer.folder / segment)] if segment else [])
+
+    def _restamp(self, task: Task) -> None:
+        """The file has the same bytes, as after a chmod. With its new time, the next run need not hash it again."""
+        self.changes.unchanged += 1
+        for image in find(self._writer.segments, task.name):
+            if image.page == task.page:
+                image.segment.times[image.slot] = task.stamp.time
 
     def _replace(self, task: Task) -> None:
         held = find(self._writer.segments, task.name)

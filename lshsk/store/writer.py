@@ -26,6 +26,8 @@ HEAVIEST = 1 << 31
 """Keeps a segment's offsets within 32 bits, and a merge within a few hundred megabytes of memory."""
 MERGE_BYTES_A_ROW = 256
 MAX_WASTE = 0.1
+MAX_NEW_TIMES = 1000
+"""Past this many, they move from the catalog, which every query parses, into the segment."""
 MAX_UNCOMMITTED = 32
 
 
@@ -58,7 +60,7 @@ class Writer:
         self.commit()
         own = [i for i, segment in enumerate(self.segments) if segment.name not in self._inherited]
         for i, segment in enumerate(self.segments):
-            if _waste(segment) > MAX_WASTE:
+            if _waste(segment) > MAX_WASTE or len(segment.times) > MAX_NEW_TIMES:
                 self.segments[i] = merge_segments(self.folder, [segment])
                 self.commit()
         self._merge_from(min([self._first_outweighed(GROWTH), *own]))
@@ -78,8 +80,8 @@ class Writer:
             catalog.flush_to_disk(self.folder / name)
         catalog.publish(self.folder, self.segments)
 
-    def _state(self) -> dict[str, int]:
-        return {segment.name: len(segment) for segment in self.segments}
+    def _state(self) -> dict[str, tuple[int, int]]:
+        return {segment.name: (len(segment), sum(segment.times.values())) for segment in self.segments}
 
     def _first_outweighed(self, ratio: float) -> int:
         """The first segment that is less than `ratio` times as heavy as those after it, and can merge with the next."""

@@ -162,6 +162,26 @@ def test_a_reader_that_opens_during_a_merge_tries_again(db):
         assert len(Index.open(db)) == 5
 
 
+def test_on_windows_a_commit_waits_for_a_reader_to_close_the_catalog(db):
+    refusals, replace = [PermissionError()] * 3, Path.replace
+
+    def replace_unless_open(draft, target):
+        if target.name == CATALOG and refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    with mock.patch.object(catalog, "sys", platform="win32"), mock.patch.object(Path, "replace", replace_unless_open):
+        Index.open(db).add_images({"new": drawing(9)})
+    assert (refusals, len(Index.open(db))) == ([], 5)
+
+
+def test_on_macos_a_flush_reaches_past_the_drives_cache(db):
+    fcntl = mock.Mock()
+    with mock.patch.object(catalog, "sys", platform="darwin"), mock.patch.dict(sys.modules, fcntl=fcntl):
+        catalog.flush_to_disk(db / CATALOG)
+    fcntl.fcntl.assert_called_once_with(mock.ANY, fcntl.F_FULLFSYNC)
+
+
 def test_a_flipped_bit_is_named_or_changes_nothing(db):
     [segment] = db.glob("*.segment")
     sound, expected, named = segment.read_bytes(), answers(Index.open(db), [1]), 0

@@ -1,12 +1,13 @@
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from drawings import answers, counts, drawing, files_of, fill, save
 
 from lshsk import Index, InputError
-from lshsk.store import writer
+from lshsk.store import tasks, writer
 
 
 @pytest.fixture
@@ -45,6 +46,18 @@ def test_a_touched_file_is_unchanged_and_a_backdated_one_is_not(update, tmp_path
     save(path, 1)
     os.utime(path, (1e9, 1e9))
     assert update(path) == counts(updated=1)
+
+
+@pytest.mark.parametrize("kept_in_catalog", [0, 1000])
+def test_after_a_chmod_a_file_is_hashed_only_once(update, icons, monkeypatch, kept_in_catalog):
+    monkeypatch.setattr(writer, "MAX_NEW_TIMES", kept_in_catalog)
+    update(icons)
+    for mode in (0o600, 0o644):
+        (icons / "001.png").chmod(mode)
+        with mock.patch.object(tasks, "file_digest", wraps=tasks.file_digest) as digest:
+            assert [update(icons), update(icons)] == [counts(unchanged=4)] * 2
+        assert digest.call_count == 1
+    assert ('"times": []' in Path("db/lshsk-index.json").read_text()) == (not kept_in_catalog)
 
 
 def test_a_file_has_one_entry_however_it_is_named(update, icons):
