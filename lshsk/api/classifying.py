@@ -25,6 +25,7 @@ from lshsk.errors import InputError, LshskError, explain
 from lshsk.files.atomic import write_file
 from lshsk.files.finding import PathLike, find_sources
 from lshsk.files.kinds import IMAGE_SUFFIXES
+from lshsk.files.pages import Pages
 from lshsk.files.source import Source
 from lshsk.notices import notice
 from lshsk.run.batch import Outcome, Watcher, run_batch
@@ -71,12 +72,15 @@ def train(
     features: Sequence[str] = (),
     jobs: int | None = 1,
     watcher: Watcher | None = None,
+    *,
+    dpi: float | None = None,
+    pages: Pages | None = None,
 ) -> Classifier:
     """`examples` is a folder with a subfolder for each label, or each label's images.
 
     `features` are any of silhouette, detail, picture, color and layout; by default the examples decide.
     """
-    by_label = examples if isinstance(examples, Mapping) else _examples_in(examples)
+    by_label = examples if isinstance(examples, Mapping) else _examples_in(examples, dpi, pages)
     groups = [list(images) for images in by_label.values()]
     classes = np.repeat(np.arange(len(groups)), [len(group) for group in groups]) if groups else np.zeros(0, int)
     run = _Runner([image for group in groups for image in group], jobs, watcher or _Strict())
@@ -112,14 +116,14 @@ def _as_model(model: Model | PathLike) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 
-def _examples_in(folder: PathLike) -> dict[str, list[Source]]:
+def _examples_in(folder: PathLike, dpi: float | None, pages: Pages | None) -> dict[str, list[Source]]:
     try:
         entries = sorted(path for path in Path(folder).iterdir() if not path.name.startswith((".", "__MACOSX")))
     except OSError as error:
         raise InputError(f"{os.fspath(folder)}: {error.strerror}") from error
     if loose := sum(path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() for path in entries):
         notice(f"{os.fspath(folder)}: images outside any label's subfolder are left out: {loose}")
-    return {path.name: list(find_sources([path])) for path in entries if path.is_dir()}
+    return {path.name: list(find_sources([path], dpi=dpi, pages=pages)) for path in entries if path.is_dir()}
 
 
 def _specimen(image: Input) -> Specimen:

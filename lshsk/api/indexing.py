@@ -14,8 +14,9 @@ from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Box
 from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
-from lshsk.files.finding import PathLike
+from lshsk.files.finding import PathLike, find_sources
 from lshsk.files.kinds import INDEX_MARKER
+from lshsk.files.pages import Pages
 from lshsk.notices import notice
 from lshsk.run.batch import Watcher
 from lshsk.store.dictionary import Census, CommonPath
@@ -106,6 +107,8 @@ class Index:
         inputs: Paths,
         *,
         sync: bool = False,
+        dpi: float | None = None,
+        pages: Pages | None = None,
         jobs: int | None = 1,
         scheduler: str | None = None,
         watcher: Watcher | None = None,
@@ -120,7 +123,7 @@ class Index:
             if sync:
                 paths = list(paths)
                 update.remove_gone(paths)
-            update.read(update.file_tasks(paths), as_sketch, jobs, scheduler)
+            update.read(update.file_tasks(find_sources(paths, dpi=dpi, pages=pages)), as_sketch, jobs, scheduler)
         return update.changes
 
     def add_images(

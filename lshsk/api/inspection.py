@@ -110,7 +110,10 @@ def _describe_simple(sketch: SimpleSketch, degree: int) -> Record:
 
 
 def _image_facts(sketch: AnySketch, method: str) -> Record:
-    facts = {"kind": "sketch", "method": method, "size": list(sketch.size), "channels": CHANNELS[sketch.channels]}
+    channels = CHANNELS[sketch.channels]
+    facts: Record = {"kind": "sketch", "method": method, "size": list(sketch.size), "channels": channels}
+    if isinstance(sketch, Sketch) and sketch.dpi:
+        facts["dpi"] = sketch.dpi
     return facts if sketch.labels is None else facts | {"labels": list(sketch.labels.values)}
 
 

@@ -113,7 +113,7 @@ def _around(mark: Box, size: tuple[int, int]) -> Box:
     return Box(*map(int, (max(0, min(x, size[0] - width)), max(0, min(y, size[1] - height)), width, height)))
 
 
-def _image(source: Source) -> Image.Image:
+def _image(source: Source | Picture) -> Image.Image:
     return to_image(Picture(as_picture(source).pixels))  # Without its labels, so that a mask's regions can be seen.
 
 
@@ -121,8 +121,11 @@ def _indexed_image(index: Index, source: Source) -> tuple[Image.Image, list[str]
     """The file, or else the outline that the index has of it."""
     curves, size = index.outline(source.name, source.page)
     with suppress(LshskError, OSError):
-        if (image := _image(source)).size == size:
-            return image, []
+        picture = as_picture(source)
+        if picture.size != size and picture.dpi:  # It may have been indexed at another dpi.
+            picture = as_picture(source._replace(dpi=picture.dpi * max(size) / max(picture.size)))
+        if all(abs(drawn - held) <= 1 for drawn, held in zip(picture.size, size, strict=True)):
+            return _image(picture), []
     image = Image.new("L", size, 255)
     pen = ImageDraw.Draw(image)
     for points in points_at(curves, np.linspace(-1, 1, 13)):

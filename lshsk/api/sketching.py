@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lshsk.api.cropping import crop, whole_pixels
@@ -50,9 +50,10 @@ class Sketcher:
             from lshsk.core.sketch.quadtree import leaves
 
             part = found if self.region is None else cut(found, whole_pixels(self.region, found.size))
-            return part, Summary(len(part.outline()), len(leaves(part)), None, None)
-        made, fit = sketch_picture(_pixels(found, self.region), self.tolerance, self.degree or DEFAULT_DEGREE)
-        return made, Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
+            return _sized_as(found, part), Summary(len(part.outline()), len(leaves(part)), None, None)
+        picture = _pixels(found, self.region)
+        made, fit = sketch_picture(picture, self.tolerance, self.degree or DEFAULT_DEGREE)
+        return _sized_as(picture, made), Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,10 @@ def dumps(sketch: AnySketch) -> bytes:
     return sketch_file.dumps(sketch)
 
 
+def _sized_as(original: Picture | Sketch, made: Sketch) -> Sketch:
+    return made if made.dpi == original.dpi else replace(made, dpi=original.dpi)
+
+
 def _pixels(image: Input, region: Sequence[float] | None) -> Picture:
     picture = as_picture(image)
-    return picture if region is None else crop(picture, whole_pixels(region, picture.size))
+    return picture if region is None else replace(crop(picture, whole_pixels(region, picture.size)), dpi=picture.dpi)

@@ -13,7 +13,7 @@ from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch, draw
 from lshsk.errors import InputError, LshskError
 from lshsk.files.kinds import HEAD_BYTES, is_index, sniff
-from lshsk.files.readers.pixels import from_array
+from lshsk.files.readers.pixels import decode_array
 from lshsk.files.readers.raster import from_image
 from lshsk.files.source import STANDARD_STREAM, Source
 
@@ -37,7 +37,7 @@ def read(image: Input) -> Picture | AnySketch:
     if isinstance(image, Image.Image):
         return from_image(image)
     if isinstance(image, np.ndarray):
-        return from_array(image)
+        return decode_array(image).picture()
     if isinstance(image, Mapping):
         from lshsk.files.spec.parsing import draw_spec
 

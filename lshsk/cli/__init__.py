@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 
 
 def main() -> None:
@@ -12,9 +13,12 @@ def main() -> None:
     # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Imports make many objects and no garbage. Not scanning them saves a sixth of a short run.
-    from lshsk.cli.app import build_app, run
+    from lshsk.cli.app import build_app, expand_wildcards, run
 
-    app = build_app(sys.argv[1:])
+    # Pillow's remarks on odd metadata are for programmers.
+    warnings.filterwarnings("ignore", module="PIL")
+    arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
+    app = build_app(arguments)
     gc.freeze()
     gc.enable()
-    sys.exit(run(app, sys.argv[1:]))
+    sys.exit(run(app, arguments))

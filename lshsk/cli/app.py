@@ -35,6 +35,14 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
+def expand_wildcards(arguments: Sequence[str]) -> list[str]:
+    """As a Unix shell would have. Brackets are left alone: no name on Windows has a * or a ?, but many have those."""
+    from glob import glob
+
+    matches = (sorted(glob(word.replace("[", "[[]"))) if {"*", "?"} & set(word) else [] for word in arguments)  # noqa: PTH207
+    return [name for word, names in zip(arguments, matches, strict=True) for name in names or [word]]
+
+
 def run(app: typer.Typer, arguments: Sequence[str]) -> int:
     try:
         with notices_to(say):

@@ -1,7 +1,8 @@
 """`lshsk classify`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,7 @@ import typer
 
 import lshsk
 from lshsk import Classifier, Concepts, InputError, LshskError, Outcome, Prediction, Source, Watcher, run_batch
-from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, gather
+from lshsk.cli.options import AsJson, Dpi, FilesFrom, Inputs, Jobs, Null, Pages, gather
 from lshsk.cli.printing import Printer, cell
 
 COLUMNS = ("input", "label", "confidence")
@@ -32,6 +33,8 @@ def classify(
     ] = None,
     discover: Annotated[bool, typer.Option("--discover", help="Group the inputs into concepts, unlabeled.")] = False,
     force: Annotated[bool, typer.Option("--force", "-f", help="Let --model replace a file of another kind.")] = False,
+    dpi: Dpi = None,
+    pages: Pages = None,
     files_from: FilesFrom = None,
     null: Null = False,
     jobs: Jobs = None,
@@ -53,9 +56,10 @@ def classify(
     if train:
         if not model:
             raise InputError("--train needs --model MODEL.npz, the file to write")
-        _train(train, model, features.split(",") if features else [], jobs, as_json)
+        learn = partial(lshsk.train, train, features.split(",") if features else [], jobs, dpi=dpi, pages=pages)
+        _train(learn, model, as_json)
         return
-    sources = gather(inputs, files_from, null)
+    sources = gather(inputs, files_from, null, dpi=dpi, pages=pages)
     if discover:
         _discover(sources, model, jobs, as_json)
     elif model:
@@ -100,9 +104,9 @@ def _print_predictions(outcomes: Iterable[Outcome[Source, Prediction]], printer:
         printer.print({**source.record(), **prediction._asdict(), "parameters": {}})
 
 
-def _train(folder: Path, path: Path, features: list[str], jobs: int | None, as_json: bool) -> None:
+def _train(learn: Callable[[Watcher], Classifier], path: Path, as_json: bool) -> None:
     with Printer(as_json, ("model", "examples", "accuracy", "features")) as printer:
-        classifier = lshsk.train(folder, features, jobs, printer)
+        classifier = learn(printer)
         lshsk.save_model(classifier, path)
         printer.print({"model": str(path), **classifier.summary()})
         for line in [] if as_json else _remarks(classifier):

@@ -12,7 +12,7 @@ import typer
 
 import lshsk
 from lshsk import InputError, Source, curve_in_words, describe, open_subject, run_batch, write_file
-from lshsk.cli.options import AsJson, FilesFrom, Jobs, Null, gather
+from lshsk.cli.options import AsJson, Dpi, FilesFrom, Jobs, Null, Pages, gather
 from lshsk.cli.printing import Printer, cell
 
 
@@ -34,6 +34,8 @@ def inspect(
     degree: Annotated[
         int, typer.Option(min=0, max=8, metavar="N", help="Of the polynomial recovered from a simple sketch.")
     ] = 3,
+    dpi: Dpi = None,
+    pages: Pages = None,
     files_from: FilesFrom = None,
     null: Null = False,
     jobs: Jobs = None,
@@ -43,7 +45,7 @@ def inspect(
 
     Example: lshsk inspect logo.npz --plot tiles.png
     """
-    sources = gather(inputs, files_from, null, sketches_only=True)
+    sources = gather(inputs, files_from, null, sketches_only=True, dpi=dpi, pages=pages)
     if plot is not None:
         sources = iter(_only_source(sources, plot))
     with Printer(as_json, ("input", "property", "value")) as printer:

@@ -26,7 +26,7 @@ def _parse_region(text: str) -> Box:
 Inputs = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="INPUT", show_default=False, help="Images, shape specs, sketches, folders, or - for standard input."
+        metavar="INPUT", show_default=False, help="Images, PDFs, specs, sketches, folders, or - for standard input."
     ),
 ]
 FilesFrom = Annotated[
@@ -45,6 +45,11 @@ Output = Annotated[
 Region = Annotated[
     Box | None, typer.Option(parser=_parse_region, metavar="X,Y,W,H", help="Use only this part of each input.")
 ]
+Dpi = Annotated[
+    float | None,
+    typer.Option(metavar="N", help="For a PDF (default 200), or an SVG with physical units."),
+]
+Pages = Annotated[str | None, typer.Option(metavar="1-3,7", help="Only these pages of each PDF or TIFF.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster, which must see the same files.")
 ]
@@ -56,10 +61,13 @@ def gather(
     null: bool,
     skip: Iterable[str | Path] = (),
     sketches_only: bool = False,
+    *,
+    dpi: float | None,
+    pages: str | None,
 ) -> Iterator[Source]:
     """Every input that the command line names, found as it is needed."""
-    paths = named_paths(inputs, files_from, null)
-    return _at_least_one(find_sources(paths, skip, sketches_only), inputs, "sketches" if sketches_only else "images")
+    sources = find_sources(named_paths(inputs, files_from, null), skip, sketches_only, dpi=dpi, pages=pages)
+    return _at_least_one(sources, inputs, "sketches" if sketches_only else "images")
 
 
 def named_paths(inputs: list[str] | None, files_from: str | None, null: bool) -> Iterator[str]:

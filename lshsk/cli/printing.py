@@ -70,14 +70,18 @@ class Printer(Watcher):
         self._bar.update(done, total)
 
     def print(self, record: Mapping[str, Any], rows: Iterable[Sequence[object]] | None = None) -> None:
-        """`rows` are the record as lines of a table; by default, one line of its values under the columns."""
+        """`rows` are the record as lines of a table; by default, one line of its values under the columns.
+
+        In a pipe, a line about a page ends with its number, and then with any page that a row gives past the columns.
+        """
         if self.as_json:
             self._write(json.dumps(record) + "\n")
             return
         lines = [list(row) for row in ([map(record.get, self.columns)] if rows is None else rows)]
+        page = None if "page" in self.columns else record.get("page")
         if not self._on_terminal:
-            self._write("".join(_tab_separated(line[: self.piped]) for line in lines))
-        elif self._table.add([[_shown(value) for value in line] for line in lines]):
+            self._write("".join(_tab_separated(self._piped_cells(line, page)) for line in lines))
+        elif self._table.add([self._shown_cells(line, record.get("input"), page) for line in lines]):
             self._bar.hide()
             self._table.flush()
 
@@ -92,6 +96,14 @@ class Printer(Watcher):
         show_traceback(error)
         if self.as_json:
             self.print({**source.record(), "error": message})
+
+    def _piped_cells(self, line: list[object], page: int | None) -> list[object]:
+        pages = [page, *line[len(self.columns) :]]
+        return [*line[: self.piped or len(self.columns)], *(pages if any(pages) else ())]
+
+    def _shown_cells(self, line: list[object], name: str | None, page: int | None) -> list[str]:
+        first = str(Source(name, page)) if name and line[0] == name else line[0]
+        return [_shown(value) for value in (first, *line[1 : len(self.columns)])]
 
     def _write(self, text: str) -> None:
         """As bytes, so that a name which is not UTF-8 comes out as it went in."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lshsk import Hit, Index, InputError, Member, Outcome, Source, run_batch
-from lshsk.cli.options import AsJson, FilesFrom, Inputs, Jobs, Null, Region, gather
+from lshsk.cli.options import AsJson, Dpi, FilesFrom, Inputs, Jobs, Null, Pages, Region, gather
 from lshsk.cli.printing import Printer
 
 NO_HIT = 1
@@ -28,6 +28,8 @@ def query(
     region: Region = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also show the hits on a web page.")] = None,
     duplicates: Annotated[bool, typer.Option("--duplicates", help="List the index's groups of copies.")] = False,
+    dpi: Dpi = None,
+    pages: Pages = None,
     files_from: FilesFrom = None,
     null: Null = False,
     jobs: Jobs = None,
@@ -46,7 +48,7 @@ def query(
         found = _print_duplicates(index, min_score, report, jobs, as_json)
     else:
         search = partial(index.search, top=top, min_score=min_score, region=region)
-        outcomes = run_batch(gather(inputs, files_from, null), search, jobs)
+        outcomes = run_batch(gather(inputs, files_from, null, dpi=dpi, pages=pages), search, jobs)
         if report:
             outcomes, kept = tee(outcomes)
         with Printer(as_json, COLUMNS, piped=4) as printer:
@@ -64,7 +66,7 @@ def _print_hits(printer: Printer, outcomes: Iterator[Outcome[Source, list[Hit]]]
     for source, hits in printer.successes(outcomes):
         found |= bool(hits)
         records = list(map(_record, hits))
-        rows = [(source.name, *(record[name] for name in COLUMNS[1:])) for record in records]
+        rows = [(source.name, *(record[name] for name in COLUMNS[1:]), record.get("page")) for record in records]
         printer.print({**source.record(), "hits": records}, rows)
     return found
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from lshsk import FORMATS, Exporter, InputError
-from lshsk.cli.options import AsJson, FilesFrom, Force, Jobs, Null, Output, Region, gather
+from lshsk.cli.options import AsJson, Dpi, FilesFrom, Force, Jobs, Null, Output, Pages, Region, gather
 from lshsk.cli.outputs import Destination, Outputs, Product
 from lshsk.files.kinds import IMAGE_SUFFIXES
 from lshsk.files.source import Source
@@ -32,6 +32,8 @@ def reconstruct(
     region: Region = None,
     kind: Format = None,
     force: Force = False,
+    dpi: Dpi = None,
+    pages: Pages = None,
     files_from: FilesFrom = None,
     null: Null = False,
     jobs: Jobs = None,
@@ -44,7 +46,9 @@ def reconstruct(
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
     work = partial(_make, Exporter(kind, scale=scale, size=None if size is None else _parse_size(size), region=region))
-    outputs = Outputs(gather(inputs, files_from, null, sketches_only=True), destination, f".{kind}", force)
+    outputs = Outputs(
+        gather(inputs, files_from, null, sketches_only=True, dpi=dpi, pages=pages), destination, f".{kind}", force
+    )
     outputs.produce(partial(run_batch, work=work, jobs=jobs), as_json, ["bytes"])
 
 

@@ -8,7 +8,20 @@ from typing import Annotated, Any
 import typer
 
 from lshsk import IMAGE_SUFFIXES, InputError, SimpleSketcher, Sketcher, Source, dumps, run_batch
-from lshsk.cli.options import AsJson, FilesFrom, Force, Inputs, Jobs, Null, Output, Region, Scheduler, gather
+from lshsk.cli.options import (
+    AsJson,
+    Dpi,
+    FilesFrom,
+    Force,
+    Inputs,
+    Jobs,
+    Null,
+    Output,
+    Pages,
+    Region,
+    Scheduler,
+    gather,
+)
 from lshsk.cli.outputs import Destination, Outputs, Product
 
 AnySketcher = Sketcher | SimpleSketcher
@@ -48,6 +61,8 @@ def sketch(
     samples: Annotated[float | None, _option("SHARE", "Simple method: fit on this share of the pixels.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Simple method: picks the hashes and the samples.")] = 0,
     force: Force = False,
+    dpi: Dpi = None,
+    pages: Pages = None,
     files_from: FilesFrom = None,
     null: Null = False,
     jobs: Jobs = None,
@@ -69,7 +84,9 @@ def sketch(
     destination = Destination.choose(output, inputs, files_from)
     if destination.file and destination.file.lower().endswith(IMAGE_SUFFIXES):
         raise InputError(f"a sketch is an .npz file; for {destination.file}, use lshsk reconstruct")
-    sources = gather(inputs, files_from, null, skip=[destination.folder] if destination.folder else [])
+    sources = gather(
+        inputs, files_from, null, skip=[destination.folder] if destination.folder else [], dpi=dpi, pages=pages
+    )
     work = partial(_make, sketcher, Path.cwd() if scheduler else None)
     run = partial(run_batch, work=work, jobs=jobs, scheduler=scheduler)
     Outputs(sources, destination, ".npz", force).produce(run, as_json, ["bytes", "curves", "mean_error", "max_error"])

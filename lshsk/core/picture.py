@@ -1,7 +1,8 @@
 """Pixels, as every reader returns them and every sketcher takes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,11 @@ from numpy.typing import NDArray
 from lshsk.errors import InputError, LimitError
 
 MAX_PIXELS = 300_000_000
+MAX_LABELS = 1 << 16
+LABEL_RANGES = {8: (0, 1 << 8), 16: (0, 1 << 16), 32: (-(1 << 31), 1 << 31)}
 BAND_PIXELS = 1 << 20
+SCATTER = 0x9E3779
+"""Odd, and 2**24 over the golden ratio, so that its multiples are different colors and those in a row are far apart."""
 
 
 class Box(NamedTuple):
@@ -24,14 +29,58 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Labels:
-    """What a label mask's grey levels stand for: `values[i]` is drawn as `levels()[i]`."""
+    """What a label mask's pixels stand for: `values[i]` is drawn as `paints[i]`."""
 
     values: tuple[int, ...]
     bits: int = 8
+    """8 or 16, or 32 with a sign."""
+    palette: bytes = b""
+    """Each label's RGB color, if the mask was an indexed image."""
 
-    def levels(self) -> NDArray[np.uint8]:
-        """Spread from black to white, so that labels 0 and 1 are as far apart as ink and paper."""
-        return np.linspace(0, 255, len(self.values)).round().astype(np.uint8)
+    @cached_property
+    def paints(self) -> NDArray[np.uint8]:
+        """(labels, channels), all different: the palette, or grays spread from black to white, or scattered colors."""
+        count, colors = len(self.values), np.frombuffer(self.palette, np.uint8).reshape(-1, 3)
+        if self.palette and len(np.unique(_keys(colors))) == count:
+            return colors
+        if count <= 256:
+            return np.linspace(0, 255, count).round().astype(np.uint8)[:, None]
+        return (np.arange(count) * SCATTER).astype("<u4")[:, None].view(np.uint8)[:, :3].copy()
+
+    def numbers(self, pixels: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """The place in `values` of each pixel's label.
+
+        Curves that cross by a hair leave a sliver of no label. It gets the nearest gray, or the color before it.
+        """
+        if self.paints.shape[1] == 1:
+            nearest: NDArray[np.intp] = np.abs(np.arange(256)[:, None] - self.paints[:, 0]).argmin(axis=1)
+            return nearest[pixels[..., 0]]
+        known, keys = _keys(self.paints), _keys(pixels).ravel()
+        order = known.argsort()
+        numbers = order.take(known[order].searchsorted(keys), mode="clip")
+        last_known = np.maximum.accumulate(np.where(known[numbers] == keys, np.arange(len(keys)), 0))
+        return numbers[last_known].reshape(pixels.shape[:-1])
+
+    def is_sound(self) -> bool:
+        low, high = LABEL_RANGES.get(self.bits, (0, 0))
+        fits_palette = not self.palette or (self.bits == 8 and len(self.palette) == 3 * len(self.values))
+        return (
+            0 < len(self.values) <= MAX_LABELS and low <= min(self.values) <= max(self.values) < high and fits_palette
+        )
+
+    def only(self, numbers: Sequence[int]) -> "Labels":
+        """Those at these places in `values`. Their paints are chosen anew."""
+        palette = b"".join(self.palette[3 * number : 3 * number + 3] for number in numbers)
+        return Labels(tuple(self.values[number] for number in numbers), self.bits, palette)
+
+    def values_at(self, pixels: NDArray[np.uint8]) -> NDArray[Any]:
+        """The mask's own numbers, in its own type, from (height, width, channels)."""
+        values = np.array(self.values, {8: np.uint8, 16: np.uint16}.get(self.bits, np.int32))
+        return np.concatenate([values[self.numbers(pixels[rows])] for rows in bands(*pixels.shape[:2])])
+
+
+def _keys(colors: NDArray[np.uint8]) -> NDArray[np.int32]:
+    return np.asarray(colors @ np.array([1, 1 << 8, 1 << 16], np.int32), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +89,8 @@ class Picture:
 
     pixels: NDArray[np.uint8]
     labels: Labels | None = None
+    dpi: float | None = None
+    """Pixels to the inch, if the input states a physical size."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -50,11 +101,12 @@ class Picture:
         return int(self.pixels.shape[2])
 
 
-def check_size(width: float, height: float) -> None:
+def check_size(width: float, height: float, remedy: str = "") -> None:
     if not width or not height:
         raise InputError("the image has no pixels")
     if not width * height <= MAX_PIXELS:
-        raise LimitError(f"{width:.0f}x{height:.0f} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels")
+        fault = f"{width:.0f}x{height:.0f} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels"
+        raise LimitError(f"{fault}: {remedy}" if remedy else fault)
 
 
 def bands(height: int, width: float, multiple: int = 1) -> Iterator[slice]:

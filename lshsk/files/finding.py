@@ -5,38 +5,49 @@ import io
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from lshsk.errors import InputError
+from lshsk.errors import InputError, LshskError
 from lshsk.files.kinds import HEAD_BYTES, INDEX_MARKER, STORED, Reader, by_name, is_index, sniff
+from lshsk.files.pages import Pages, page_ranges
 from lshsk.files.source import STANDARD_STREAM, Source
 
 PathLike = str | os.PathLike[str]
 Identity = tuple[int, int]
+MIN_DPI, MAX_DPI = 1, 100_000
 
 
 def find_sources(
-    paths: Iterable[PathLike], skip: Iterable[PathLike] = (), sketches_only: bool = False
+    paths: Iterable[PathLike],
+    skip: Iterable[PathLike] = (),
+    sketches_only: bool = False,
+    *,
+    dpi: float | None = None,
+    pages: Pages | None = None,
 ) -> Iterator[Source]:
-    """A path that cannot be read is yielded all the same, so that it fails in its turn.
+    """Each file, or each of its `pages`. One that cannot be read is yielded all the same, and fails in its turn.
 
     Folder searches pass over whatever is in `skip`, indexes, files of other kinds, and sketches that lie beside their
     images. With `sketches_only` they find every sketch and nothing else.
     """
-    search = _FolderSearch([os.fspath(path) for path in skip], sketches_only)
-    for name in (os.fspath(path) for path in paths):
-        if name == STANDARD_STREAM:
-            yield from _pages(Source(name, data=sys.stdin.buffer.read()))
-        elif os.path.exists(name) and Path(name).is_fifo():
-            yield from _pages(Source(name, data=Path(name).read_bytes()))
-        elif os.path.isdir(name) and not is_index(name):
-            for found in search.walk(name):
-                yield from _pages(Source(found, folder=name))
-        else:
-            yield from _pages(Source(name))
+    if dpi is not None and not MIN_DPI <= dpi <= MAX_DPI:
+        raise InputError(f"the dpi must lie from {MIN_DPI} to {MAX_DPI:,}, not {dpi:g}")
+    wanted, skipped = page_ranges(pages), [os.fspath(path) for path in skip]
+    files = (file for path in paths for file in _files(os.fspath(path), skipped, sketches_only))
+    return (source for file in files for source in _pages(file, dpi, wanted))
+
+
+def _files(name: str, skip: list[str], sketches_only: bool) -> Iterable[Source]:
+    if name == STANDARD_STREAM:
+        return [Source(name, data=sys.stdin.buffer.read())]
+    if os.path.exists(name) and Path(name).is_fifo():
+        return [Source(name, data=Path(name).read_bytes())]
+    if os.path.isdir(name) and not is_index(name):
+        return (Source(found, folder=name) for found in _FolderSearch(name, skip, sketches_only).walk(name))
+    return [Source(name)]
 
 
 def read_path_list(file: IO[bytes], null: bool = False) -> Iterator[str]:
@@ -62,24 +73,38 @@ def identity(name: str) -> Identity | None:
     return status.st_dev, status.st_ino
 
 
-def _pages(source: Source) -> list[Source]:
-    reader = by_name(source.name) if source.data is None else sniff(source.data[:HEAD_BYTES], source.name)
-    if reader and reader.is_paged:
-        with suppress(OSError), source.open() as file:
-            return [source._replace(page=page + 1) for page in range(reader.module.count_pages(file))] or [source]
+def _pages(source: Source, dpi: float | None, wanted: list[range]) -> list[Source]:
+    """A file in a folder may have none of the wanted pages, but one that was named then fails."""
+    with suppress(LshskError, OSError):
+        reader = by_name(source.name) if source.data is None else None
+        if not reader and (source.data is not None or os.path.isfile(source.name)):
+            with source.open() as file:
+                reader = sniff(file.read(HEAD_BYTES), source.name)
+        if dpi and reader and reader.is_drawn:
+            source = source._replace(dpi=dpi)
+        if reader and reader.is_paged:
+            count = reader.module.count_pages(source)
+            pages = [page for page in range(1, count + 1) if any(page in part for part in wanted)]
+            missing = [] if source.folder else [wanted[0].start]
+            return [source._replace(page=page, page_count=count) for page in pages or missing]
     return [source]
 
 
 class _FolderSearch:
-    def __init__(self, skip: list[str], sketches_only: bool) -> None:
+    """Each folder is walked once, under its own name if it lies within the root, however many links lead to it."""
+
+    def __init__(self, root: str, skip: list[str], sketches_only: bool) -> None:
+        self.root, self.real_root = root, Path(os.path.realpath(root))
         self.skip = skip
         self.skipped_names = {Path(path).name for path in skip}
         self.sketches_only = sketches_only
+        self.walked: set[Identity | None] = set()
 
-    def walk(self, folder: str, ancestors: Collection[Identity | None] = ()) -> Iterator[str]:
+    def walk(self, folder: str) -> Iterator[str]:
         here = identity(folder)
-        if here in ancestors or (ancestors and self._is_skipped(folder)):
+        if here in self.walked or (folder != self.root and (self._is_skipped(folder) or self._leads_back(folder))):
             return
+        self.walked.add(here)
         try:
             with os.scandir(folder) as entries:
                 # Pipes and devices would block. A broken link stays, to be reported.
@@ -93,9 +118,12 @@ class _FolderSearch:
         for name in sorted(self._wanted(folder, listed)):
             path = os.path.join(folder, name)
             if listed[name]:
-                yield from self.walk(path, {*ancestors, here})
+                yield from self.walk(path)
             elif not (name in self.skipped_names and self._is_skipped(path)):
                 yield path
+
+    def _leads_back(self, folder: str) -> bool:
+        return os.path.islink(folder) and Path(os.path.realpath(folder)).is_relative_to(self.real_root)
 
     def _is_skipped(self, path: str) -> bool:
         return identity(path) in map(identity, self.skip)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 INDEX_MARKER = "lshsk-index.json"
 HEAD_BYTES = 1024
-BLANKS = rb"[\xef\xbb\xbf\xfe\xff\0\s]*"
-"""What may stand before the first character of a text in UTF-8, -16 or -32."""
+BLANKS = rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(\0?\s)*\0?"
+"""What may stand before the first character of a text in UTF-8 or UTF-16."""
 
 
 class Reader(NamedTuple):
@@ -21,7 +21,9 @@ class Reader(NamedTuple):
     suffixes: str
     """The names that a folder search takes."""
     is_paged: bool = False
-    """Then the module has `count_pages(file)`."""
+    """Then the module has `count_pages(source)`."""
+    is_drawn: bool = False
+    """Then its pixels depend on the dpi."""
     shares_suffix: bool = False
     """With other programs' files. Then the module has `is_ours(file)`."""
 
@@ -35,12 +37,14 @@ SPEC = Reader("spec.parsing", BLANKS + rb"[{[]", "json", shares_suffix=True)
 RASTER = Reader(
     "readers.raster",
     b"",
-    "png apng jpg jpeg jpe jfif gif webp avif bmp dib ico cur icns pbm pgm ppm pnm pfm jp2 j2k jpx "
+    "jpg jpeg jpe jfif gif webp avif bmp dib ico cur icns pbm pgm ppm pnm pfm jp2 j2k jpx "
     "tga pcx psd qoi dds sgi ras xbm xpm",
 )
 READERS = (
     STORED,
-    Reader("readers.svg", BLANKS + rb"<|\x1f\x8b", "svg svgz"),
+    Reader("readers.png", rb"\x89PNG\r\n\x1a\n", "png apng"),
+    Reader("readers.svg", BLANKS + rb"<|\x1f\x8b", "svg svgz", is_drawn=True),
+    Reader("readers.pdf", rb"[\xef\xbb\xbf\s!-~]*?%PDF-", "pdf", is_paged=True, is_drawn=True),
     Reader("readers.tiff", rb"II[*+]\0|MM\0[*+]", "tif tiff", is_paged=True),
     SPEC,
     RASTER,

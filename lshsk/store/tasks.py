@@ -72,11 +72,16 @@ def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Tas
 def _read(sketcher: Sketcher, digest_of: Callable[[str], int], task: Task) -> Entry | None:
     if task.image is not None:
         return entry_of(task.name, task.page, task.stamp, outlines_of(sketcher(task.image)))
-    digest = digest_of(task.name)
+    digest = digest_of(task.name) ^ dpi_salt(task.source)
     if digest == task.stamp.digest:
         return None
-    sketch = sketcher(Source(task.name, task.source.page))
+    sketch = sketcher(task.source._replace(name=task.name))
     return entry_of(task.name, task.page, task.stamp._replace(digest=digest), outlines_of(sketch))
+
+
+def dpi_salt(source: Source) -> int:
+    """Mixed into a file's stamp, so that one drawn at another dpi counts as changed."""
+    return round(1000 * (source.dpi or 0))
 
 
 def file_digest(name: str) -> int:

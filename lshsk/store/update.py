@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshsk.errors import InputError, LshskError, WorkerError, explain
-from lshsk.files.finding import find_sources
 from lshsk.files.kinds import is_index
 from lshsk.files.source import Source
 from lshsk.run.batch import Outcome, Result, Watcher, run_chunks
@@ -21,7 +20,7 @@ from lshsk.store.names import Namer, images_at, images_gone
 from lshsk.store.segment import Segment, Stamp, Stored, remove
 from lshsk.store.shards import find_overlap
 from lshsk.store.snapshot import find
-from lshsk.store.tasks import Sketcher, Task, builder, in_batches
+from lshsk.store.tasks import Sketcher, Task, builder, dpi_salt, in_batches
 from lshsk.store.upgrade import upgraded
 from lshsk.store.writer import Writer
 
@@ -74,9 +73,9 @@ class Update:
                 Source(path), InputError("all its files are gone, so none is removed: mount it, or use --remove")
             )
 
-    def file_tasks(self, paths: Iterable[str]) -> Iterator[Task]:
+    def file_tasks(self, found: Iterable[Source]) -> Iterator[Task]:
         """The new and changed files among the inputs. An input that is an index is merged in as it is met."""
-        for _, same_file in groupby(find_sources(paths), lambda source: source.name):
+        for _, same_file in groupby(found, lambda source: source.name):
             sources = list(same_file)
             if sources[0].folder is None and is_index(sources[0].name):
                 self._merge_in(sources[0])
@@ -104,7 +103,7 @@ class Update:
 
     def _page_tasks(self, sources: list[Source], stamp: Stamp) -> Iterator[Task]:
         name = self._namer.file(sources[0].name)
-        pages = range(1, last + 1) if (last := sources[-1].page) else NO_PAGES
+        pages = range(1, count + 1) if (count := sources[0].page_count) else NO_PAGES
         held = {image.page: image.stamp for image in find(self._writer.segments, name)}
         for source in sources:
             page = source.page or 0
@@ -185,4 +184,5 @@ def _stamp(source: Source) -> Stamp:
     status = os.stat(source.name)  # noqa: PTH116 (a Path is slower)
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
         raise InputError("not a regular file")
-    return Stamp(status.st_size, min(max(status.st_mtime_ns, status.st_ctime_ns), 2**63 - 1), 0)
+    changed = max(status.st_mtime_ns, status.st_ctime_ns) + dpi_salt(source)
+    return Stamp(status.st_size, min(changed, 2**63 - 1), 0)

@@ -51,13 +51,18 @@ def test_a_sketch_beside_its_image_is_passed_over(found):
     assert found(files, sketches_only=True) == sketches
 
 
-def test_links_are_followed_but_not_in_circles(found):
+def test_links_are_followed_but_no_folder_is_walked_twice(found):
     found({"a/x.png": b""})
     Path("in/a/up").symlink_to("..")
     Path("in/b").symlink_to("a")
     Path("in/broken.png").symlink_to("nowhere")
     os.mkfifo("in/pipe.png")
-    assert found({}) == ["a/x.png", "b/x.png", "broken.png"]
+    Path("in/0").symlink_to("a")
+    Path("out").mkdir()
+    Path("out/y.png").touch()
+    for name in "in/c", "in/d", "out/self":
+        Path(name).symlink_to("../out")
+    assert found({}) == ["a/x.png", "broken.png", "c/y.png"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -1,6 +1,7 @@
 """From pixels to a simple sketch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,8 @@ from lshsk.core.simple import solve
 from lshsk.core.simple.averaging import Averaging
 from lshsk.core.simple.levels import to_values
 from lshsk.core.simple.pieces import BAND_ENTRIES, Partition, partition
-from lshsk.core.simple.sketch import Layout, SimpleSketch
-from lshsk.errors import InputError
+from lshsk.core.simple.sketch import MAX_PALETTE, Layout, SimpleSketch
+from lshsk.errors import InputError, LimitError
 
 DEFAULT_LAYOUT = Layout()
 
@@ -25,20 +26,23 @@ def sketch_simple(
     """
     if not 0 < samples <= 1:
         raise InputError(f"the share of pixels to sample must be above 0 and at most 1, not {samples:g}")
+    if picture.labels and len(picture.labels.values) > MAX_PALETTE:
+        raise LimitError(f"a simple sketch holds at most {MAX_PALETTE} labels")
     pixels, pieces = picture.pixels, partition(layout, picture.size)
     generator = np.random.default_rng(layout.seed if sample_seed is None else sample_seed)
     palette = _two_colors(pixels)
     if palette is None:
         counts, sums = piece_totals(pieces, lambda rows: to_values(pixels[rows]), samples, generator)
         values = solve.ridge(Averaging(pieces.buckets, layout.buckets), counts, sums)
-        palette = None if picture.labels is None else picture.labels.levels()[:, None]
+        palette = None if picture.labels is None else picture.labels.paints
     else:
         dark, light = to_values(palette)
         lighter = palette[1]
         counts, sums = piece_totals(pieces, lambda rows: _matches(pixels[rows], lighter)[..., None], samples, generator)
         margins = solve.hinge(pieces.buckets, layout.buckets, counts - sums[:, 0], sums[:, 0])
         values = dark + (margins[:, None] + 1) / 2 * (light - dark)
-    return SimpleSketch(picture.size, layout, values.astype(np.float32), palette, picture.labels, samples)
+    labels = replace(picture.labels, palette=b"") if picture.labels and picture.channels == 1 else None
+    return SimpleSketch(picture.size, layout, values.astype(np.float32), palette, labels, samples)
 
 
 def piece_totals(

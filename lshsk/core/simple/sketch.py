@@ -10,6 +10,7 @@ from lshsk.core import lsh
 from lshsk.core.picture import Labels
 from lshsk.errors import InputError, LimitError
 
+MAX_PALETTE = 256
 FAMILIES = ("axis", "hyperplane")
 MAX_TABLES = 1024
 MAX_BUCKETS = 1 << 20

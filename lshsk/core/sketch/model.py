@@ -14,6 +14,7 @@ from lshsk.core.sketch.placing import PLACEMENT, are_sound, on_frame, place, sid
 from lshsk.errors import InputError
 
 PRECISION_STEPS = 64
+MAX_SHADOW_OFFSET, MAX_SHADOW_SIGMA = 256, 64
 SHADING_TERMS = (3, 6, 10)
 """A shading's degree is 1, 2 or 3."""
 DOT = np.dtype([("x", "i4"), ("y", "i4"), ("change", "i2", 4)])
@@ -37,6 +38,16 @@ class Shading:
         _require(is_finite and len(self.coefficients) in SHADING_TERMS, "a shading needs 3, 6 or 10 finite terms")
         channels = {part.coefficients.shape[1] for part in (self, *self.details)}
         _require(len(channels) == 1 and min(self.box[2:]) > 0, "a shading needs an area, and one count of channels")
+
+
+class Shadow(NamedTuple):
+    """The blurred silhouette of all paints but 0, under them. Its lengths are stored in whole 1/32 pixels."""
+
+    dx: float
+    dy: float
+    sigma: float
+    color: tuple[int, ...]
+    """RGBA."""
 
 
 class Inset(NamedTuple):
@@ -78,6 +89,9 @@ class Sketch:
     """The bound that was asked for, if one was."""
     widths: Mapping[int, float] = field(default_factory=dict)
     """The paths that are the center lines of strokes, and how wide each is drawn."""
+    dpi: float | None = None
+    """Pixels to the inch, if the image stated a physical size."""
+    shadow: Shadow | None = None
 
     def __post_init__(self) -> None:
         for name, dtype in ("paths", CURVE), ("placements", PLACEMENT), ("dots", DOT):
@@ -100,7 +114,13 @@ class Sketch:
         for x, y, across, down in (inset.box for inset in self.insets):
             _require(0 <= x < x + across <= width and 0 <= y < y + down <= height, "an inset lies outside it")
         _require(all(0 < pen < reach for pen in self.widths.values()), "a stroke's width is out of range")
-        _require(self.labels is None or channels == 1, "a mask has one channel")
+        _require(not self.labels or self.labels.is_sound(), "a label is out of range")
+        _require(not self.labels or channels == self.labels.paints.shape[1], "its paints are not its labels'")
+        if self.shadow:
+            dx, dy, sigma, color = self.shadow
+            is_near = abs(dx) <= MAX_SHADOW_OFFSET >= abs(dy) and 0 < sigma <= MAX_SHADOW_SIGMA
+            _require(is_near and len(color) == 4 and 0 <= min(color) <= max(color) <= 255, "its shadow is out of range")
+        _require(self.dpi is None or 0 < self.dpi < 2**31, "its dpi is out of range")
         _require(0 <= self.precision <= 1 and 0 <= (self.tolerance or 0) <= 255, "a bound is out of range")
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:

@@ -33,7 +33,7 @@ def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | No
             painter.draw_scaled(box, pixels[rows])
     for inset in sketch.insets:
         paste_inset(inset, pixels, region, sketch.labels is None)
-    return Picture(pixels, sketch.labels)
+    return Picture(pixels, sketch.labels, sketch.dpi and sketch.dpi * width / region.width)
 
 
 def dots_within(dots: NDArray[Any], box: Box) -> NDArray[Any]:
@@ -66,9 +66,7 @@ class Painter:
             self._add_blurred_dots(box, changes)
         sum_to_pixels(changes, pixels)
         if sketch.labels:
-            # Curves that cross by a hair give a sliver a level of no label.
-            levels = sketch.labels.levels()
-            pixels[:] = levels[np.abs(np.arange(256)[:, None] - levels).argmin(axis=1)][pixels]
+            pixels[:] = sketch.labels.paints[sketch.labels.numbers(pixels)]
 
     def _changes(self, box: Box, width: int, height: int, hard: bool) -> NDArray[np.float32]:
         view = {"x": box.x, "y": box.y, "scale_x": width / box.width, "scale_y": height / box.height}

@@ -13,7 +13,7 @@ import resvg_py
 
 from lshsk.core.picture import Picture, check_size
 from lshsk.errors import InputError, LimitError
-from lshsk.files.readers import raster
+from lshsk.files.readers import png as png_reader
 from lshsk.files.source import Source, read_text
 from lshsk.notices import notice
 
@@ -51,7 +51,7 @@ def read(file: IO[bytes], source: Source) -> Picture:
         )
     except ValueError as error:
         raise InputError(f"the SVG cannot be drawn ({error})") from error
-    return raster.read(io.BytesIO(png), source)
+    return png_reader.read(io.BytesIO(png), source)
 
 
 def _name(tag: str) -> str:

@@ -1,109 +1,224 @@
-"""What TIFF needs beyond Pillow: quick access to any page, and libtiff's complaints as errors."""
+"""TIFF files. tifffile gives a page's samples as they are stored, and its tags say what they mean."""
 
-import os
-import re
+import logging
 import struct
-import tempfile
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
-from typing import IO, Any, NamedTuple, cast
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import IO, Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT, TIFF, TiffFile, TiffPage
 
-from lshsk.core.picture import Picture, check_size
+from lshsk.core.picture import Picture, bands, check_size
 from lshsk.errors import InputError
-from lshsk.files.readers.pixels import decode
-from lshsk.files.readers.raster import in_our_words
-from lshsk.files.source import Source
+from lshsk.files.readers.depth import full_scale, to_levels
+from lshsk.files.readers.pixels import SQUARENESS, Decoded, decode, decode_array, stated_dpi, upright
+from lshsk.files.readers.profiles import from_inks
+from lshsk.files.readers.raster import check_image, in_our_words
+from lshsk.files.source import Edition, Source
 from lshsk.notices import notice
+from lshsk.run.isolation import Budget, isolated
 
-
-class _Layout(NamedTuple):
-    first_link: int
-    """Where the header holds the first page's offset."""
-    link: struct.Struct
-    tag_count: struct.Struct
-    tag_bytes: int
-
-
-LAYOUTS = {
-    b"II*\0": _Layout(4, struct.Struct("<I"), struct.Struct("<H"), 12),
-    b"MM\0*": _Layout(4, struct.Struct(">I"), struct.Struct(">H"), 12),
-    b"II+\0": _Layout(8, struct.Struct("<Q"), struct.Struct("<Q"), 20),
-    b"MM\0+": _Layout(8, struct.Struct(">Q"), struct.Struct(">Q"), 20),
+CUT_OFF = 0
+"""Stands for the offset of a page that is linked to but is not there. It counts, so that it is reported."""
+MAX_ASPECT = 8
+"""Of a pixel. Past it, the tags are likelier to be junk."""
+MAX_SAMPLE_BYTES = 4 * 10**9
+UNITS_AN_INCH = {RESUNIT.INCH: 1, RESUNIT.CENTIMETER: 2.54}
+FAXES = (COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4)
+JPEGS = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
+COLOR_CHANNELS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.MASK: 1,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.YCBCR: 3,
+    PHOTOMETRIC.CIELAB: 3,
+    PHOTOMETRIC.SEPARATED: 4,
 }
-COMPLAINT = re.compile(rb"^[\w.]+: .*\.\r?\n", re.MULTILINE)
-_standard_error = threading.Lock()
+
+_complaints: ContextVar[list[str] | None] = ContextVar("complaints", default=None)
+
+
+def count_pages(source: Source) -> int:
+    return len(_page_offsets(source.edition()))
 
 
 def read(file: IO[bytes], source: Source) -> Picture:
-    with in_our_words():
-        image = Image.open(cast(IO[bytes], _StartingAt(file, source.page)) if source.page else file)
-        check_size(*image.size)
-        if source.page is None and getattr(image, "is_animated", False):
-            notice("a TIFF of several pages: only its first page is read")
-        with _heeding_libtiff():
-            image.load()
-        decoded = decode(image)
-    del image
-    return decoded.picture()
+    offsets = _page_offsets(source.edition())
+    offset = offsets[source.page_among(len(offsets)) - 1]
+    with in_our_words(), _hearing(), _open(file) as tiff:
+        if offset == CUT_OFF:
+            raise ValueError("the page is missing")
+        tiff.filehandle.seek(offset)
+        page = TiffPage(tiff, index=0)
+        check_image(page.imagewidth, page.imagelength)
+        decoded = _decode_by_libtiff(page, source) if _needs_libtiff(page) else _decode(page)
+        (across, down), unit = _resolution(page), page.resolutionunit
+    picture = _with_square_pixels(decoded.picture(), across / down)
+    dpi = stated_dpi([max(across, down) * UNITS_AN_INCH.get(unit, 0)] * 2)
+    return Picture(picture.pixels, picture.labels, dpi)
 
 
-def count_pages(file: IO[bytes]) -> int:
-    """0 for a file that is not a TIFF. A page that is linked to but cut off counts, so that it is reported."""
-    return sum(1 for _ in _page_offsets(file))
+def _open(file: IO[bytes]) -> Any:
+    """As a plain TIFF: some vendors' layouts would have every page parsed at once."""
+    return TiffFile(file, is_lsm=False, is_ndpi=False, is_scanimage=False)
 
 
-class _StartingAt:
-    """The file, seen with a header that points straight to a page: Pillow would parse all those before it."""
+@lru_cache(maxsize=4)
+def _page_offsets(edition: Edition) -> list[int]:
+    """Thumbnails and the levels of a pyramid are no pages. Remembered, so that every page costs the same."""
+    content = edition.content
+    source = Source(content) if isinstance(content, str) else Source("", data=content)
+    offsets: dict[int, bool] = {}
+    with source.open() as file, in_our_words(), _hearing() as complaints, _open(file) as tiff:
+        try:
+            for page in tiff.pages:
+                if page.offset in offsets:
+                    break
+                offsets[page.offset] = not (page.is_reduced or page.is_mask)
+        except Exception:
+            complaints.append("invalid page offset")
+    pages = [offset for offset, is_page in offsets.items() if is_page] or list(offsets)[:1]
+    is_cut = any("invalid page offset" in text or "corrupted tag list" in text for text in complaints)
+    return [*pages, CUT_OFF] if is_cut or not pages else pages
 
-    def __init__(self, file: IO[bytes], page: int) -> None:
-        if (offset := next(islice(_page_offsets(file), page - 1, None), None)) is None:
-            raise InputError(f"there is no page {page}")
-        file.seek(0)
-        layout = LAYOUTS[(start := file.read(8))[:4]]
-        self.file, self.header = file, start[: layout.first_link] + layout.link.pack(offset)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.file, name)
+def _needs_libtiff(page: Any) -> bool:
+    """tifffile would miss the damage in a fax, and cannot read subsampled color outside a JPEG."""
+    return bool(page.compression in FAXES or (_is_subsampled(page) and page.compression != COMPRESSION.NONE))
 
-    def read(self, size: int = -1) -> bytes:
-        header, data = self.header[self.file.tell() :], self.file.read(size)
-        return header[: len(data)] + data[len(header) :]
+
+def _is_subsampled(page: Any) -> bool:
+    return bool(page.photometric == PHOTOMETRIC.YCBCR and page.is_subsampled and page.compression not in JPEGS)
+
+
+def _decode_by_libtiff(page: Any, source: Source) -> Decoded:
+    from lshsk.files.readers.libtiff import decode_page
+
+    tiff, edition = page.parent, source.edition()
+    tiff.filehandle.seek(0)
+    header = tiff.filehandle.read(tiff.tiff.offsetsize) + struct.pack(tiff.tiff.offsetformat, page.offset)
+    budget = Budget.to_draw(page.imagewidth * page.imagelength, edition.size)
+    return decode(Image.frombytes(*isolated(budget, decode_page, edition.content, header)))
+
+
+def _decode(page: Any) -> Decoded:
+    colors = _color_channels(page)
+    stored = page.asarray(squeeze=False, maxworkers=1)  # Planes, depth, height, width, samples.
+    if stored.shape[1] > 1:
+        notice(f"only the first of its {stored.shape[1]} slices is read")
+    samples = np.moveaxis(stored[:, 0], 0, -1).reshape(*stored.shape[2:4], -1)
+    samples = upright(samples, page.tags.valueof("Orientation", 1))
+    extras = dict(enumerate(page.extrasamples, samples.shape[2] - len(page.extrasamples)))
+    if not extras and samples.shape[2] == colors + 1:
+        extras = {colors: EXTRASAMPLE.UNASSALPHA}
+    alpha = next((channel for channel, kind in extras.items() if kind != EXTRASAMPLE.UNSPECIFIED), None)
+    if (used := colors + (alpha is not None)) < samples.shape[2]:
+        notice(f"only the first {used} of its {samples.shape[2]} channels are read")
+    profile = page.iccprofile or b""
+    decoded = _decode_colors(page, samples[..., :colors], profile)._replace(profile=profile)
+    if alpha is None:
+        return decoded
+    return _with_alpha(decoded, _in_whole_bytes(page, samples[..., alpha]), extras[alpha] == EXTRASAMPLE.ASSOCALPHA)
+
+
+def _color_channels(page: Any) -> int:
+    """Or else the name of what cannot be read."""
+    if page.compression not in TIFF.DECOMPRESSORS:
+        feature = f"{getattr(page.compression, 'name', page.compression)} compression"
+    elif page.photometric not in COLOR_CHANNELS or page.samplesperpixel < COLOR_CHANNELS[page.photometric]:
+        feature = f"{getattr(page.photometric, 'name', page.photometric)} color in {page.samplesperpixel} channels"
+    elif page.dtype is None or page.dtype.kind not in "buif":
+        feature = "such samples"
+    elif _is_subsampled(page):
+        feature = "uncompressed, subsampled color"
+    elif page.nbytes > MAX_SAMPLE_BYTES:
+        feature = f"over {MAX_SAMPLE_BYTES // 10**9} GB in a page"
+    else:
+        return COLOR_CHANNELS[page.photometric]
+    raise InputError(f"a TIFF with {feature} is not supported: save it as PNG, or as a plain TIFF")
+
+
+def _decode_colors(page: Any, samples: NDArray[Any], profile: bytes) -> Decoded:
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        colors = (page.colormap.T >> 8 * (page.colormap.max() > 255)).astype(np.uint8)
+        if len(colors) <= 256:
+            return Decoded(samples[..., 0].astype(np.uint8, copy=False), palette=colors.tobytes())
+        return decode_array(colors[samples[..., 0]])
+    samples = _in_whole_bytes(page, samples)
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        return decode_array(full_scale(samples) - samples if samples.dtype.kind == "f" else ~samples)
+    is_coded = page.photometric == PHOTOMETRIC.YCBCR and page.compression not in JPEGS
+    mode = "YCbCr" if is_coded else {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.CIELAB: "LAB"}.get(page.photometric)
+    if not mode:
+        return decode_array(samples)
+    levels = np.empty(samples.shape, np.uint8)
+    to_levels(samples, levels, 1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max)
+    image = Image.frombytes(mode, (samples.shape[1], samples.shape[0]), levels.tobytes())
+    return decode(from_inks(image, profile) if mode == "CMYK" else image)
+
+
+def _in_whole_bytes(page: Any, samples: NDArray[Any]) -> NDArray[Any]:
+    """Samples of 1 to 7 bits become levels, and those of 9 to 15 become 16-bit."""
+    if samples.dtype == bool:
+        return np.asarray(samples * np.uint8(255))
+    bits = page.bitspersample
+    if samples.dtype.kind != "u" or not isinstance(bits, int) or bits in (8, 16) or bits > 16:
+        return samples
+    scaled: NDArray[Any] = np.linspace(0, np.iinfo(samples.dtype).max, 2**bits).round().astype(samples.dtype)[samples]
+    return scaled
+
+
+def _with_alpha(decoded: Decoded, alpha: NDArray[Any], is_premultiplied: bool) -> Decoded:
+    rgba = np.empty((*alpha.shape, 4), np.uint8)
+    rgba[..., :3] = decoded._replace(profile=b"").picture(may_be_mask=False).pixels
+    to_levels(alpha, rgba[..., 3], full_scale(alpha))
+    for rows in bands(*alpha.shape) if is_premultiplied else ():
+        rgba[rows, :, :3] = np.rint(rgba[rows, :, :3] * (255 / np.maximum(rgba[rows, :, 3:], 1))).clip(0, 255)
+    return Decoded(rgba, True, profile=decoded.profile)
+
+
+def _resolution(page: Any) -> tuple[float, float]:
+    """Across and down, once the page is upright."""
+    with suppress(TypeError, ValueError, ZeroDivisionError):
+        across, down = page.resolution
+        if across > 0 and 1 / MAX_ASPECT <= across / down <= MAX_ASPECT:
+            return (down, across) if page.tags.valueof("Orientation", 1) > 4 else (across, down)
+    return 1, 1
+
+
+def _with_square_pixels(picture: Picture, aspect: float) -> Picture:
+    """A fax's pixels are twice as tall as wide. The coarser side is stretched, so that a circle is round."""
+    if abs(aspect - 1) <= SQUARENESS:
+        return picture
+    size = round(picture.size[0] * max(1, 1 / aspect)), round(picture.size[1] * max(1, aspect))
+    check_size(*size)
+    image = Image.fromarray(picture.pixels[..., 0] if picture.channels == 1 else picture.pixels)
+    image = image.resize(size, Image.Resampling.NEAREST if picture.labels else Image.Resampling.BILINEAR)
+    return Picture(np.array(image).reshape(size[1], size[0], -1), picture.labels)
 
 
 @contextmanager
-def _heeding_libtiff() -> Iterator[None]:
-    """libtiff reports a damaged fax only by writing to standard error, and then returns wrong pixels."""
-    with _standard_error, tempfile.TemporaryFile() as log, os.fdopen(os.dup(2), "wb") as original:
-        os.dup2(log.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(original.fileno(), 2)
-            log.seek(0)
-            said = log.read()
-            original.write(COMPLAINT.sub(b"", said))  # What other threads wrote meanwhile.
-    for complaint in COMPLAINT.findall(said):
-        if b"Decode" in complaint:
-            raise ValueError(complaint.decode(errors="replace").strip())
-
-
-def _page_offsets(file: IO[bytes]) -> Iterator[int]:
-    def read(at: int, field: struct.Struct) -> int:
-        file.seek(at)
-        return int(field.unpack(file.read(field.size))[0])
-
-    seen = {0}
+def _hearing() -> Iterator[list[str]]:
+    """What tifffile logs about our file comes here, and not to standard error. Its other users are heard as before."""
+    complaints: list[str] = []
+    token = _complaints.set(complaints)
     try:
-        layout = LAYOUTS[file.read(4)]
-        offset = read(layout.first_link, layout.link)
-        while offset not in seen:
-            seen.add(offset)
-            yield offset
-            tags = read(offset, layout.tag_count)
-            offset = read(offset + layout.tag_count.size + tags * layout.tag_bytes, layout.link)
-    except (struct.error, KeyError, OSError, OverflowError, ValueError):
-        return
+        yield complaints
+    finally:
+        _complaints.reset(token)
+
+
+def _is_for_the_host(record: logging.LogRecord) -> bool:
+    if (complaints := _complaints.get()) is not None:
+        complaints.append(record.getMessage())
+    return complaints is None
+
+
+logging.getLogger("tifffile").addFilter(_is_for_the_host)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Labels, check_size
-from lshsk.core.simple.sketch import FAMILIES, Layout, SimpleSketch
+from lshsk.core.simple.sketch import FAMILIES, MAX_PALETTE, Layout, SimpleSketch
 from lshsk.errors import DamagedError, InputError, VersionError
 from lshsk.files.stored import npz
 
@@ -59,7 +59,7 @@ def _is_sound(sketch: SimpleSketch) -> bool:
         and 0 < sketch.samples <= 1
         and np.isfinite(sketch.values).all()
         and (palette is None or (palette.dtype == np.uint8 and palette.shape[1:] == (sketch.channels,)))
-        and (palette is None or 1 <= len(palette) <= 256)
-        and (labels is None or (1 <= len(labels.values) <= 256 and sketch.channels == 1))
-        and (labels is None or (labels.bits <= 32 and all(0 <= value < 1 << labels.bits for value in labels.values)))
+        and (palette is None or 1 <= len(palette) <= MAX_PALETTE)
+        and (labels is None or (1 <= len(labels.values) <= MAX_PALETTE and sketch.channels == 1))
+        and (labels is None or labels.is_sound())
     )

@@ -1,9 +1,21 @@
-"""Format 1 of the recursive sketch: the columns of numbers that it holds, in order. See docs/formats.md."""
+"""The stored recursive sketch: the columns of numbers that it holds, in order. See docs/formats.md."""
 
 from enum import IntEnum, auto
 
-MEMBER = "sketch1"
+MEMBERS = "sketch1", "sketch2"
+"""Format 2 is format 1 followed by extras, and is written only for a sketch that has some."""
+FIRST_FORMAT_PAINTS, FIRST_FORMAT_LABELS = 2**13, 256
+DPI_STEPS = 1000
+FREE_CURVES, CURVES_A_BYTE = 2**20, 512
+"""A file may unfold to so many curves and so many more for each byte, so that a tiny one cannot fill the memory."""
 INSETS_MEMBER = "insets"
+
+
+class Extra(IntEnum):
+    DPI = 0
+    LABELS = auto()
+    PALETTE = auto()
+    SHADOW = auto()
 
 
 class Model(IntEnum):

@@ -5,12 +5,14 @@ from typing import IO
 
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch
-from lshsk.errors import InputError, VersionError
+from lshsk.errors import DamagedError, InputError, VersionError
 from lshsk.files.source import Source
 from lshsk.files.stored import npz
-from lshsk.files.stored.sketch_columns import MEMBER
+from lshsk.files.stored.sketch_columns import MEMBERS
 from lshsk.files.stored.sketch_writer import to_arrays
 
+MAX_DEFLATION = 4
+"""The curves' code is compressed already, so a zip that shrinks it further holds something else."""
 METHODS = ("sketch", "simple")
 
 
@@ -32,7 +34,9 @@ def loads(data: bytes) -> AnySketch:
     from lshsk.files.stored import simple_file, sketch_reader
 
     arrays = npz.unpack(data)
-    if MEMBER in arrays:
+    if code := [arrays[name] for name in MEMBERS if name in arrays]:
+        if code[0].nbytes > MAX_DEFLATION * len(data):
+            raise DamagedError("the sketch is damaged: it claims more than it holds")
         return sketch_reader.from_arrays(arrays)
     if any(name.startswith("simple") for name in arrays):
         return simple_file.from_arrays(arrays)

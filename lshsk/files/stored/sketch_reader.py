@@ -1,24 +1,36 @@
 """Bytes to a recursive sketch. A Sketch checks itself; the checks here bound the time and memory of reading."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
-from lshsk.core.picture import Box, Labels, check_size
+from lshsk.core.picture import MAX_LABELS, Box, Labels, check_size
 from lshsk.core.polynomials import exponents
-from lshsk.core.sketch.model import DOT, PRECISION_STEPS, Inset, Shading, Sketch, max_curves
+from lshsk.core.sketch.model import DOT, PRECISION_STEPS, Inset, Shading, Shadow, Sketch, max_curves
 from lshsk.core.sketch.placing import PLACEMENT
 from lshsk.core.sketch.quantize import PARAM_COUNTS, STEPS, set_curves
 from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
-from lshsk.errors import DamagedError, InputError, LimitError
+from lshsk.errors import DamagedError, InputError, LimitError, VersionError
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_MODELS, Model
+from lshsk.files.stored.sketch_columns import (
+    CURVES_A_BYTE,
+    DPI_STEPS,
+    FIRST_FORMAT_LABELS,
+    FREE_CURVES,
+    INSETS_MEMBER,
+    MEMBERS,
+    PARAM_MODELS,
+    Extra,
+    Model,
+)
 
 Size = tuple[int, int]
 
+MAX_EXTRAS = 64
 MISFIT = "the sketch is damaged: its numbers do not fit together"
 
 
@@ -33,18 +45,20 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
 
 def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     _require(all(array.dtype == np.uint8 and array.ndim == 1 for array in arrays.values()))
-    coder = RangeCoder(arrays[MEMBER])
+    is_extended = MEMBERS[1] in arrays
+    coder = RangeCoder(code := arrays[MEMBERS[is_extended]])
     width, height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 10).tolist()
     paint_count, shading_count, inset_count, label_count = counts
     size, channels = (width, height), last_channel + 1
-    _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= 2**13)
-    _require(label_count <= 256)
+    _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= MAX_LABELS + 1)
+    _require(label_count <= FIRST_FORMAT_LABELS)
     check_size(*size)
     labels = _read_labels(coder, label_count) if label_count else None
     paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
-    paths = _read_paths(coder, size, paint_count)
+    most = min(max_curves(size), FREE_CURVES + CURVES_A_BYTE * len(code))
+    paths = _read_paths(coder, most, paint_count)
     widths = _read_widths(coder, paths)
-    placements = _read_placements(coder, size, paths)
+    placements = _read_placements(coder, size, most, paths)
     dots = _read_dots(coder, size, channels)
     shadings = {}
     for _ in range(shading_count):
@@ -53,8 +67,12 @@ def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
         if shading := _read_shading(coder, Box(*box), channels):
             shadings[paint] = shading
     insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
-    facts, asked = (labels, bool(hard), precision / PRECISION_STEPS), tolerance - 1 if tolerance else None
-    return Sketch(size, paints, paths, placements, shadings, *facts, dots, insets, asked, widths)
+    extras = _read_extras(coder) if is_extended else {}
+    facts, asked = (
+        (extras.pop("labels", labels), bool(hard), precision / PRECISION_STEPS),
+        tolerance - 1 if tolerance else None,
+    )
+    return Sketch(size, paints, paths, placements, shadings, *facts, dots, insets, asked, widths, **extras)
 
 
 def _require(condition: object) -> None:
@@ -74,17 +92,38 @@ def _read_labels(coder: RangeCoder, count: int) -> Labels:
     return Labels(tuple(values), bits)
 
 
-def _read_paths(coder: RangeCoder, size: Size, paint_count: int) -> CurveArray:
-    count = int(_read_below(coder, Model.HEADER, 1, max_curves(size))[0])
+def _read_extras(coder: RangeCoder) -> dict[str, Any]:
+    """As fields of the Sketch."""
+    stored = {}
+    for _ in range(_read_below(coder, Model.HEADER, 1, MAX_EXTRAS)[0]):
+        extra, length = _read_below(coder, Model.HEADER, 2, MAX_LABELS + 2).tolist()
+        stored[extra] = coder.read(Model.CHANGE, length, True).tolist()
+    fields: dict[str, Any] = {}
+    if numbers := stored.pop(Extra.DPI, None):
+        fields["dpi"] = numbers[0] / DPI_STEPS
+    if numbers := stored.pop(Extra.LABELS, None):
+        palette = bytes(level & 255 for level in stored.pop(Extra.PALETTE, ()))
+        fields["labels"] = Labels(tuple(accumulate(numbers[1:])), numbers[0], palette)
+    if numbers := stored.pop(Extra.SHADOW, None):
+        _require(len(numbers) > 3)
+        dx, dy, sigma, *color = numbers
+        fields["shadow"] = Shadow(dx / STEPS, dy / STEPS, sigma / STEPS, tuple(color))
+    if stored:
+        raise VersionError("the sketch was written by a newer lshsk: upgrade to open it")
+    return fields
+
+
+def _read_paths(coder: RangeCoder, most: int, paint_count: int) -> CurveArray:
+    count = int(_read_below(coder, Model.HEADER, 1, most)[0])
     left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
     x, y = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count) / STEPS
     pointers = coder.read(Model.FORM, count)
     is_new = pointers == 0
     forms = is_new.cumsum() - is_new - pointers
     _require(forms.min(initial=0) >= 0)
-    rows, form_lengths = _read_forms(coder, int(is_new.sum()), max_curves(size))
+    rows, form_lengths = _read_forms(coder, int(is_new.sum()), most)
     lengths = form_lengths[forms]
-    _require(lengths.sum() <= max_curves(size))
+    _require(lengths.sum() <= most)
     owner = np.repeat(np.arange(count), lengths)
     paths = np.zeros(len(owner), CURVE)
     paths["x0"], paths["y0"], paths["left"], paths["right"], paths["path"] = (
@@ -121,11 +160,11 @@ def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
     return {path: width / STEPS for path, width in enumerate(steps) if width}
 
 
-def _read_placements(coder: RangeCoder, size: Size, paths: CurveArray) -> NDArray[Any]:
+def _read_placements(coder: RangeCoder, size: Size, most: int, paths: CurveArray) -> NDArray[Any]:
     lengths = np.bincount(paths["path"])
-    items = _read_items(coder, len(lengths), max_curves(size))
+    items = _read_items(coder, len(lengths), most)
     _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
-    _require(lengths[items[:, 0]].sum() <= max_curves(size))
+    _require(lengths[items[:, 0]].sum() <= most)
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
     spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["params"]).sum(axis=1)
     _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * max_curves(size) + 16 * sum(size))

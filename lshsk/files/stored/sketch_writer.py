@@ -14,13 +14,25 @@ from lshsk.core.sketch.model import PRECISION_STEPS, Shading, Sketch
 from lshsk.core.sketch.quantize import PARAM_COUNTS, STEPS, curve_steps
 from lshsk.core.sketch.shading import STEPS_PER_LEVEL, quarters
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.stored.sketch_columns import INSETS_MEMBER, MEMBER, PARAM_MODELS, Model
+from lshsk.files.stored.sketch_columns import (
+    CURVES_A_BYTE,
+    DPI_STEPS,
+    FIRST_FORMAT_LABELS,
+    FIRST_FORMAT_PAINTS,
+    FREE_CURVES,
+    INSETS_MEMBER,
+    MEMBERS,
+    PARAM_MODELS,
+    Extra,
+    Model,
+)
 
 MAX_DOTS_TO_GROUP = 4096
 
 
 def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
-    coder, labels = RangeCoder(), sketch.labels
+    coder, extras = RangeCoder(), _extras(sketch)
+    labels = None if Extra.LABELS in extras else sketch.labels
     tolerance = 0 if sketch.tolerance is None else sketch.tolerance + 1
     facts = [*sketch.size, sketch.channels - 1, sketch.hard, round(sketch.precision * PRECISION_STEPS), tolerance]
     counts = [len(sketch.paints), len(sketch.shadings), len(sketch.insets), len(labels.values) if labels else 0]
@@ -38,10 +50,36 @@ def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
         coder.write(Model.HEADER, [paint, *shading.box], True)
         _write_shading(coder, shading)
     coder.write(Model.HEADER, [[*inset.box, len(inset.png)] for inset in sketch.insets])
-    arrays = {MEMBER: coder.finish()}
+    is_extended = bool(extras) or len(sketch.paints) > FIRST_FORMAT_PAINTS
+    if is_extended:
+        coder.write(Model.HEADER, len(extras))
+        for extra, numbers in extras.items():
+            coder.write(Model.HEADER, [extra, len(numbers)])
+            coder.write(Model.CHANGE, numbers, True)
+    arrays = {MEMBERS[is_extended]: _padded(coder.finish(), sketch)}
     if sketch.insets:
         arrays[INSETS_MEMBER] = np.frombuffer(b"".join(inset.png for inset in sketch.insets), np.uint8)
     return arrays
+
+
+def _extras(sketch: Sketch) -> dict[Extra, list[int]]:
+    extras = {}
+    if sketch.dpi:
+        extras[Extra.DPI] = [max(1, round(sketch.dpi * DPI_STEPS))]
+    if (labels := sketch.labels) and (labels.palette or labels.bits > 16 or len(labels.values) > FIRST_FORMAT_LABELS):
+        extras[Extra.LABELS] = [labels.bits, *np.diff(labels.values, prepend=0).tolist()]
+        if labels.palette:
+            extras[Extra.PALETTE] = list(labels.palette)
+    if shadow := sketch.shadow:
+        extras[Extra.SHADOW] = [*(round(length * STEPS) for length in shadow[:3]), *shadow.color]
+    return extras
+
+
+def _padded(code: NDArray[np.uint8], sketch: Sketch) -> NDArray[np.uint8]:
+    """Long enough for the curves that it unfolds to."""
+    curves = max(len(sketch.paths), np.bincount(sketch.paths["path"])[sketch.placements["path"]].sum())
+    missing = (curves - FREE_CURVES) // CURVES_A_BYTE + 1 - len(code)
+    return np.pad(code, (0, missing)) if missing > 0 else code
 
 
 def _write_paths(coder: RangeCoder, paths: CurveArray) -> None:

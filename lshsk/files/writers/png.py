@@ -8,6 +8,7 @@ from PIL import Image
 
 from lshsk.core.picture import Picture
 from lshsk.core.sketches import AnySketch, draw
+from lshsk.errors import InputError
 from lshsk.files.writers.table import View
 
 
@@ -18,14 +19,22 @@ def write(sketch: AnySketch, view: View) -> bytes:
 def to_image(picture: Picture) -> Image.Image:
     """A label mask gets its own values and bit depth back."""
     if labels := picture.labels:
-        nearest = np.abs(np.arange(256)[:, None] - labels.levels()).argmin(axis=1)
-        values = np.array(labels.values, np.uint8 if labels.bits <= 8 else np.uint16)[nearest]
-        return Image.fromarray(values[picture.pixels[..., 0]])
-    return Image.fromarray(picture.pixels[..., 0] if picture.channels == 1 else picture.pixels)
+        image = Image.fromarray(labels.values_at(picture.pixels))
+        if labels.palette:
+            colors = np.zeros((256, 3), np.uint8)
+            colors[list(labels.values)] = np.frombuffer(labels.palette, np.uint8).reshape(-1, 3)
+            image.putpalette(colors.tobytes())
+    else:
+        image = Image.fromarray(picture.pixels[..., 0] if picture.channels == 1 else picture.pixels)
+    if picture.dpi:
+        image.info["dpi"] = picture.dpi, picture.dpi
+    return image
 
 
 def encode_png(image: Image.Image) -> bytes:
+    if image.mode == "I":
+        raise InputError("a PNG cannot hold labels below 0 or above 65,535: choose another format")
     packed = io.BytesIO()
     # Flat graphics are mostly runs, so run-length matching loses few bytes and saves most of the time.
-    image.save(packed, "PNG", compress_type=zlib.Z_RLE)
+    image.save(packed, "PNG", compress_type=zlib.Z_RLE, dpi=image.info.get("dpi"))
     return packed.getvalue()

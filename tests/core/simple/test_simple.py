@@ -94,9 +94,9 @@ def test_a_flat_image_is_exact():
 
 def test_a_label_mask_gets_no_new_levels():
     labels = Labels((0, 3, 20))
-    rebuilt = render_simple(sketch_simple(Picture(labels.levels()[ramp() // 71], labels)), (100, 100))
+    rebuilt = render_simple(sketch_simple(Picture(labels.paints[:, 0][ramp() // 71], labels)), (100, 100))
     assert rebuilt.labels == labels
-    assert np.array_equal(np.unique(rebuilt.pixels), labels.levels())
+    assert np.array_equal(np.unique(rebuilt.pixels), labels.paints[:, 0])
 
 
 def test_a_region_is_that_part_of_the_whole():

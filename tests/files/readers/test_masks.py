@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lshsk import LimitError
 from lshsk.api.sources import as_picture
 from lshsk.files.writers.png import encode_png, to_image
 
@@ -34,7 +33,7 @@ def patches(values, dtype):
 def test_a_label_mask_keeps_its_regions_its_values_and_its_depth(mask):
     picture = as_picture(encode_png(Image.fromarray(mask)))
     assert picture.labels.values == tuple(np.unique(mask))
-    assert np.array_equal(np.unique(picture.pixels), picture.labels.levels())
+    assert np.array_equal(np.unique(picture.pixels), picture.labels.paints[:, 0])
     back = np.asarray(to_image(picture))
     assert back.dtype == mask.dtype
     assert np.array_equal(back, mask)
@@ -68,8 +67,3 @@ def test_a_dark_faint_or_flat_picture_is_not_a_mask(image):
         picture = as_picture(stored)
         assert picture.labels is None
         assert np.array_equal(picture.pixels[..., 0], levels)
-
-
-def test_more_labels_than_levels_are_refused_rather_than_merged():
-    with pytest.raises(LimitError, match="400 labels"):
-        as_picture(np.arange(400, dtype=np.uint16).reshape(20, 20).repeat(20, 0).repeat(20, 1))

@@ -190,7 +190,7 @@ def test_arrays_of_any_type_are_images(array):
         assert np.array_equal(pixels(np.dstack([array] * 3)), SHAPE[..., None])
 
 
-@pytest.mark.parametrize("array", [np.zeros(4), np.zeros((0, 4)), np.zeros((3, 9, 9)), np.full((2, 2, 3), np.nan)])
+@pytest.mark.parametrize("array", [np.zeros(4), np.zeros((0, 4)), np.zeros((3, 9, 9)), np.zeros((2, 2), complex)])
 def test_other_arrays_are_refused(array):
     with pytest.raises(InputError):
         as_picture(array)

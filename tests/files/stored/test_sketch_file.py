@@ -58,7 +58,7 @@ def test_numpy_opens_it_and_it_names_its_version(sketches):
 
 
 @pytest.mark.parametrize(
-    ("name", "error"), [("sketch2", VersionError), ("weights", InputError), ("model1", InputError)]
+    ("name", "error"), [("sketch3", VersionError), ("weights", InputError), ("model1", InputError)]
 )
 def test_other_files_are_named_for_what_they_are(name, error):
     with pytest.raises(error):
