@@ -142,7 +142,7 @@ def test_a_shape_cut_by_the_frame_has_no_edge_there(harden):
 def test_a_label_mask_is_exact_and_never_blends(seed):
     labels = Labels(tuple(range(21)), 16)
     coarse = np.random.default_rng(seed).integers(0, 21, (5, 7))
-    pixels = labels.levels()[np.kron(coarse, np.ones((3, 2), int))][..., None]
+    pixels = labels.paints[np.kron(coarse, np.ones((3, 2), int))]
     sketch, _ = sketch_picture(Picture(pixels, labels))
     assert np.array_equal(render(sketch).pixels, pixels)
     assert set(render(sketch, (47, 50)).pixels.ravel()) == set(pixels.ravel())
