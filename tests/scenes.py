@@ -9,6 +9,7 @@ from PIL import Image, ImageFilter
 from lshsk.core.geometry.curves import sample
 from lshsk.core.picture import Picture
 from lshsk.core.sketch.render import render
+from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.files.stored import sketch_file
 
@@ -39,11 +40,11 @@ def picture(image):
 
 def stored(image, tolerance=None, degree=2):
     """The sketch as it comes back from its file."""
-    return sketch_file.loads(sketch_file.dumps(sketch_picture(picture(image), tolerance, degree)[0]))
+    return sketch_file.loads(sketch_file.dumps(sketch_picture(picture(image), TraceOptions(tolerance, degree))[0]))
 
 
 def size_of(image, tolerance=None):
-    return len(sketch_file.dumps(sketch_picture(picture(image), tolerance)[0]))
+    return len(sketch_file.dumps(sketch_picture(picture(image), TraceOptions(tolerance))[0]))
 
 
 def errors(sketch, image):

@@ -1,12 +1,12 @@
 """Rebuilding sketches as pixels or as files of other formats, at any size."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 from PIL import Image
 
-from lshsk.api import sketching
 from lshsk.api.cropping import clip
+from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
 from lshsk.core.picture import Picture, check_size
 from lshsk.core.sketches import AnySketch, draw
@@ -27,6 +27,8 @@ class Exporter:
     scale: float | None = None
     size: Size | None = None
     region: Sequence[float] | None = None
+    sketcher: Sketcher = field(default_factory=Sketcher)
+    """How an image is sketched first. With any option set, a sketch is traced again, as by `sketch`."""
 
     def __post_init__(self) -> None:
         if self.format not in WRITERS:
@@ -52,7 +54,9 @@ class Exporter:
             width, height = self.size
         check_size(width, height)
         view = View((round(width), round(height)), box)
-        return sketching.sketch(found) if isinstance(found, Picture) else found, view
+        if isinstance(found, Picture) or not self.sketcher.is_default:
+            return self.sketcher(found)[0], view
+        return found, view
 
 
 def render(

@@ -11,13 +11,10 @@ from lshsk.core.picture import Picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch
+from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
-from lshsk.errors import InputError
 from lshsk.files.atomic import write_file
 from lshsk.files.stored import sketch_file
-
-DEFAULT_DEGREE = 2
-MAX_DEGREE = 5
 
 
 class Summary(NamedTuple):
@@ -30,29 +27,21 @@ class Summary(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sketcher:
+class Sketcher(TraceOptions):
     """The options of `sketch`, checked once for a whole batch. Call it on an image for the sketch and its summary."""
 
-    tolerance: float | None = None
-    degree: int | None = None
     region: Sequence[float] | None = None
-
-    def __post_init__(self) -> None:
-        if self.tolerance is not None and not 0 <= self.tolerance <= 255:
-            raise InputError(f"the tolerance must lie from 0 to 255 levels, not {self.tolerance:g}")
-        if self.degree is not None and self.degree not in range(1, MAX_DEGREE + 1):
-            raise InputError(f"the degree must lie from 1 to {MAX_DEGREE}, not {self.degree}")
 
     def __call__(self, image: Input) -> tuple[Sketch, Summary]:
         found = read(image)
-        if isinstance(found, Sketch) and self.tolerance is None and self.degree is None:
+        if isinstance(found, Sketch) and self.is_default:
             from lshsk.core.sketch.cut import cut
             from lshsk.core.sketch.quadtree import leaves
 
             part = found if self.region is None else cut(found, whole_pixels(self.region, found.size))
             return _sized_as(found, part), Summary(len(part.outline()), len(leaves(part)), None, None)
         picture = _pixels(found, self.region)
-        made, fit = sketch_picture(picture, self.tolerance, self.degree or DEFAULT_DEGREE)
+        made, fit = sketch_picture(picture, self)
         return _sized_as(picture, made), Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
 
 
@@ -90,7 +79,7 @@ def sketch(
     No pixel of the rebuilt image is off by more than `tolerance` levels of 255; the default adapts to the image.
     Given a sketch and no other option, the region is cut from its curves, without pixels.
     """
-    return Sketcher(tolerance, degree, region)(image)[0]
+    return Sketcher(tolerance=tolerance, degree=degree, region=region)(image)[0]
 
 
 def simple_sketch(

@@ -45,6 +45,11 @@ Output = Annotated[
 Region = Annotated[
     Box | None, typer.Option(parser=_parse_region, metavar="X,Y,W,H", help="Use only this part of each input.")
 ]
+Tolerance = Annotated[
+    float | None,
+    typer.Option(metavar="LEVELS", help="Largest error of any pixel, of 255; 0 is lossless. Default: adapts."),
+]
+Degree = Annotated[int | None, typer.Option(metavar="N", help="Highest degree of the curves, 1 to 5. Default: 2.")]
 Dpi = Annotated[
     float | None,
     typer.Option(metavar="N", help="For a PDF (default 200), or an SVG with physical units."),

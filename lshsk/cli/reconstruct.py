@@ -7,8 +7,21 @@ from typing import Annotated
 
 import typer
 
-from lshsk import FORMATS, Exporter, InputError
-from lshsk.cli.options import AsJson, Dpi, FilesFrom, Force, Jobs, Null, Output, Pages, Region, gather
+from lshsk import FORMATS, Exporter, InputError, Sketcher
+from lshsk.cli.options import (
+    AsJson,
+    Degree,
+    Dpi,
+    FilesFrom,
+    Force,
+    Jobs,
+    Null,
+    Output,
+    Pages,
+    Region,
+    Tolerance,
+    gather,
+)
 from lshsk.cli.outputs import Destination, Outputs, Product
 from lshsk.files.kinds import IMAGE_SUFFIXES
 from lshsk.files.source import Source
@@ -31,6 +44,8 @@ def reconstruct(
     size: Annotated[str | None, typer.Option(metavar="WxH", help="In pixels; one number is the longer side.")] = None,
     region: Region = None,
     kind: Format = None,
+    tolerance: Tolerance = None,
+    degree: Degree = None,
     force: Force = False,
     dpi: Dpi = None,
     pages: Pages = None,
@@ -45,7 +60,9 @@ def reconstruct(
     """
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
-    work = partial(_make, Exporter(kind, scale=scale, size=None if size is None else _parse_size(size), region=region))
+    sketcher = Sketcher(tolerance=tolerance, degree=degree)
+    pixels = None if size is None else _parse_size(size)
+    work = partial(_make, Exporter(kind, scale=scale, size=pixels, region=region, sketcher=sketcher))
     outputs = Outputs(
         gather(inputs, files_from, null, sketches_only=True, dpi=dpi, pages=pages), destination, f".{kind}", force
     )

@@ -10,6 +10,7 @@ import typer
 from lshsk import IMAGE_SUFFIXES, InputError, SimpleSketcher, Sketcher, Source, dumps, run_batch
 from lshsk.cli.options import (
     AsJson,
+    Degree,
     Dpi,
     FilesFrom,
     Force,
@@ -20,6 +21,7 @@ from lshsk.cli.options import (
     Pages,
     Region,
     Scheduler,
+    Tolerance,
     gather,
 )
 from lshsk.cli.outputs import Destination, Outputs, Product
@@ -44,10 +46,8 @@ def _option(metavar: str | None, text: str) -> Any:
 def sketch(
     inputs: Inputs = None,
     output: Output = None,
-    tolerance: Annotated[
-        float | None, _option("LEVELS", "Largest error of any pixel, of 255; 0 is lossless. Default: adapts.")
-    ] = None,
-    degree: Annotated[int | None, _option("N", "Highest degree of the curves, 1 to 5. Default: 2.")] = None,
+    tolerance: Tolerance = None,
+    degree: Degree = None,
     region: Region = None,
     method: Annotated[Method, typer.Option(help="Curves in tiles, or one value a bucket.")] = Method.recursive,
     lsh: Annotated[Family | None, _option(None, "Simple method: the hash family. Default: axis.")] = None,
@@ -74,13 +74,14 @@ def sketch(
     Example: lshsk sketch icons/ -o sketches/
     """
     sketcher: AnySketcher
+    tracing = _given(tolerance=tolerance, degree=degree)
     if method is Method.simple:
-        _refuse_with(method, tolerance=tolerance, degree=degree)
+        _refuse_with(method, **tracing)
         chosen = _given(lsh=lsh and lsh.value, tables=tables, bucket_width=bucket_width, samples=samples)
         sketcher = SimpleSketcher(seed=seed, region=region, **chosen)
     else:
         _refuse_with(method, lsh=lsh, tables=tables, bucket_width=bucket_width, samples=samples)
-        sketcher = Sketcher(tolerance, degree, region)
+        sketcher = Sketcher(region=region, **tracing)
     destination = Destination.choose(output, inputs, files_from)
     if destination.file and destination.file.lower().endswith(IMAGE_SUFFIXES):
         raise InputError(f"a sketch is an .npz file; for {destination.file}, use lshsk reconstruct")

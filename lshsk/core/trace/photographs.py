@@ -10,6 +10,7 @@ from lshsk.core.sketch.guarantee import Bound, Checked, with_insets
 from lshsk.core.sketch.insets import make_insets
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.trace.noise import survey
+from lshsk.core.trace.options import DEFAULTS
 from lshsk.core.trace.tracer import Tracing, trace_picture
 
 DEFAULT_BOUND = Bound(2, strict=False)
@@ -33,7 +34,7 @@ def is_large_photograph(picture: Picture) -> bool:
         np.linspace(0, max(side - PROBE_SIDE, 0), 2 * PROBES_A_SIDE + 1, dtype=int)[1::2] for side in picture.size
     )
     patches = [Picture(picture.pixels[y : y + PROBE_SIDE, x : x + PROBE_SIDE].copy()) for x in xs for y in ys]
-    tracings = [trace_picture(patch, 2) for patch in patches]
+    tracings = [trace_picture(patch, DEFAULTS) for patch in patches]
     textured = [not tracing or is_textured(tracing, patch) for tracing, patch in zip(tracings, patches, strict=True)]
     return sum(textured) > len(textured) / 2
 

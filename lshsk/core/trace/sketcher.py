@@ -15,6 +15,7 @@ from lshsk.core.sketch.quadtree import count_leaves
 from lshsk.core.sketch.shading import box_around, fit_shading
 from lshsk.core.trace import photographs
 from lshsk.core.trace.canvas import Canvas
+from lshsk.core.trace.options import DEFAULTS, TraceOptions
 from lshsk.core.trace.tracer import Tracing, trace_picture
 
 
@@ -27,15 +28,15 @@ class Fit(NamedTuple):
     max_error: float
 
 
-def trace(picture: Picture, degree: int = 2) -> Sketch:
+def trace(picture: Picture, options: TraceOptions = DEFAULTS) -> Sketch:
     """The curves and paints alone, not yet checked against the pixels."""
-    return _trace(picture, degree)[0]
+    return _trace(picture, options)[0]
 
 
-def sketch_picture(picture: Picture, tolerance: float | None = None, degree: int = 2) -> tuple[Sketch, Fit]:
-    """No pixel is off by more than `tolerance` levels; without one, the bound follows the contrast and the noise."""
-    asked = Bound(0) if picture.labels else None if tolerance is None else Bound(int(tolerance))
-    draft, bound = _draft(picture, degree)
+def sketch_picture(picture: Picture, options: TraceOptions = DEFAULTS) -> tuple[Sketch, Fit]:
+    """No pixel is off by more than the tolerance; without one, the bound follows the contrast and the noise."""
+    asked = Bound(0) if picture.labels else None if options.tolerance is None else Bound(int(options.tolerance))
+    draft, bound = _draft(picture, options)
     checked = bound and check(draft, picture, asked or bound)
     if not checked or photographs.is_mostly_pixels(checked.sketch):
         checked = photographs.keep_as_pixels(draft, picture, asked or photographs.DEFAULT_BOUND)
@@ -45,8 +46,8 @@ def sketch_picture(picture: Picture, tolerance: float | None = None, degree: int
     return sketch, Fit(len(outline), leaves, round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
 
 
-def _trace(picture: Picture, degree: int) -> tuple[Sketch, Tracing | None]:
-    tracing = None if photographs.is_large_photograph(picture) else trace_picture(picture, degree)
+def _trace(picture: Picture, options: TraceOptions) -> tuple[Sketch, Tracing | None]:
+    tracing = None if photographs.is_large_photograph(picture) else trace_picture(picture, options)
     if not tracing:
         return photographs.blank_sketch(picture), None
     paths, placements, widths = merge_stroked_paths(tracing.curves, tracing.widths)
@@ -55,9 +56,9 @@ def _trace(picture: Picture, degree: int) -> tuple[Sketch, Tracing | None]:
     return Sketch(picture.size, paints, paths, placements, {}, *facts, widths=widths), tracing
 
 
-def _draft(picture: Picture, degree: int) -> tuple[Sketch, Bound | None]:
+def _draft(picture: Picture, options: TraceOptions) -> tuple[Sketch, Bound | None]:
     """The shaded sketch, and the bound that suits its picture: None for a photograph."""
-    sketch, tracing = _trace(picture, degree)
+    sketch, tracing = _trace(picture, options)
     if not tracing or photographs.is_textured(tracing, picture):
         return sketch, None
     noise, shaded = tracing.regions.noise, tracing.regions.shaded

@@ -15,6 +15,7 @@ from lshsk.core.trace.chains import count_cracks, follow_cracks
 from lshsk.core.trace.edge_points import measure
 from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.merging import Draft
+from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.segmentation import Regions, find_regions
 from lshsk.core.trace.strokes import find_strokes
 from lshsk.core.trace.vertices import VERTEX
@@ -41,9 +42,9 @@ class Tracing(NamedTuple):
     """Beyond that of plain anti-aliasing, as a Gaussian's sigma in pixels."""
 
 
-def trace_picture(picture: Picture, degree: int) -> Tracing | None:
+def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
-    regions, size = find_regions(picture), picture.size
+    regions, size, degree = find_regions(picture), picture.size, options.max_degree
     if not regions or (crack_count := count_cracks(regions.canvas)) > _max_cracks(size[0] * size[1]):
         return None
     canvas = regions.canvas

@@ -11,6 +11,7 @@ from scenes import BELL, FLAG, draw, errors, photograph, picture, size_of, store
 
 from lshsk.core.picture import premultiply
 from lshsk.core.sketch.render import render
+from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.files.stored import sketch_file
 
@@ -38,7 +39,7 @@ def pictures(draw):
 @settings(max_examples=200)
 @given(pictures(), st.sampled_from([0, 1, 7, 40]), st.integers(1, 5))
 def test_no_pixel_is_off_by_more_than_the_tolerance(image, tolerance, degree):
-    sketch, fit = sketch_picture(image, tolerance, degree)
+    sketch, fit = sketch_picture(image, TraceOptions(tolerance, degree))
     rebuilt = render(sketch_file.loads(sketch_file.dumps(sketch))).pixels
     assert np.abs(rebuilt.astype(int) - image.pixels).max() <= fit.max_error <= tolerance
     assert np.abs(premultiply(rebuilt) - premultiply(image.pixels)).max() <= tolerance + 1e-3

@@ -9,6 +9,7 @@ from scenes import BELL, FLAG, draw, photograph, picture, scan
 
 from lshsk.core.sketch.quadtree import leaves
 from lshsk.core.sketch.render import render
+from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.errors import DamagedError, InputError, LimitError, LshskError, VersionError
 from lshsk.files.stored import npz, sketch_file
@@ -22,7 +23,10 @@ DOTS = "".join(f'<circle cx="{12 + 20 * i}" cy="{9 + 30 * j}" r="5"/>' for i in 
 @pytest.fixture(scope="module")
 def sketches():
     images = draw(BELL), draw(FLAG), draw(RING), draw(DOTS), scan(draw(BELL)), photograph(24)
-    return [*(sketch_picture(picture(image))[0] for image in images), sketch_picture(picture(draw(FLAG)), 3, 4)[0]]
+    return [
+        *(sketch_picture(picture(image))[0] for image in images),
+        sketch_picture(picture(draw(FLAG)), TraceOptions(3, 4))[0],
+    ]
 
 
 @given(st.lists(st.lists(st.integers(-(2**45), 2**45) | st.integers(-3, 3), max_size=300), max_size=6))
