@@ -1,80 +1,105 @@
 """The secondary table (Algorithm 2): whatever repeats is centered and stored once, and its copies point to it.
 
-Paths that are nearly alike are made exactly alike, paths that are alike share one entry, and entries that repeat
-together form one subtree.
+A tree sketch puts its surfaces, leaves and subtrees into it. The default sketch puts in its paths: those that are
+nearly alike are made exactly alike, those that are alike share an entry, and entries that repeat together form a group.
 """
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
-from lshsk.core.geometry.curves import CurveArray, sample, shifted
+from lshsk.core.geometry.curves import CurveArray, shifted
 from lshsk.core.geometry.paths import gaps, path_starts, polyline, split_paths
-from lshsk.core.geometry.polygons import Points
-from lshsk.core.lsh import axis_aligned
+from lshsk.core.lsh import Hashes, axis_aligned
+from lshsk.core.sketch.loops import candidate_loops
 from lshsk.core.sketch.placing import center
 from lshsk.core.sketch.quantize import STEPS
 
 MIN_COPIES = 3
 MAX_TRIED = 8
 TABLES = 3
-BUCKET_WIDTH = 0.1
+BUCKET_WIDTH = 1.7
+MAX_GAP = 3
+"""In tolerances: the width of a bucket of moments, and the most that a near copy may stray anywhere."""
+
+Entry = TypeVar("Entry", bound=Hashable)
+
+
+class SecondaryTable(Generic[Entry]):
+    """Holds each entry once. An entry's number is the pointer that stands for all its copies."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.numbers: dict[Entry, int] = {}
+        self._buckets: dict[Hashable, list[int]] = defaultdict(list)
+
+    def add(self, entry: Entry) -> int:
+        number = self.numbers.setdefault(entry, len(self.entries))
+        if number == len(self.entries):
+            self.entries.append(entry)
+        return number
+
+    def add_near(self, entry: Entry, keys: Sequence[Hashable], is_alike: Callable[[int], bool]) -> int:
+        """An earlier entry stands for this one if it shares one of its LSH buckets and its number passes the test."""
+        if entry not in self.numbers:
+            buckets = [self._buckets[key] for key in keys]
+            near = islice(dict.fromkeys(number for bucket in buckets for number in bucket[:MAX_TRIED]), MAX_TRIED)
+            if (twin := next(filter(is_alike, near), None)) is not None:
+                self.numbers[entry] = twin
+            else:
+                for bucket in buckets:
+                    bucket.append(self.add(entry))
+        return self.numbers[entry]
+
+    def add_tree(self, root: Entry, children: Callable[[Entry], Iterable[Entry]]) -> int:
+        """Leaves first, and then the subtrees that point to them."""
+        if root not in self.numbers:
+            for child in children(root):
+                self.add_tree(child, children)
+        return self.add(root)
 
 
 def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
     """A loop that lies within `tolerance` pixels of a shifted earlier one is replaced by that."""
-    bounds = path_starts(curves)
-    first, last = curves.take(bounds[:-1]), curves.take(bounds[1:] - 1)
-    loops = np.flatnonzero((first["x0"] == last["x1"]) & (first["y0"] == last["y1"]) & (np.diff(bounds) > 2))
-    if len(loops) < 2:
+    starts = path_starts(curves)
+    if not len(rows := candidate_loops(curves, starts, tolerance)):
         return curves
-    centroids, moments = _centered_moments(curves, bounds)
-    keys = axis_aligned(moments.shape[1], TABLES, BUCKET_WIDTH).keys(moments[loops]).tolist()
-    paths = split_paths(curves)
-    centered = center(curves, bounds)[0]
-    table: dict[tuple[int, ...], list[int]] = {}
-    originals: dict[bytes, int | None] = {}
+    loops, moments = rows[:, 0].astype(int).tolist(), rows[:, 3:]
+    centroids = dict(zip(loops, rows[:, 1] + 1j * rows[:, 2], strict=True))
+    keys = _moment_hashes().cells(moments / tolerance).tolist()
+    paths, centered = split_paths(curves), center(curves, starts)[0]
     line_of = lru_cache(4096)(lambda loop: polyline(paths[loop]) - centroids[loop])
-    for loop, own_keys in zip(loops.tolist(), keys, strict=True):
-        form = centered[bounds[loop] : bounds[loop + 1]].tobytes()
-        if form not in originals:
-            paints = first["left"][loop], first["right"][loop]
-            buckets = [table.setdefault((number, key, *paints), []) for number, key in enumerate(own_keys)]
-            near = islice(dict.fromkeys(entry for bucket in buckets for entry in bucket[:MAX_TRIED]), MAX_TRIED)
-            originals[form] = next(
-                (entry for entry in near if _run_together(line_of(loop), line_of(entry), tolerance)), None
-            )
-            for bucket in buckets if originals[form] is None else ():
-                bucket.append(loop)
-        if (original := originals[form]) is not None:
+    table: SecondaryTable[bytes] = SecondaryTable()
+    originals: dict[int, int] = {}
+
+    def run_together(loop: int, number: int) -> bool:
+        one, other, reach = line_of(loop), line_of(originals[number]), MAX_GAP * tolerance
+        there = gaps(one, other, reach)
+        return bool(there.max() < reach and there.mean() < tolerance / 2 and gaps(other, one, reach).max() < reach)
+
+    for loop, own_keys in zip(loops, keys, strict=True):
+        left, right, path = paths[loop][0][["left", "right", "path"]].tolist()
+        form, buckets = (
+            centered[starts[loop] : starts[loop + 1]],
+            [(left, right, i, *key) for i, key in enumerate(own_keys)],
+        )
+        original = originals.setdefault(table.add_near(form.tobytes(), buckets, partial(run_together, loop)), loop)
+        if original != loop:
             shift = np.round((centroids[loop] - centroids[original]) * STEPS) / STEPS
             paths[loop] = shifted(paths[original], complex(shift))
-            paths[loop]["path"] = first["path"][loop]
+            paths[loop]["path"] = path
     return join(paths)
 
 
-def _centered_moments(curves: CurveArray, bounds: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Each path's centroid, and its spread in four directions: a sketch of it that no shift changes (Remark E.4)."""
-    samples = sample(curves, 1.0)
-    owner = np.searchsorted(bounds, samples["curve"], "right") - 1
-    weights = samples["length"] / np.bincount(owner, samples["length"])[owner]
-    centroids = np.bincount(owner, weights * samples["x"]) + 1j * np.bincount(owner, weights * samples["y"])
-    x, y = samples["x"] - centroids.real[owner], samples["y"] - centroids.imag[owner]
-    return centroids, np.sqrt([np.bincount(owner, weights * along**2) for along in (x, y, x + y, x - y)]).T
-
-
-def _run_together(one: Points, other: Points, tolerance: float) -> bool:
-    there = gaps(one, other, 3 * tolerance)
-    return bool(
-        there.max() < 3 * tolerance
-        and there.mean() < tolerance / 2
-        and gaps(other, one, 3 * tolerance).max() < 3 * tolerance
-    )
+@cache
+def _moment_hashes() -> Hashes:
+    return axis_aligned(4, TABLES, BUCKET_WIDTH)
 
 
 def merge_paths(curves: CurveArray) -> tuple[CurveArray, NDArray[Any]]:
@@ -86,17 +111,17 @@ def merge_stroked_paths(
     curves: CurveArray, widths: Mapping[int, float]
 ) -> tuple[CurveArray, NDArray[Any], dict[int, float]]:
     """The same with the Sketch's `widths`, given the width of each `path` that is a stroke."""
-    bounds = path_starts(curves)
-    centered, placements = center(curves, bounds)
+    starts = path_starts(curves)
+    centered, placements = center(curves, starts)
     data, size = centered.tobytes(), centered.itemsize
-    pens = [widths.get(path) for path in curves["path"][bounds[:-1]].tolist()]
-    keys = zip((data[start * size : stop * size] for start, stop in pairwise(bounds.tolist())), pens, strict=True)
-    table: dict[tuple[bytes, float | None], int] = {}
-    placements["path"] = [table.setdefault(key, len(table)) for key in keys]
-    paths = np.frombuffer(bytearray().join(path for path, _ in table), curves.dtype)
-    paths["path"] = np.repeat(np.arange(len(table)), [len(path) // size for path, _ in table])
+    pens = [widths.get(path) for path in curves["path"][starts[:-1]].tolist()]
+    keys = zip((data[start * size : stop * size] for start, stop in pairwise(starts.tolist())), pens, strict=True)
+    table: SecondaryTable[tuple[bytes, float | None]] = SecondaryTable()
+    placements["path"] = [table.add(key) for key in keys]
+    paths = np.frombuffer(bytearray().join(path for path, _ in table.entries), curves.dtype)
+    paths["path"] = np.repeat(np.arange(len(table.entries)), [len(path) // size for path, _ in table.entries])
     in_order = placements.take(np.lexsort((placements["path"], placements["x"], placements["y"])))
-    return paths, in_order, {entry: width for (_, width), entry in table.items() if width}
+    return paths, in_order, {entry: width for (_, width), entry in table.numbers.items() if width}
 
 
 class Group(NamedTuple):

@@ -66,3 +66,11 @@ def test_a_cut_sketch_draws_that_region(wholes, which, x, y, width, height):
 def test_a_cut_sketch_has_the_curves_of_the_cropped_image():
     image = draw(FLAG)
     assert outline_gap(cut(stored(image), Box(40, 30, 70, 60)), stored(image.crop((40, 30, 110, 90)))) < 0.06
+
+
+@pytest.mark.parametrize("damage", [lambda image: image, scan], ids=["clean", "scanned"])
+def test_two_copies_are_enough_even_in_a_scan(damage):
+    places = (10.3, 12.1), (70.6, 64.8)
+    sketch = stored(damage(draw("".join(f'<path d="M{x} {y}l40 4l-6 36l-30 3z"/>' for x, y in places), fineness=4)))
+    one, other = np.diff(sketch.outline()[["x0", "x1"]].tolist()).reshape(2, -1)
+    assert np.array_equal(one, other)

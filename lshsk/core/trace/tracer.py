@@ -22,8 +22,6 @@ from lshsk.core.trace.vertices import VERTEX
 
 HINGE_ROUNDS = 8
 NEAR_COPY_TOLERANCE = 0.06
-MIN_LOOPS = 24
-"""With fewer, near copies cannot save enough to be worth looking for."""
 PIXEL_VARIANCE = 1 / 12
 
 
@@ -59,9 +57,9 @@ def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     if len(curves) > max_curves(size) // 2:
         return None
     widths: dict[int, float] = {}
+    if not hard:
+        curves = merge_near_copies(curves, max(NEAR_COPY_TOLERANCE, _precision(chains, tolerances, hard)))
     if not canvas.noise:
-        if not hard and np.count_nonzero(chains["closed"]) >= MIN_LOOPS:
-            curves = merge_near_copies(curves, NEAR_COPY_TOLERANCE)
         curves, widths = find_strokes(curves, chains, hard, degree)
     return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, tolerances, hard), blur)
 
