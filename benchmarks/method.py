@@ -1,19 +1,25 @@
-"""Measure the paper's claims and write the last section of docs/benchmarks.md: python benchmarks/method.py"""
+"""Measure the paper's claims and write the last section of docs/benchmarks.md.
 
+pip install scikit-learn
+python benchmarks/method.py FOLDER    FOLDER holds Fashion-MNIST's four .gz files
+"""
+
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from claims import Floats, Result, figures, recursive, simple, stable
+from claims import Floats, Result, fashion, figures, recursive, simple, stable, tree
 
 SEED, TRIALS = 0, 10
 ROOT = Path(__file__).parents[1]
 MEASURES = (
-    *(simple.reconstruction_error, simple.resampling_gap, recursive.rectangle_leaves, recursive.rectangle_bytes),
-    *(recursive.polygon_bytes, recursive.copies_bytes, recursive.cut_error, stable.polynomial_patches),
+    *(simple.reconstruction_error, simple.resampling_gap, recursive.rectangle_bytes),
+    *(recursive.copies_bytes, recursive.cut_error, stable.polynomial_patches),
     *(stable.boundary_patches, stable.lowpass_leak, stable.extrapolation_error, stable.shift_gap),
+    *(tree.tree_nodes, tree.tree_bytes, tree.tree_polygon_bytes, tree.tree_copies, tree.box_nodes),
 )
-PERCENTAGES = (simple.wrong_pixels, simple.coefficient_error, recursive.lookups, stable.lowpass_patches)
+PERCENTAGES = (simple.wrong_pixels, simple.coefficient_error, tree.tree_lookups, tree.concepts, stable.lowpass_patches)
 
 
 class Cells(NamedTuple):
@@ -40,11 +46,12 @@ def smoothness_cells() -> dict[str, Cells | str]:
     }
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     results = {
         measure.__name__: cells(measure(np.random.default_rng(SEED), TRIALS), 100 if measure in PERCENTAGES else 1)
         for measure in (*MEASURES, *PERCENTAGES)
     }
+    results["fashion"] = cells(fashion.accuracies(folder, SEED), 100)
     template = (ROOT / "benchmarks" / "claims" / "page.md").read_text("utf-8")
     page = ROOT / "docs" / "benchmarks.md"
     before, _ = page.read_text("utf-8").split(template.splitlines()[0])
@@ -53,4 +60,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

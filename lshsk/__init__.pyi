@@ -14,6 +14,7 @@ from lshsk.api.inspection import plot as plot
 from lshsk.api.rendering import FORMATS as FORMATS
 from lshsk.api.rendering import Exporter as Exporter
 from lshsk.api.rendering import render as render
+from lshsk.api.rendering import render_array as render_array
 from lshsk.api.rendering import render_svg as render_svg
 from lshsk.api.reporting import write_duplicates_report as write_duplicates_report
 from lshsk.api.reporting import write_hits_report as write_hits_report
@@ -27,6 +28,8 @@ from lshsk.api.sketching import save as save
 from lshsk.api.sketching import simple_sketch as simple_sketch
 from lshsk.api.sketching import sketch as sketch
 from lshsk.api.sources import load as load
+from lshsk.api.trees import TreeSketcher as TreeSketcher
+from lshsk.api.trees import tree_sketch as tree_sketch
 from lshsk.classification.discovery.concepts import Concepts as Concepts
 from lshsk.classification.learning.classifier import Classifier as Classifier
 from lshsk.classification.prediction import Prediction as Prediction
@@ -34,6 +37,13 @@ from lshsk.core.picture import Box as Box
 from lshsk.core.simple.sketch import SimpleSketch as SimpleSketch
 from lshsk.core.sketch.describe import curve_in_words as curve_in_words
 from lshsk.core.sketch.model import Sketch as Sketch
+from lshsk.core.tree.model import TreeSketch as TreeSketch
+from lshsk.core.tree.nodes import Block as Block
+from lshsk.core.tree.nodes import Branch as Branch
+from lshsk.core.tree.nodes import Leaf as Leaf
+from lshsk.core.tree.nodes import Shade as Shade
+from lshsk.core.tree.nodes import Sheet as Sheet
+from lshsk.core.tree.nodes import Surface as Surface
 from lshsk.errors import DamagedError as DamagedError
 from lshsk.errors import InputError as InputError
 from lshsk.errors import LimitError as LimitError
@@ -52,5 +62,6 @@ from lshsk.notices import notices_to as notices_to
 from lshsk.run.batch import Outcome as Outcome
 from lshsk.run.batch import Watcher as Watcher
 from lshsk.run.batch import run_batch as run_batch
+from lshsk.store.shared_table import SharedTable as SharedTable
 
 __version__: str

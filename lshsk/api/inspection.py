@@ -1,6 +1,7 @@
 """Looking inside sketches, indexes and models."""
 
 import os
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -19,11 +20,14 @@ from lshsk.core.sketch.describe import describe_curves, hex_colors
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import LeafKind, leaves
 from lshsk.core.sketches import AnySketch
+from lshsk.core.tree.model import TreeSketch
+from lshsk.errors import InputError
 from lshsk.files.kinds import is_index
 from lshsk.files.source import Source
 from lshsk.files.stored import npz
+from lshsk.store.shared_table import SharedTable
 
-Subject = Input | Index | Model
+Subject = Input | Index | Model | SharedTable
 Record = dict[str, Any]
 CHANNELS = {1: "gray", 2: "gray and alpha", 3: "RGB", 4: "RGBA"}
 SHAPES_CONSIDERED = 500
@@ -39,6 +43,10 @@ def describe(subject: Subject, *, degree: int = 3) -> Record:
         return _describe_sketch(found)
     if isinstance(found, SimpleSketch):
         return _describe_simple(found, degree)
+    if isinstance(found, TreeSketch):
+        return _describe_tree(found)
+    if isinstance(found, SharedTable):
+        return {"kind": "table", **found.summary()}
     if isinstance(found, Index):
         return {"kind": "index", **found.summary()}
     summary = found.summary()
@@ -54,20 +62,27 @@ def plot(subject: Subject) -> Image.Image:
         return plots.plot_sketch(found)
     if isinstance(found, SimpleSketch):
         return plots.plot_simple(found)
+    if isinstance(found, TreeSketch):
+        return plots.plot_tree(found)
+    if isinstance(found, SharedTable):
+        raise InputError("a shared table has no picture: plot one of its sketches")
     if isinstance(found, Index):
         return plots.plot_shapes(found.common_shapes(SHAPES_CONSIDERED))
     return plots.plot_labels(found.labels, found.counts, found.portraits)
 
 
-def open_subject(subject: Subject) -> AnySketch | Index | Model:
-    if isinstance(subject, Index | Model):
+def open_subject(subject: Subject) -> AnySketch | Index | Model | SharedTable:
+    if isinstance(subject, Index | Model | SharedTable):
         return subject
     if isinstance(subject, str | os.PathLike | bytes | Source):
         source = as_source(subject)
         if source.data is None and is_index(source.name):
             return Index.open(source.name)
         with suppress(OSError), source.open() as file:  # Reading it as a sketch reports why it cannot be opened.
-            if "model" in npz.holds(file):
+            members = npz.holds(file)
+            if "table" in members and source.data is None:
+                return SharedTable(source.name)
+            if "model" in members:
                 file.seek(0)
                 return model_file.loads(file.read())
     found = read(subject)
@@ -109,14 +124,28 @@ def _describe_simple(sketch: SimpleSketch, degree: int) -> Record:
     }
 
 
+def _describe_tree(sketch: TreeSketch) -> Record:
+    tiles = Counter(tile.kind for tile in sketch.tiles())
+    return {
+        **_image_facts(sketch, "tree"),
+        **({"size": list(sketch.shape[::-1])} if sketch.is_volume else {}),
+        "tolerance": 0 if sketch.hard else sketch.tolerance,
+        "nodes": len(sketch.nodes),
+        "distinct_leaves": len(sketch.leaves),
+        "depth": sketch.depth,
+        "surfaces": len(sketch.surfaces),
+        "tiles": dict(sorted(tiles.items())),
+    }
+
+
 def _image_facts(sketch: AnySketch, method: str) -> Record:
     channels = CHANNELS[sketch.channels]
     facts: Record = {"kind": "sketch", "method": method, "size": list(sketch.size), "channels": channels}
-    if isinstance(sketch, Sketch) and sketch.dpi:
+    if isinstance(sketch, Sketch | TreeSketch) and sketch.dpi:
         facts["dpi"] = sketch.dpi
     return facts if sketch.labels is None else facts | {"labels": list(sketch.labels.values)}
 
 
-def _term(powers: tuple[int, int]) -> str:
+def _term(powers: tuple[int, ...]) -> str:
     factors = (name if power == 1 else f"{name}^{power}" for name, power in zip("uv", powers, strict=True) if power)
     return "*".join(factors) or "1"

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
+from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.api.cropping import clip
@@ -10,11 +12,12 @@ from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
 from lshsk.core.picture import Picture, check_size
 from lshsk.core.sketches import AnySketch, draw
+from lshsk.core.tree.model import TreeSketch
 from lshsk.errors import InputError
 from lshsk.files.writers.png import to_image
 from lshsk.files.writers.table import WRITERS, View
 
-Size = tuple[int, int] | int
+Size = tuple[int, ...] | int
 FORMATS = tuple(WRITERS)
 
 
@@ -46,15 +49,19 @@ class Exporter:
     def _view(self, sketch: Input) -> tuple[AnySketch, View]:
         found = read(sketch)
         box = None if self.region is None else clip(self.region, found.size)
-        sides = (box.width, box.height) if box else found.size
+        slices = found.shape[:-2] if isinstance(found, TreeSketch) else ()
+        sides = (*((box.width, box.height) if box else found.size), *slices)
         if self.size is None or isinstance(self.size, int):
             zoom = self.size / max(sides) if self.size else self.scale or 1
-            width, height = (max(1, side * zoom) for side in sides)
+            width, height, *depth = (max(1, side * zoom) for side in sides)
+        elif len(self.size) == len(sides):
+            width, height, *depth = map(float, self.size)
         else:
-            width, height = self.size
+            raise InputError("a volume's size is WxHxD, or one number" if slices else "an image's size has no depth")
         check_size(width, height)
-        view = View((round(width), round(height)), box)
-        if isinstance(found, Picture) or not self.sketcher.is_default:
+        view = View((round(width), round(height)), box, round(depth[0]) if depth else None)
+        needs_curves = isinstance(found, TreeSketch) and WRITERS[self.format].needs_curves
+        if isinstance(found, Picture) or needs_curves or not self.sketcher.is_default:
             return self.sketcher(found)[0], view
         return found, view
 
@@ -68,6 +75,18 @@ def render(
     """
     found, view = Exporter(scale=scale, size=size, region=region)._view(sketch)
     return to_image(draw(found, view.size, view.region))
+
+
+def render_array(
+    sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
+) -> NDArray[Any]:
+    """As `render`, but as an array. That of a tree sketch has the input's own type and values.
+
+    A volume's `size` is (width, height, depth), and its `region` is taken from every slice.
+    """
+    from lshsk.files.writers.npy import to_array
+
+    return to_array(*Exporter(scale=scale, size=size, region=region)._view(sketch))
 
 
 def render_svg(

@@ -13,6 +13,7 @@ from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch
 from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
+from lshsk.core.tree.model import TreeSketch
 from lshsk.files.atomic import write_file
 from lshsk.files.stored import sketch_file
 
@@ -109,6 +110,10 @@ def dumps(sketch: AnySketch) -> bytes:
         from lshsk.files.stored import simple_file
 
         return simple_file.dumps(sketch)
+    if isinstance(sketch, TreeSketch):
+        from lshsk.files.stored import tree_file
+
+        return tree_file.dumps(sketch)
     return sketch_file.dumps(sketch)
 
 

@@ -1,7 +1,8 @@
 """Whatever a caller has in hand (a path, bytes, an image, an array, a spec or a sketch) as pixels or as curves."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,9 @@ def read(image: Input) -> Picture | AnySketch:
     """The input as it is: pixels, or a stored sketch."""
     if isinstance(image, Picture | AnySketch):
         return image
-    if isinstance(image, bytes | Source):
-        return _read_source(as_source(image))
-    if isinstance(image, str | os.PathLike):
-        try:
+    if isinstance(image, str | os.PathLike | bytes | Source):
+        with named(image):
             return _read_source(as_source(image))
-        except LshskError as error:
-            raise type(error)(f"{image}: {error}") from error
-        except OSError as error:
-            raise InputError(f"{image}: {error.strerror}") from error
     if isinstance(image, Image.Image):
         return from_image(image)
     if isinstance(image, np.ndarray):
@@ -43,6 +38,19 @@ def read(image: Input) -> Picture | AnySketch:
 
         return draw_spec(image)
     raise InputError(f"a {type(image).__name__} is not a path, an image, an array, a shape spec or a sketch")
+
+
+@contextmanager
+def named(file: File) -> Iterator[None]:
+    """Errors start with the path. A Source is named by whoever runs its batch."""
+    try:
+        yield
+    except (LshskError, OSError) as error:
+        if isinstance(file, bytes | Source):
+            raise
+        if isinstance(error, OSError):
+            raise InputError(f"{file}: {error.strerror}") from error
+        raise type(error)(f"{file}: {error}") from error
 
 
 def as_source(file: File) -> Source:

@@ -49,7 +49,9 @@ Tolerance = Annotated[
     float | None,
     typer.Option(metavar="LEVELS", help="Largest error of any pixel, of 255; 0 is lossless. Default: adapts."),
 ]
-Degree = Annotated[int | None, typer.Option(metavar="N", help="Highest degree of the curves, 1 to 5. Default: 2.")]
+Degree = Annotated[
+    int | None, typer.Option(metavar="N", help="Highest degree of the curves, 1 to 5. Default: 2, or 4 in a tree.")
+]
 Dpi = Annotated[
     float | None,
     typer.Option(metavar="N", help="For a PDF (default 200), or an SVG with physical units."),
@@ -69,9 +71,12 @@ def gather(
     *,
     dpi: float | None,
     pages: str | None,
+    arrays: bool = False,
 ) -> Iterator[Source]:
     """Every input that the command line names, found as it is needed."""
-    sources = find_sources(named_paths(inputs, files_from, null), skip, sketches_only, dpi=dpi, pages=pages)
+    sources = find_sources(
+        named_paths(inputs, files_from, null), skip, sketches_only, dpi=dpi, pages=pages, arrays=arrays
+    )
     return _at_least_one(sources, inputs, "sketches" if sketches_only else "images")
 
 

@@ -82,7 +82,7 @@ class Outputs:
         if self.force or self.destination.file:
             self._kept.add(_identity(source.name))
 
-    def _name_for(self, source: Source) -> str:
+    def name_for(self, source: Source) -> str:
         page = f"-p{source.page}" if source.page and source.page > 1 else ""
         if self.destination.file:
             return page.join(os.path.splitext(self.destination.file))
@@ -98,7 +98,7 @@ class Outputs:
         return inside if self.destination.folder == os.curdir else os.path.join(self.destination.folder, inside)
 
     def _write(self, source: Source, data: bytes) -> str:
-        name = self._name_for(source)
+        name = self.name_for(source)
         if name == STANDARD_STREAM:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()

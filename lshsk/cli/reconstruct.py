@@ -41,7 +41,9 @@ def reconstruct(
     ] = None,
     output: Output = None,
     scale: Annotated[float | None, typer.Option(metavar="F", help="Enlarge by this factor.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="In pixels; one number is the longer side.")] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="In pixels, or WxHxD; one number is the longest side.")
+    ] = None,
     region: Region = None,
     kind: Format = None,
     tolerance: Tolerance = None,
@@ -54,7 +56,7 @@ def reconstruct(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rebuild sketches as PNG or SVG, at any size.
+    """Rebuild sketches as PNG, SVG or arrays, at any size.
 
     Example: lshsk reconstruct logo.npz -o big.png --scale 4
     """
@@ -69,11 +71,11 @@ def reconstruct(
     outputs.produce(partial(run_batch, work=work, jobs=jobs), as_json, ["bytes"])
 
 
-def _parse_size(text: str) -> tuple[int, int] | int:
-    match = re.fullmatch(r"(\d{1,12})(?:[xX](\d{1,12}))?", text)
-    if not match:
+def _parse_size(text: str) -> tuple[int, ...] | int:
+    if not re.fullmatch(r"\d{1,12}([xX]\d{1,12}){0,2}", text):
         raise InputError(f"--size takes pixels such as 1024x768 or 1024, not {text}")
-    return (int(match[1]), int(match[2])) if match[2] else int(match[1])
+    sides = tuple(map(int, text.lower().split("x")))
+    return sides if len(sides) > 1 else sides[0]
 
 
 def _choose_format(asked: str | None, file: str | None) -> str:

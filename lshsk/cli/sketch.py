@@ -1,5 +1,6 @@
 """`lshsk sketch`."""
 
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,16 @@ from typing import Annotated, Any
 
 import typer
 
-from lshsk import IMAGE_SUFFIXES, InputError, SimpleSketcher, Sketcher, Source, dumps, run_batch
+from lshsk import (
+    IMAGE_SUFFIXES,
+    InputError,
+    Outcome,
+    SimpleSketcher,
+    Sketcher,
+    Source,
+    dumps,
+    run_batch,
+)
 from lshsk.cli.options import (
     AsJson,
     Degree,
@@ -26,12 +36,14 @@ from lshsk.cli.options import (
 )
 from lshsk.cli.outputs import Destination, Outputs, Product
 
-AnySketcher = Sketcher | SimpleSketcher
+AnySketcher = Callable[[Source], tuple[Any, Any]]
+"""From an input to its sketch and a summary."""
 
 
 class Method(StrEnum):
     recursive = "recursive"
     simple = "simple"
+    tree = "tree"
 
 
 class Family(StrEnum):
@@ -49,7 +61,13 @@ def sketch(
     tolerance: Tolerance = None,
     degree: Degree = None,
     region: Region = None,
-    method: Annotated[Method, typer.Option(help="Curves in tiles, or one value a bucket.")] = Method.recursive,
+    method: Annotated[Method, typer.Option(help="Curves, one value a bucket, or a tree of tiles.")] = Method.recursive,
+    table: Annotated[
+        str | None, _option("TABLE.npz", "Tree method: keep the nodes in a table that sketches share.")
+    ] = None,
+    volume: Annotated[
+        bool, typer.Option("--volume", help="Tree method: a TIFF's pages are the slices of a volume.")
+    ] = False,
     lsh: Annotated[Family | None, _option(None, "Simple method: the hash family. Default: axis.")] = None,
     tables: Annotated[
         int | None, _option("N", f"Simple method: hash tables. Default: {SimpleSketcher.tables}.")
@@ -75,32 +93,50 @@ def sketch(
     """
     sketcher: AnySketcher
     tracing = _given(tolerance=tolerance, degree=degree)
+    if method is not Method.simple:
+        _only_with(Method.simple, lsh=lsh, tables=tables, bucket_width=bucket_width, samples=samples)
+    if method is not Method.tree:
+        _only_with(Method.tree, table=table, volume=volume or None)
+    if volume and pages is not None:
+        raise InputError("--volume takes every page, so it does not go with --pages")
     if method is Method.simple:
-        _refuse_with(method, **tracing)
+        _only_with(Method.recursive, **tracing)
         chosen = _given(lsh=lsh and lsh.value, tables=tables, bucket_width=bucket_width, samples=samples)
         sketcher = SimpleSketcher(seed=seed, region=region, **chosen)
+    elif method is Method.tree:
+        from lshsk import TreeSketcher
+
+        _only_with(Method.recursive, **tracing | {"tolerance": None, "degree": None})
+        sketcher = TreeSketcher(tolerance, degree, region, volume)
     else:
-        _refuse_with(method, lsh=lsh, tables=tables, bucket_width=bucket_width, samples=samples)
         sketcher = Sketcher(region=region, **tracing)
     destination = Destination.choose(output, inputs, files_from)
     if destination.file and destination.file.lower().endswith(IMAGE_SUFFIXES):
         raise InputError(f"a sketch is an .npz file; for {destination.file}, use lshsk reconstruct")
-    sources = gather(
-        inputs, files_from, null, skip=[destination.folder] if destination.folder else [], dpi=dpi, pages=pages
-    )
-    work = partial(_make, sketcher, Path.cwd() if scheduler else None)
-    run = partial(run_batch, work=work, jobs=jobs, scheduler=scheduler)
-    Outputs(sources, destination, ".npz", force).produce(run, as_json, ["bytes", "curves", "mean_error", "max_error"])
+    skip = [destination.folder] if destination.folder else []
+    sources = gather(inputs, files_from, null, skip, dpi=dpi, pages=pages, arrays=method is Method.tree)
+    if volume:
+        sources = (source._replace(page=None, page_count=0) for source in sources if source.page in (None, 1))
+    outputs = Outputs(sources, destination, ".npz", force)
+
+    def run(sources: Iterator[Source]) -> Iterator[Outcome[Source, Product]]:
+        made = run_batch(sources, partial(_make, sketcher, Path.cwd() if scheduler else None), jobs, scheduler)
+        if table is None:
+            return made
+        from lshsk.cli.tables import through_table
+
+        return through_table(table, outputs.name_for, made)
+
+    outputs.produce(run, as_json, ["bytes", "curves", "mean_error", "max_error"])
 
 
 def _given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _refuse_with(method: Method, **options: object) -> None:
+def _only_with(method: Method, **options: object) -> None:
     for name in _given(**options):
-        other = Method.simple if method is Method.recursive else Method.recursive
-        raise InputError(f"--{name.replace('_', '-')} goes with --method {other}")
+        raise InputError(f"--{name.replace('_', '-')} goes with --method {method}")
 
 
 def _make(sketcher: AnySketcher, folder: Path | None, source: Source) -> Product:

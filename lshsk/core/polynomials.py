@@ -1,19 +1,26 @@
-"""Polynomials in two variables, always as coefficients on 1, u, v, u², uv, v², u³, ..."""
+"""Polynomials, always as coefficients on 1, u, v, u², uv, v², u³, ... and likewise in more variables than two."""
 
 import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-def exponents(degree: int) -> list[tuple[int, int]]:
-    """The powers of u and v in each term."""
-    return [(total - power, power) for total in range(degree + 1) for power in range(total + 1)]
+@cache
+def exponents(degree: int, variables: int = 2) -> tuple[tuple[int, ...], ...]:
+    """The power of each variable in each term."""
+    every = product(range(degree, -1, -1), repeat=variables)
+    return tuple(sorted((powers for powers in every if sum(powers) <= degree), key=sum))
 
 
-def degree_of(terms: int) -> int:
+@cache
+def degree_of(terms: int, variables: int = 2) -> int:
     """The degree of a polynomial with this many coefficients."""
-    return (math.isqrt(8 * terms + 1) - 3) // 2
+    return next(degree for degree in range(terms) if math.comb(degree + variables, variables) >= terms)
 
 
 def monomials(u: ArrayLike, v: ArrayLike, degree: int) -> NDArray[np.float64]:
@@ -22,9 +29,30 @@ def monomials(u: ArrayLike, v: ArrayLike, degree: int) -> NDArray[np.float64]:
     return np.stack([across**i * down**j for i, j in exponents(degree)], axis=-1)
 
 
-def evaluate(coefficients: NDArray[np.float64], u: ArrayLike, v: ArrayLike) -> NDArray[np.float64]:
-    """The polynomial at the points (u, v). `coefficients` is (terms,), or (terms, channels)."""
-    return monomials(u, v, degree_of(len(coefficients))) @ coefficients
+def evaluate(coefficients: Sequence[float] | NDArray[Any], *variables: Any) -> Any:
+    """The polynomial at points whose coordinates broadcast against each other.
+
+    Horner's rule is quick on an open grid, and unlike a matrix product it rounds alike on every processor.
+    """
+    degree = degree_of(len(coefficients), len(variables))
+    return _horner(_nested_terms(degree, len(variables), ()), coefficients, variables)
+
+
+def _horner(terms: Any, coefficients: Any, variables: Sequence[Any]) -> Any:
+    if not variables:
+        return coefficients[terms]
+    total = _horner(terms[0], coefficients, variables[:-1])
+    for lower in terms[1:]:
+        total = total * variables[-1] + _horner(lower, coefficients, variables[:-1])
+    return total
+
+
+@cache
+def _nested_terms(degree: int, variables: int, last: tuple[int, ...]) -> Any:
+    """The numbers of the terms whose powers end in `last`, nested by falling power of each variable before those."""
+    if len(last) == variables:
+        return exponents(degree, variables).index(last)
+    return [_nested_terms(degree, variables, (power, *last)) for power in range(degree - sum(last), -1, -1)]
 
 
 def pixel_centers(count: int, start: float = -1.0, stop: float = 1.0) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from lshsk.errors import InputError, LshskError
-from lshsk.files.kinds import HEAD_BYTES, INDEX_MARKER, STORED, Reader, by_name, is_index, sniff
+from lshsk.files.kinds import ARRAY, HEAD_BYTES, INDEX_MARKER, STORED, Reader, by_name, is_index, sniff
 from lshsk.files.pages import Pages, page_ranges
 from lshsk.files.source import STANDARD_STREAM, Source
 
@@ -27,26 +27,28 @@ def find_sources(
     *,
     dpi: float | None = None,
     pages: Pages | None = None,
+    arrays: bool = False,
 ) -> Iterator[Source]:
     """Each file, or each of its `pages`. One that cannot be read is yielded all the same, and fails in its turn.
 
     Folder searches pass over whatever is in `skip`, indexes, files of other kinds, and sketches that lie beside their
-    images. With `sketches_only` they find every sketch and nothing else.
+    images. With `sketches_only` they find every sketch and nothing else. They take `.npy` files, which hold
+    all sorts of things, only with `arrays`.
     """
     if dpi is not None and not MIN_DPI <= dpi <= MAX_DPI:
         raise InputError(f"the dpi must lie from {MIN_DPI} to {MAX_DPI:,}, not {dpi:g}")
     wanted, skipped = page_ranges(pages), [os.fspath(path) for path in skip]
-    files = (file for path in paths for file in _files(os.fspath(path), skipped, sketches_only))
+    files = (file for path in paths for file in _files(os.fspath(path), skipped, sketches_only, arrays))
     return (source for file in files for source in _pages(file, dpi, wanted))
 
 
-def _files(name: str, skip: list[str], sketches_only: bool) -> Iterable[Source]:
+def _files(name: str, skip: list[str], sketches_only: bool, arrays: bool) -> Iterable[Source]:
     if name == STANDARD_STREAM:
         return [Source(name, data=sys.stdin.buffer.read())]
     if os.path.exists(name) and Path(name).is_fifo():
         return [Source(name, data=Path(name).read_bytes())]
     if os.path.isdir(name) and not is_index(name):
-        return (Source(found, folder=name) for found in _FolderSearch(name, skip, sketches_only).walk(name))
+        return (Source(found, folder=name) for found in _FolderSearch(name, skip, sketches_only, arrays).walk(name))
     return [Source(name)]
 
 
@@ -93,11 +95,11 @@ def _pages(source: Source, dpi: float | None, wanted: list[range]) -> list[Sourc
 class _FolderSearch:
     """Each folder is walked once, under its own name if it lies within the root, however many links lead to it."""
 
-    def __init__(self, root: str, skip: list[str], sketches_only: bool) -> None:
+    def __init__(self, root: str, skip: list[str], sketches_only: bool, arrays: bool) -> None:
         self.root, self.real_root = root, Path(os.path.realpath(root))
         self.skip = skip
         self.skipped_names = {Path(path).name for path in skip}
-        self.sketches_only = sketches_only
+        self.sketches_only, self.arrays = sketches_only, arrays
         self.walked: set[Identity | None] = set()
 
     def walk(self, folder: str) -> Iterator[str]:
@@ -131,7 +133,7 @@ class _FolderSearch:
     def _wanted(self, folder: str, listed: dict[str, bool]) -> list[str]:
         # macOS keeps the metadata of a.png in ._a.png on foreign disks and in archives.
         files = [name for name, is_folder in listed.items() if not is_folder and not name.startswith("._")]
-        kinds = {name: reader for name in files if (reader := by_name(name))}
+        kinds = {name: reader for name in files if (reader := by_name(name)) and (self.arrays or reader is not ARRAY)}
         archives = [name for name in kinds if kinds[name] is STORED]
         others = [] if self.sketches_only else [name for name in kinds if kinds[name] is not STORED]
         images = [name for name in others if _is_ours(kinds[name], folder, name)]

@@ -34,6 +34,7 @@ class Reader(NamedTuple):
 
 STORED = Reader("stored.sketch_file", rb"PK\x03\x04", "npz", shares_suffix=True)
 SPEC = Reader("spec.parsing", BLANKS + rb"[{[]", "json", shares_suffix=True)
+ARRAY = Reader("readers.npy", rb"\x93NUMPY", "npy", shares_suffix=True)
 RASTER = Reader(
     "readers.raster",
     b"",
@@ -42,6 +43,7 @@ RASTER = Reader(
 )
 READERS = (
     STORED,
+    ARRAY,
     Reader("readers.png", rb"\x89PNG\r\n\x1a\n", "png apng"),
     Reader("readers.svg", BLANKS + rb"<|\x1f\x8b", "svg svgz", is_drawn=True),
     Reader("readers.pdf", rb"[\xef\xbb\xbf\s!-~]*?%PDF-", "pdf", is_paged=True, is_drawn=True),

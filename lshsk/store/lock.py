@@ -13,16 +13,16 @@ WAIT_SECONDS = 0.2
 
 
 @contextmanager
-def lock_on(folder: Path) -> Iterator[Callable[[], bool]]:
+def lock_on(folder: Path, name: str = LOCK_FILE, what: str = "the index") -> Iterator[Callable[[], bool]]:
     """Gives a function that tries for the lock for a moment. Once taken, it is held until the block ends."""
     with suppress(FileExistsError):  # To open and close a file that this process has locked would unlock it.
-        (folder / LOCK_FILE).touch(exist_ok=False)
+        (folder / name).touch(exist_ok=False)
     try:
-        with closing(sqlite3.connect(folder / LOCK_FILE, timeout=WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(folder / name, timeout=WAIT_SECONDS, isolation_level=None)) as database:
             yield lambda: _try_to_lock(database)
     except sqlite3.Error as error:
         cause = "it is read-only" if error.sqlite_errorcode == sqlite3.SQLITE_READONLY else error
-        raise InputError(f"{folder}: cannot write to the index: {LOCK_FILE}: {cause}") from error
+        raise InputError(f"{folder}: cannot write to {what}: {name}: {cause}") from error
 
 
 def _try_to_lock(database: sqlite3.Connection) -> bool:

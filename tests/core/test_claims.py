@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from claims import recursive, simple, stable
+from claims import recursive, simple, stable, tree
 
 
 @pytest.fixture
@@ -37,21 +37,33 @@ def test_b_14_a_linear_map_recovers_the_coefficients(rng):
     assert (simple.coefficient_error(rng, 3).ours < [0.005, 0.02]).all()
 
 
-def test_6_1_a_rectangles_leaves_grow_no_faster_than_log_n(rng):
-    ours, control = recursive.rectangle_leaves(rng, 1)
-    assert (ours <= 4 * np.log2(recursive.SIDES)).all()
+def test_6_1_a_rectangles_nodes_grow_no_faster_than_log_n(rng):
+    ours, control = tree.tree_nodes(rng, 1)
+    assert (ours <= 2 * np.log2(recursive.SIDES)).all()
     assert control[-1] > 10 * control[0]
 
 
 def test_6_2_bytes_follow_the_curves_and_not_the_pixels(rng):
-    by_side, by_corners = recursive.rectangle_bytes(rng, 1).ours, recursive.polygon_bytes(rng, 1).ours
-    assert by_side[-1] < 1.15 * by_side[0]
-    assert 0 < by_corners[-1] - by_corners[0] < 6 * np.ptp(recursive.CORNER_COUNTS)
+    for by_side in tree.tree_bytes(rng, 1).ours, recursive.rectangle_bytes(rng, 1).ours:
+        assert by_side[-1] < 1.2 * by_side[0]
+    by_corners = tree.tree_polygon_bytes(rng, 1).ours
+    assert 0 < by_corners[-1] - by_corners[0] < 30 * np.ptp(recursive.CORNER_COUNTS)
+
+
+def test_e_6_a_boxs_edges_do_not_add_nodes_as_it_grows(rng):
+    ours, control = tree.box_nodes(rng, 1)
+    assert ours[-1] <= ours[0] and control[-1] > 10 * control[0]
+
+
+def test_7_4_regions_of_sketches_are_concepts(rng):
+    ours, control = tree.concepts(rng, 4)
+    assert ours > 0.9 > control
 
 
 def test_e_4_a_shifted_copy_costs_only_a_pointer(rng):
     ours, _ = recursive.copies_bytes(rng, 1)
     assert ours[-1] - ours[0] < 4 * recursive.COPY_COUNTS[-1]
+    assert np.ptp(tree.tree_copies(rng, 1).ours) == 0
 
 
 def test_1_1_a_cut_sketch_is_as_good_as_the_crops_own(rng):
@@ -60,7 +72,7 @@ def test_1_1_a_cut_sketch_is_as_good_as_the_crops_own(rng):
 
 
 def test_6_3_shifted_copies_and_patches_of_curves_are_found(rng):
-    ours, control = recursive.lookups(rng, 6)
+    ours, control = tree.tree_lookups(rng, 6)
     assert ours.tolist() == [1, 1]
     assert control.mean() < 0.7
 

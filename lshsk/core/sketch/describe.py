@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from lshsk.core.sketch.placing import on_frame
 
 Record = dict[str, Any]
 STEPS = np.linspace(-1, 1, 257)
+ENDS_AND_MIDDLE = np.array([-1.0, 0, 1])
 
 
 def describe_curves(sketch: Sketch) -> Iterator[Record]:
@@ -30,7 +32,8 @@ def describe_curves(sketch: Sketch) -> Iterator[Record]:
             paints = {"stroke_width": round(float(widths[number - len(borders)]), 2), "inside": right, "outside": left}
         elif whole:
             paints = {"inside": right, "outside": left} if whole[1] else {"inside": left, "outside": right}
-        pieces = (_piece(path[index : index + 1], tolerance) for index in range(len(path)))
+        courses = points_at(path, ENDS_AND_MIDDLE).tolist()
+        pieces = map(_piece, courses, path["kind"].tolist(), path["params"].tolist(), repeat(tolerance))
         for shape in [_ellipse(whole[0], tolerance)] if whole else pieces:
             yield shape | {"path": number} | paints
 
@@ -58,9 +61,8 @@ def curve_in_words(curve: Record) -> str:
     return " ".join(wording.format(*np.atleast_1d(curve[key])) for key, wording in wordings.items() if key in curve)
 
 
-def _piece(curve: CurveArray, tolerance: float) -> Record:
-    start, middle, end = points_at(curve, [-1, 0, 1])[0].tolist()
-    kind, shape = curve["kind"][0], curve["params"][0].tolist()
+def _piece(points: list[complex], kind: int, shape: list[float], tolerance: float) -> Record:
+    start, middle, end = points
     if kind == Kind.LINE or start == end or not any(shape if kind == Kind.POLYNOMIAL else shape[:1]):
         return {"type": "line", "from": _xy(start), "to": _xy(end), "length": round(abs(end - start), 2)}
     course = {"from": _xy(start), "through": _xy(middle), "to": _xy(end)}

@@ -52,7 +52,7 @@ def count_pages(source: Source) -> int:
 def read(file: IO[bytes], source: Source) -> Picture:
     offsets = _page_offsets(source.edition())
     offset = offsets[source.page_among(len(offsets)) - 1]
-    with in_our_words(), _hearing(), _open(file) as tiff:
+    with in_our_words(), hearing(), _open(file) as tiff:
         if offset == CUT_OFF:
             raise ValueError("the page is missing")
         tiff.filehandle.seek(offset)
@@ -76,7 +76,7 @@ def _page_offsets(edition: Edition) -> list[int]:
     content = edition.content
     source = Source(content) if isinstance(content, str) else Source("", data=content)
     offsets: dict[int, bool] = {}
-    with source.open() as file, in_our_words(), _hearing() as complaints, _open(file) as tiff:
+    with source.open() as file, in_our_words(), hearing() as complaints, _open(file) as tiff:
         try:
             for page in tiff.pages:
                 if page.offset in offsets:
@@ -205,7 +205,7 @@ def _with_square_pixels(picture: Picture, aspect: float) -> Picture:
 
 
 @contextmanager
-def _hearing() -> Iterator[list[str]]:
+def hearing() -> Iterator[list[str]]:
     """What tifffile logs about our file comes here, and not to standard error. Its other users are heard as before."""
     complaints: list[str] = []
     token = _complaints.set(complaints)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from cython import address, cclass, cfunc, declare, final, nogil
 from cython.cimports.libc.string import memcpy
-from cython.cimports.lshsk.core.types import Bytes, ConstBytePtr, Flag, Index, Long, Longs, Shorts2D, Void, Word
+from cython.cimports.lshsk.core.types import ConstBytePtr, Flag, Index, Long, Longs, Void, Word
 from numpy.typing import NDArray
 
 from lshsk.errors import DamagedError
@@ -18,6 +18,7 @@ from lshsk.errors import DamagedError
 MODELS = 32
 LONGEST = declare(Index, 46)
 """Bits in a number."""
+MAX_NUMBER_BYTES = declare(Index, 128)
 TOP_BITS = declare(Index, 128)
 SIGN = declare(Index, 255)
 # No question costs less than 0.01 bit, so a byte holds at most this many numbers.
@@ -28,14 +29,6 @@ MAX_PER_BYTE = 800
 @cclass
 class RangeCoder:
     """Reads `data` if it is given, and writes otherwise."""
-
-    reading: Flag
-    data: Bytes
-    position: Index
-    low: Word
-    width: Word
-    odds: Shorts2D
-    counts: Shorts2D
 
     def __init__(self, data: Any = None) -> None:
         self.reading = data is not None
@@ -51,10 +44,13 @@ class RangeCoder:
         start: ConstBytePtr = column
         number: Long = 0
         for i in range(len(column) // 8):
-            if self.position + 128 > self.data.shape[0]:
-                self.data = np.concatenate([self.data, np.zeros_like(self.data)])
+            if self.position + MAX_NUMBER_BYTES > self.data.shape[0]:
+                self.grow()
             memcpy(address(number), start + 8 * i, 8)
             self.code_number(model, number, signed)
+
+    def grow(self) -> None:
+        self.data = np.concatenate([self.data, np.zeros_like(self.data)])
 
     def read(self, model: Index, count: Index, signed: Flag = False) -> NDArray[np.int64]:
         if not 0 <= count <= MAX_PER_BYTE * (self.data.shape[0] - self.position + 8):
@@ -76,7 +72,7 @@ class RangeCoder:
 
     @cfunc
     @nogil
-    def code_number(self, model: Index, number: Long, signed: Flag) -> Long:
+    def code_number(self, model: Index, number: Long, is_signed: Flag) -> Long:
         size: Word = -number if number < 0 else number
         if not self.code_bit(model, 0, size != 0):
             return 0
@@ -96,7 +92,7 @@ class RangeCoder:
             value = 2 * value + (
                 self.code_bit(model, TOP_BITS + 8 * length + value, bit) if is_learned else self.split(2**15, bit)
             )
-        return -value if signed and self.code_bit(model, SIGN, number < 0) else value
+        return -value if is_signed and self.code_bit(model, SIGN, number < 0) else value
 
     @cfunc
     @nogil

@@ -1,19 +1,20 @@
-"""Sketches of either method as `.npz` files. A member's name gives the kind and the format's version."""
+"""Sketches of every method as `.npz` files. A member's name gives the kind and the format's version."""
 
 import re
+from functools import partial
 from typing import IO
 
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch
 from lshsk.errors import DamagedError, InputError, VersionError
-from lshsk.files.source import Source
+from lshsk.files.source import STANDARD_STREAM, Source
 from lshsk.files.stored import npz
 from lshsk.files.stored.sketch_columns import MEMBERS
 from lshsk.files.stored.sketch_writer import to_arrays
 
 MAX_DEFLATION = 4
 """The curves' code is compressed already, so a zip that shrinks it further holds something else."""
-METHODS = ("sketch", "simple")
+METHODS = ("sketch", "simple", "tree")
 
 
 def dumps(sketch: Sketch) -> bytes:
@@ -27,10 +28,11 @@ def is_ours(file: IO[bytes]) -> bool:
 
 
 def read(file: IO[bytes], source: Source) -> AnySketch:
-    return loads(file.read())
+    return loads(file.read(), source.name if source.data is None else STANDARD_STREAM)
 
 
-def loads(data: bytes) -> AnySketch:
+def loads(data: bytes, path: str = STANDARD_STREAM) -> AnySketch:
+    """A shared table is looked for from the folder of `path`."""
     from lshsk.files.stored import simple_file, sketch_reader
 
     arrays = npz.unpack(data)
@@ -40,6 +42,12 @@ def loads(data: bytes) -> AnySketch:
         return sketch_reader.from_arrays(arrays)
     if any(name.startswith("simple") for name in arrays):
         return simple_file.from_arrays(arrays)
+    if any(re.fullmatch(r"tree\d+", name) for name in arrays):
+        from lshsk.files.stored import table_file, tree_file
+
+        return tree_file.from_arrays(arrays, partial(table_file.look_up, path))
+    if any(re.fullmatch(r"table\d+", name) for name in arrays):
+        raise InputError("this is a shared table, not a sketch: name the sketches that point into it")
     if any(re.fullmatch(r"sketch\d+", name) for name in arrays):
         raise VersionError("the sketch was written by a newer lshsk: upgrade to open it")
     is_model = any(name.startswith("model") for name in arrays)

@@ -1,30 +1,32 @@
 """Pictures that show what a sketch, an index or a model holds."""
 
-import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import accumulate, combinations
+from typing import NamedTuple
 
 import numpy as np
-import resvg_py
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, ends, extent, starts
-from lshsk.core.geometry.paths import split_paths
+from lshsk.core.geometry.curves import CURVE, CurveArray, Kind, extent, starts
 from lshsk.core.picture import Box, Picture
 from lshsk.core.simple.render import render_simple
 from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import LeafKind, leaves
 from lshsk.core.sketch.render import render
+from lshsk.core.tree.boxes import Extent
+from lshsk.core.tree.model import TreeSketch
+from lshsk.core.tree.render import as_picture, sample_codes
+from lshsk.files.writers.ink import draw_curves, draw_dots
 from lshsk.files.writers.png import to_image
-from lshsk.files.writers.svg_paths import path_data
 
 SIDES = 1024, 4096
 """A sketch is plotted at its own size, but with its longer side within these."""
-CELL, GAP, CAPTION = 160, 16, 40
+SLICE_SIDE = 640
+CELL, GAP, CAPTION, MARGIN = 160, 16, 40, 11
 COLUMNS = 6
 TABLES_SHOWN, SHAPES_SHOWN, LABELS_SHOWN = 5, 24, 400
 SPECK = 4
@@ -35,13 +37,18 @@ CURVE_STYLES = {
     Kind.CONIC: ("conic", "#0a8a4a"),
     Kind.POLYNOMIAL: ("polynomial", "#9130c9"),
 }
-TILE_STYLES = {
-    LeafKind.FLAT: ("flat tile", "#ffffff"),
-    LeafKind.EDGE: ("edge tile", "#ffe9a8"),
-    LeafKind.CORNER: ("corner tile", "#ffb27a"),
-    LeafKind.STROKE: ("stroke tile", "#a8dcff"),
-    LeafKind.JUNCTION: ("junction tile", "#ff9ad5"),
+TILE_COLORS = {
+    "edge": "#ffe9a8",
+    "corner": "#ffb27a",
+    "stroke": "#a8dcff",
+    "junction": "#ff9ad5",
+    "shade": "#b5e8b0",
+    "block": "#c3b1ff",
 }
+TILE_OUTLINE = (138, 147, 160, 150)
+TINT = 80
+PALENESS = 0.3
+"""The opacity of a tile's color, of 255, and of the image under the tiles."""
 
 
 class Cell(NamedTuple):
@@ -53,18 +60,36 @@ class Cell(NamedTuple):
 
 
 def plot_sketch(sketch: Sketch, side: int | None = None) -> Image.Image:
-    """The leaves of the tile tree and the curves, over a pale copy of the image, as in the paper's Figure 3."""
-    zoom = (side or min(max(*sketch.size, SIDES[0]), SIDES[1])) / max(sketch.size)
-    size = _scaled(sketch.size, zoom)
-    pale = Image.blend(_on_white(render(sketch, size)), Image.new("RGB", size, "white"), 0.7)
-    curves, tiles = sketch.outline(), leaves(sketch)
-    marks = _tiles(tiles, zoom) + "".join(
-        _strokes(curves[curves["kind"] == kind], color, zoom) for kind, (_, color) in CURVE_STYLES.items()
-    )
-    overlay = _rasterize(marks + _ends(curves, zoom), Box(0, 0, *sketch.size), size)
-    pale.paste(overlay, mask=overlay)
-    used = [style for kind, style in CURVE_STYLES.items() if kind in curves["kind"]]
-    return _with_legend(pale, used + [style for kind, style in TILE_STYLES.items() if kind and kind in tiles["kind"]])
+    """The curves, and the tiles that they would need, over a pale copy of the image."""
+    zoom = _zoom(sketch.size, side)
+    image, curves, tiles = _pale(render(sketch, _scaled(sketch.size, zoom))), sketch.outline(), leaves(sketch)
+    names = [kind.name.lower() for kind in LeafKind]
+    squares = tiles[["x", "y", "size", "kind"]].tolist()
+    used = _draw_tiles(image, (((x, y, x + size, y + size), names[kind]) for x, y, size, kind in squares), zoom)
+    for kind, (_, color) in CURVE_STYLES.items():
+        draw_curves(image, curves[curves["kind"] == kind], color, zoom)
+    draw_dots(image, starts(curves) * zoom, INK)
+    return _with_legend(image, [style for kind, style in CURVE_STYLES.items() if kind in curves["kind"]] + used)
+
+
+def plot_tree(sketch: TreeSketch, side: int | None = None) -> Image.Image:
+    """Its own tiles, as in the paper's Figure 3. A volume shows the middle slice across each axis."""
+    dimensions, zoom = len(sketch.shape), _zoom(sketch.shape, side or SLICE_SIDE * sketch.is_volume)
+    panels = []
+    used: dict[str, str] = {}
+    for down, across in combinations(range(dimensions), 2):
+        spans = [(0, n) if axis in (down, across) else (n // 2, n // 2 + 1) for axis, n in enumerate(sketch.shape)]
+        shape = [max(1, round(n * zoom)) if axis in (down, across) else 1 for axis, n in enumerate(sketch.shape)]
+        codes = sample_codes(sketch, tuple(shape), spans).reshape(shape[down], shape[across], -1)
+        panels.append(_pale(as_picture(sketch, codes)))
+        tiles = ((*tile.extent, tile.kind) for tile in sketch.tiles(Extent(*zip(*spans, strict=True))))
+        boxes = (((start[across], start[down], stop[across], stop[down]), kind) for start, stop, kind in tiles)
+        used.update(_draw_tiles(panels[-1], boxes, zoom))
+    lefts = list(accumulate((panel.width + GAP for panel in panels), initial=0))
+    page = Image.new("RGB", (lefts[-1] - GAP, max(panel.height for panel in panels)), "white")
+    for panel, left in zip(panels, lefts, strict=False):
+        page.paste(panel, (left, 0))
+    return _with_legend(page, list(used.items()))
 
 
 def plot_simple(sketch: SimpleSketch) -> Image.Image:
@@ -121,8 +146,9 @@ def _thumbnail(content: Picture | CurveArray) -> Image.Image:
     if isinstance(content, Picture):
         return _on_white(content).resize(_scaled(content.size, CELL / max(content.size)), Image.Resampling.BILINEAR)
     x, y, side, _ = _square_around(content)
-    view = Box(x - 0.08 * side, y - 0.08 * side, 1.16 * side, 1.16 * side)
-    return _rasterize(_strokes(content, INK, CELL / view.width), view, (CELL, CELL), "white")
+    image, zoom = Image.new("RGB", (CELL, CELL), "white"), (CELL - 2 * MARGIN) / side
+    draw_curves(image, content, INK, zoom, complex(x - MARGIN / zoom, y - MARGIN / zoom))
+    return image
 
 
 def _square_around(curves: CurveArray) -> Box:
@@ -135,27 +161,22 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _tiles(tiles: NDArray[Any], zoom: float) -> str:
-    markup = ""
-    for kind, (_, color) in TILE_STYLES.items():
-        squares = tiles[tiles["kind"] == kind][["x", "y", "size"]].tolist()
-        data = "".join(f"M{x} {y}h{size}v{size}h-{size}z" for x, y, size in squares)
-        fill = "none" if kind == LeafKind.FLAT else color
-        markup += f'<path d="{data}" fill="{fill}" fill-opacity=".3" stroke="{FAINT_INK}" stroke-width="{0.8 / zoom}"/>'
-    return markup
+def _zoom(sides: Sequence[int], side: int | None) -> float:
+    return (side or min(max(*sides, SIDES[0]), SIDES[1])) / max(sides)
 
 
-def _strokes(curves: CurveArray, color: str, zoom: float) -> str:
-    is_break = starts(curves) != np.roll(ends(curves), 1)
-    runs = curves.copy()
-    runs["path"] = is_break.cumsum()
-    data = path_data(split_paths(runs))
-    return f'<path d="{data}" fill="none" stroke="{color}" stroke-width="{2 / zoom}" stroke-linejoin="round"/>'
+def _pale(picture: Picture) -> Image.Image:
+    return _on_white(picture).point([round(255 - PALENESS * (255 - level)) for level in range(256)] * 3)
 
 
-def _ends(curves: CurveArray, zoom: float) -> str:
-    dots = "".join(f"M{x:.2f} {y:.2f}z" for x, y in curves[["x0", "y0"]].tolist())
-    return f'<path d="{dots}" stroke="{INK}" stroke-width="{4.5 / zoom}" stroke-linecap="round"/>'
+def _draw_tiles(image: Image.Image, tiles: Iterable[tuple[Sequence[int], str]], zoom: float) -> list[tuple[str, str]]:
+    """Each is its left, top, right and bottom, and its kind. Returns the legend."""
+    pen, seen = ImageDraw.Draw(image, "RGBA"), set()
+    tints = {kind: (*ImageColor.getrgb(color), TINT) for kind, color in TILE_COLORS.items()}
+    for sides, kind in tiles:
+        pen.rectangle([round(at * zoom) for at in sides], tints.get(kind), TILE_OUTLINE)
+        seen.add(kind)
+    return [(f"{kind} tile", color) for kind, color in TILE_COLORS.items() if kind in seen]
 
 
 def _with_legend(image: Image.Image, styles: list[tuple[str, str]]) -> Image.Image:
@@ -171,17 +192,11 @@ def _with_legend(image: Image.Image, styles: list[tuple[str, str]]) -> Image.Ima
     return page
 
 
-def _rasterize(markup: str, view: Box, size: tuple[int, int], background: str | None = None) -> Image.Image:
-    document = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}"'
-        f' viewBox="{" ".join(map(str, view))}" preserveAspectRatio="none">{markup}</svg>'
-    )
-    png = resvg_py.svg_to_bytes(svg_string=document, background=background, skip_system_fonts=True)
-    return Image.open(io.BytesIO(png)).convert("RGBA")
-
-
 def _on_white(picture: Picture) -> Image.Image:
-    image = to_image(Picture(picture.pixels)).convert("RGBA")
+    image = to_image(Picture(picture.pixels))
+    if picture.channels % 2:
+        return image.convert("RGB")
+    image = image.convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 

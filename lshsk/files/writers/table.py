@@ -14,6 +14,8 @@ class View(NamedTuple):
 
     size: tuple[int, int]
     region: Box | None = None
+    depth: int | None = None
+    """The slices of a volume."""
 
 
 class Writer(NamedTuple):
@@ -28,4 +30,4 @@ class Writer(NamedTuple):
         return bytes(import_module(f"lshsk.files.writers.{self.name}").write(sketch, view))
 
 
-WRITERS = {writer.name: writer for writer in (Writer("png"), Writer("svg", needs_curves=True))}
+WRITERS = {writer.name: writer for writer in (Writer("png"), Writer("svg", needs_curves=True), Writer("npy"))}

@@ -1,0 +1,134 @@
+"""The paper's LSH-DAG, of images and of volumes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.api.cropping import crop, whole_pixels
+from lshsk.api.sketching import Sketcher, Summary
+from lshsk.api.sources import Input, as_picture, as_source, named, read
+from lshsk.core.picture import Picture, bands, premultiply
+from lshsk.core.tree.model import TreeSketch
+from lshsk.core.tree.render import own_codes, render_tree
+from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_array, sketch_picture
+from lshsk.errors import InputError
+from lshsk.files.kinds import ARRAY, HEAD_BYTES, sniff
+from lshsk.files.readers.npy import MAX_CHANNELS, check_array, read_array
+from lshsk.files.readers.pixels import decode_array
+from lshsk.files.source import Source
+
+
+@dataclass(frozen=True)
+class TreeSketcher:
+    """As `Sketcher`, for `tree_sketch`."""
+
+    tolerance: float | None = None
+    degree: int | None = None
+    region: Sequence[float] | None = None
+    volume: bool = False
+
+    def __post_init__(self) -> None:
+        Sketcher(tolerance=self.tolerance, degree=self.degree)
+
+    def __call__(self, image: Input) -> tuple[TreeSketch, Summary]:
+        made, original = self.sketch(image)
+        errors = (None, None) if original is None else (0, 0) if made.hard else _errors(made, original)
+        return made, Summary(len(made.surfaces), len(made.leaves), *errors)
+
+    def sketch(self, image: Input) -> tuple[TreeSketch, NDArray[Any] | None]:
+        """With the array that it was fitted to, if any."""
+        found = self._read(image)
+        if isinstance(found, TreeSketch):
+            x, y, width, height = map(int, whole_pixels(self.region or (0, 0, *found.size), found.size))
+            slices = found.shape[:-2]
+            part = found.part((*(0 for _ in slices), y, x), (*slices, y + height, x + width))
+            if self.tolerance is None and self.degree is None:
+                return part, None
+            is_picture = not slices and (part.values is None or part.values.dtype == np.uint8)
+            anew = TreeSketcher(self.tolerance, self.degree, volume=bool(slices))
+            return anew.sketch(as_picture(part) if is_picture else render_tree(part))
+        tolerance, degree = None if self.tolerance is None else int(self.tolerance), self.degree or DEFAULT_DEGREE
+        if not isinstance(found, np.ndarray):
+            picture = self._cropped(as_picture(found))
+            return sketch_picture(picture, tolerance, degree), picture.pixels
+        if self._is_picture(found):
+            picture = self._cropped(Picture(np.atleast_3d(found)))
+            return sketch_picture(picture, tolerance or 0, degree), picture.pixels
+        if self.region is not None:
+            x, y, width, height = map(int, whole_pixels(self.region, (found.shape[-1], found.shape[-2])))
+            found = found[..., y : y + height, x : x + width]
+        return sketch_array(found, tolerance, degree), found
+
+    def _read(self, image: Input) -> Any:
+        """An array, unlike other inputs, is kept in its own values."""
+        found: Any = image
+        if isinstance(image, str | os.PathLike | bytes | Source):
+            with named(image):
+                found = self._read_array(as_source(image))
+        if not isinstance(found, np.ndarray):
+            found = read(image)
+            if self.volume and not (isinstance(found, TreeSketch) and found.is_volume):
+                raise InputError("a volume is a 3-D .npy array or a TIFF stack")
+            return found
+        check_array(found.shape, found.dtype)
+        if not self.volume and found.dtype.kind == "f" and found.shape[2:] in ((3,), (4,)) and (found % 1).any():
+            return read(found)  # Colors, as plotting libraries hold them.
+        if self.volume and found.ndim != 3:
+            raise InputError(f"an array of shape {found.shape} is not a volume")
+        return found
+
+    def _read_array(self, source: Source) -> NDArray[Any] | None:
+        from lshsk.files.readers.volumes import read_stack
+
+        if source.data is None and source.path.is_dir():
+            return None
+        with source.open() as file:
+            reader = sniff(file.read(HEAD_BYTES), source.name)
+            file.seek(0)
+            return (
+                read_array(file) if reader is ARRAY else read_stack(file) if self.volume and reader.is_paged else None
+            )
+
+    def _is_picture(self, array: NDArray[Any]) -> bool:
+        """Bytes, with two to four channels or of one that does not look like labels."""
+        if self.volume or array.dtype != np.uint8:
+            return False
+        return 1 < array.shape[2] <= MAX_CHANNELS if array.ndim == 3 else not decode_array(array).picture().labels
+
+    def _cropped(self, picture: Picture) -> Picture:
+        return picture if self.region is None else crop(picture, whole_pixels(self.region, picture.size))
+
+
+def tree_sketch(
+    image: Input,
+    *,
+    tolerance: float | None = None,
+    degree: int | None = None,
+    region: Sequence[float] | None = None,
+    volume: bool = False,
+) -> TreeSketch:
+    """The LSH-DAG of an image or a volume, or of the `region` (x, y, width, height) of each slice.
+
+    Masks come back exactly, and pictures within `tolerance` levels. `volume` reads a TIFF's pages as slices, and
+    keeps a short last axis from being taken for channels. Given a tree sketch, the region is cut from its nodes.
+    """
+    return TreeSketcher(tolerance, degree, region, volume).sketch(image)[0]
+
+
+def _errors(made: TreeSketch, original: NDArray[Any]) -> tuple[float, float]:
+    """The mean and the largest, in levels."""
+    codes = own_codes(made)
+    gaps = []
+    for rows in bands(len(codes), codes[0].size):
+        if made.values is None:
+            gap = np.abs(premultiply(codes[rows]) - premultiply(original[rows]))
+        else:
+            gap = np.abs(made.decoded(codes[rows]) - original[rows].astype(float)) / float(
+                made.values[1] - made.values[0]
+            )
+        gaps.append((gap.sum(dtype=float), gap.max()))
+    return float(sum(total for total, _ in gaps) / codes.size), float(max(largest for _, largest in gaps))

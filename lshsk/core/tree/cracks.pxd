@@ -1,0 +1,3 @@
+from libc.stdint cimport uint16_t
+
+ctypedef const uint16_t[:, :, :] Window

@@ -1,0 +1,72 @@
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenes import FLAG, draw
+from solids import box, lumpy, sampled, upright_rectangle
+
+import lshsk
+from lshsk import DamagedError, LshskError, TreeSketch, VersionError
+from lshsk.core.tree.nodes import Block, Branch, Edge, Leaf, flat
+from lshsk.files.stored import npz
+
+SAMPLES = Path(__file__).with_name("tree-format")
+
+
+def volume():
+    return (sampled(box, 24) + 300 * sampled(lumpy(12), 24)).astype(np.int16)
+
+
+@pytest.fixture(scope="module")
+def codes():
+    ramp = np.add.outer(np.arange(40), np.arange(40)).astype(np.uint8)
+    sketches = (*map(lshsk.tree_sketch, (volume(), draw(FLAG), np.tile(upright_rectangle(9, 9, 9, 9, 40), (2, 2)))),)
+    return [npz.unpack(lshsk.dumps(one))["tree1"] for one in (*sketches, lshsk.tree_sketch(ramp + 60, tolerance=2))]
+
+
+def test_the_samples_of_format_1_still_draw_the_same():
+    expected = np.load(SAMPLES / "expected.npz")
+    assert len(expected) == 4
+    for name, array in expected.items():
+        assert np.array_equal(lshsk.render_array(SAMPLES / f"{name}.npz"), array)
+
+
+def test_a_file_holds_the_dag_itself():
+    made = lshsk.tree_sketch(volume())
+    assert lshsk.load(lshsk.dumps(made)).root == made.root
+    assert lshsk.dumps(lshsk.tree_sketch(np.asfortranarray(volume()))) == lshsk.dumps(made)
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 3), st.floats(0, 1), st.integers(1, 255), st.booleans())
+def test_changed_bytes_are_refused_or_drawn(codes, which, place, change, cut):
+    code = codes[which].copy()
+    code[at := int(place**2 * (len(code) - 1))] ^= change
+    with suppress(LshskError):
+        sketch = lshsk.load(npz.pack({"tree1": code[: at + 1] if cut else code}))
+        rebuilt = lshsk.render_array(sketch, size=(9, 8, 7)[: len(sketch.shape)])
+        assert rebuilt.shape[: len(sketch.shape)] == (7, 8, 9)[-len(sketch.shape) :]
+        assert lshsk.describe(sketch)["nodes"] >= 1
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        Leaf((), (2,)),
+        Block(np.zeros((16, 15, 1), np.uint16)),
+        Block(np.full((16, 16, 1), 2, np.uint16)),
+        Branch(8, {(0, 0): flat(0, 2)}),
+        Branch(16, {(0, 0): Edge((0, 0), Branch(16, {(0, 0): flat(0, 2)}))}),
+    ],
+)
+def test_a_dag_that_does_not_fit_its_image_is_damaged(node):
+    with pytest.raises(DamagedError):
+        lshsk.load(lshsk.dumps(TreeSketch((16, 16), Edge((0, 0), node), True, values=np.arange(2))))
+
+
+def test_a_newer_format_is_named():
+    with pytest.raises(VersionError, match="newer"):
+        lshsk.load(npz.pack({"tree2": np.zeros(9, np.uint8)}))
