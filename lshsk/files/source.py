@@ -65,7 +65,7 @@ class Source(NamedTuple):
         return page
 
 
-def read_text(file: IO[bytes]) -> bytes:
+def read_text(file: IO[bytes] | io.BufferedIOBase) -> bytes:
     """In blocks, since one read would take the memory of the whole limit first."""
     data = bytearray()
     while block := file.read(1 << 16):

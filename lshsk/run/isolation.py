@@ -1,6 +1,6 @@
 """Calls into native code that an input can crash or hang, made in a helper process with limits of time and memory.
 
-A helper is a bare interpreter, started once and used again, so the functions that it runs should import little.
+A helper is a bare interpreter, started once and used again, so the modules that it runs should import little.
 """
 
 import atexit
@@ -8,60 +8,57 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, NamedTuple, TypeVar, cast
+from importlib import import_module
+from typing import IO, Any, cast
 
 from lshsk.errors import LimitError
 
-Value = TypeVar("Value")
 START = "import sys; sys.path[:] = sys.argv[1:]; from lshsk.run.isolation import serve; serve()"
-
 BASE_SECONDS, SECONDS_A_MEGAPIXEL, SECONDS_A_MEGABYTE = 10, 4, 1
-BASE_BYTES, BYTES_A_PIXEL, BYTES_A_BYTE = 10**9, 40, 20
+BASE_BYTES, BYTES_A_PIXEL, BYTES_A_BYTE = 10**9, 40, 40
+MAX_PRINTED = 1 << 20
+TOO_COSTLY = (
+    "it is circular, or too costly to draw: "
+    f"the limits are {BASE_SECONDS} s and {BASE_BYTES // 10**9} GB, with more for a large picture"
+)
 
 
-class Budget(NamedTuple):
-    seconds: float
-    """Of CPU time, where the system can count it."""
-    memory: int
-
-    @classmethod
-    def to_draw(cls, pixels: float, file_bytes: int) -> "Budget":
-        seconds = BASE_SECONDS + (SECONDS_A_MEGAPIXEL * pixels + SECONDS_A_MEGABYTE * file_bytes) / 10**6
-        return cls(seconds, int(BASE_BYTES + BYTES_A_PIXEL * pixels + BYTES_A_BYTE * file_bytes))
-
-
-def isolated(budget: Budget, function: Callable[..., Value], *arguments: object) -> Value:
-    """`function(*arguments)`, which must pickle. A LimitError if it crashes or overruns the budget."""
+def isolated(function: str, file_bytes: int, *arguments: object) -> Any:
+    """Call the `module:function` on a file of this size. A LimitError if it crashes or overruns what `allow` gives."""
     helper = _idle_helper()
     try:
-        _send(helper.requests, (budget, function, arguments))
+        _send(helper.requests, (function, file_bytes, arguments))
         value, error = pickle.load(helper.answers)
     except BaseException as interruption:
         helper.end()
-        if not isinstance(interruption, EOFError | OSError | pickle.UnpicklingError):
-            raise
-        limits = f"{budget.seconds:.0f} s and {budget.memory / 10**9:.1f} GB"
-        raise LimitError(f"it cannot be drawn within the limits of {limits}: it is too costly, or circular") from None
+        if isinstance(interruption, EOFError | OSError | pickle.UnpicklingError):
+            raise LimitError(TOO_COSTLY) from None
+        raise
     _idle.append(helper)
     if error:
         raise error
-    return cast(Value, value)
+    return value
 
 
 class _Helper:
     def __init__(self) -> None:
-        from subprocess import DEVNULL, PIPE, Popen
+        from subprocess import PIPE, Popen
+        from tempfile import TemporaryFile
 
-        home = os.path.dirname(sys.modules["lshsk"].__path__[0])  # noqa: PTH120 (a helper never imports pathlib)
+        home = os.path.dirname(sys.modules["lshsk"].__path__[0])  # noqa: PTH120
         command = [sys.executable, "-S", "-P", "-c", START, *map(str, sys.path), home]
-        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        with TemporaryFile() as log:
+            self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=log)
         self.requests, self.answers = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
 
-    def end(self) -> None:
+    def end(self, gently: bool = False) -> None:
+        """An idle one can be asked to, and then tidies up."""
         with suppress(OSError), self.process:
-            self.process.kill()
+            if gently:
+                _send(self.requests, None)
+            else:
+                self.process.kill()
 
 
 _idle: list[_Helper] = []
@@ -77,9 +74,9 @@ def _idle_helper() -> _Helper:
 
 
 @atexit.register
-def _end_helpers() -> None:
+def end_helpers() -> None:
     while _idle:
-        _idle.pop().end()
+        _idle.pop().end(gently=True)
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -92,44 +89,65 @@ def serve() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Libraries print.
-    while True:
-        budget, function, arguments = pickle.load(sys.stdin.buffer)
-        _impose(budget)
-        answer: tuple[Any, Exception | None]
-        try:
-            answer = function(*arguments), None
-        except MemoryError:
-            return
-        except Exception as error:
-            answer = None, error
-        _impose(None)
-        _send(answers, answer)
-        del answer, arguments
+    os.dup2(2, 1)
+    with suppress(EOFError):
+        while request := pickle.load(sys.stdin.buffer):
+            _send(answers, _answer(*request))
+
+
+def _answer(function: str, file_bytes: int, arguments: tuple[object, ...]) -> tuple[Any, Exception | None]:
+    module, _, name = function.partition(":")
+    printed()
+    allow(file_bytes, 0)
+    try:
+        return getattr(import_module(module), name)(*arguments), None
+    except (MemoryError, RecursionError):
+        return None, LimitError(TOO_COSTLY)
+    except Exception as error:
+        return None, error
+    finally:
+        _impose(0, 0)
+
+
+def allow(file_bytes: int, pixels: float) -> None:
+    """In a helper: set the limits anew, once the size of the picture is known."""
+    seconds = BASE_SECONDS + (SECONDS_A_MEGAPIXEL * pixels + SECONDS_A_MEGABYTE * file_bytes) / 10**6
+    _impose(seconds, int(BASE_BYTES + BYTES_A_PIXEL * pixels + BYTES_A_BYTE * file_bytes))
+
+
+def printed() -> str:
+    """In a helper: what native code has printed since this was last asked."""
+    if not os.lseek(2, 0, os.SEEK_CUR):
+        return ""
+    os.lseek(2, 0, os.SEEK_SET)
+    text = os.read(2, MAX_PRINTED).decode(errors="replace")
+    os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))
+    return text
 
 
 if sys.platform == "win32":
 
-    def _impose(budget: Budget | None) -> None:
+    def _impose(seconds: float, memory: int) -> None:
         import faulthandler
 
-        if budget:
-            faulthandler.dump_traceback_later(budget.seconds, exit=True)
+        if seconds:
+            faulthandler.dump_traceback_later(seconds, exit=True)
         else:
             faulthandler.cancel_dump_traceback_later()
 
 else:
-    os.register_at_fork(before=_end_helpers)  # Or two processes would share one.
+    os.register_at_fork(before=end_helpers)  # Or two processes would share one.
 
-    def _impose(budget: Budget | None) -> None:
+    def _impose(seconds: float, memory: int) -> None:
         """By signals whose default is to end the process, since no handler can run while native code does."""
         import fcntl
         import resource
 
-        signal.setitimer(signal.ITIMER_PROF, budget.seconds if budget else 0)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         most = resource.getrlimit(resource.RLIMIT_DATA)[1]
         with suppress(ValueError):  # The system's own limit is lower.
-            resource.setrlimit(resource.RLIMIT_DATA, (budget.memory if budget else most, most))
+            resource.setrlimit(resource.RLIMIT_DATA, (memory or most, most))
         # The parent writes nothing meanwhile, so SIGIO can only mean that it is gone.
         fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC if budget else 0)
+        fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC if seconds else 0)

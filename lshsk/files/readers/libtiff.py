@@ -1,26 +1,23 @@
 """What a helper process does with Pillow's libtiff, which reports a damaged fax only by writing to standard error."""
 
 import io
-import os
-import tempfile
+from pathlib import Path
 from typing import IO, Any, cast
 
 from PIL import Image
+
+from lshsk.run import isolation
 
 
 def decode_page(content: str | bytes, header: bytes) -> tuple[str, tuple[int, int], bytes]:
     """The mode, size and pixels, upright, of the page that `header` points to."""
     Image.MAX_IMAGE_PIXELS = None
-    with (
-        open(content, "rb") if isinstance(content, str) else io.BytesIO(content) as file,  # noqa: PTH123
-        tempfile.TemporaryFile() as log,
-    ):
-        os.dup2(log.fileno(), 2)
+    with Path(content).open("rb") if isinstance(content, str) else io.BytesIO(content) as file:
         image = Image.open(cast(IO[bytes], _WithHeader(file, header)), formats=["TIFF"])
+        isolation.allow(0, image.width * image.height)
         image.load()
-        log.seek(0)
-        if complaint := next((line for line in log if b"Decode" in line), None):
-            raise ValueError(complaint.decode(errors="replace").strip())
+    if complaint := next((line for line in isolation.printed().splitlines() if "Decode" in line), None):
+        raise ValueError(complaint)
     plain = image if image.mode in ("1", "L") else image.convert("RGB")
     return plain.mode, plain.size, plain.tobytes()
 

@@ -1,13 +1,18 @@
 """What a helper process does with PDFium, which is not safe among threads and trusts a page to end."""
 
 import ctypes
+from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
+from pypdfium2 import PdfDocument, PdfiumError, raw
+
 from lshsk.errors import InputError
+from lshsk.run import isolation
 
 Edition = tuple[str | bytes, int, int]
 """A `source.Edition`, as a plain tuple."""
+POINTS_AN_INCH = 72
 WHITE = 0xFFFFFFFF
 
 
@@ -15,17 +20,22 @@ def count_pages(edition: Edition) -> int:
     return len(_document(edition))
 
 
-def page_size(edition: Edition, number: int) -> tuple[float, float]:
-    """In points, as the page is shown: cropped and turned."""
-    width, height = _page(edition, number).get_size()
-    return width, height
+def draw_page(edition: Edition, number: int, dpi: float, max_pixels: int) -> tuple[bytearray, int, int]:
+    """RGBX on white paper, as a viewer shows it, with the width and the height. Past `max_pixels`, only those."""
+    try:
+        page = _document(edition)[number - 1]
+    except PdfiumError:
+        raise InputError("the PDF's page is damaged") from None
+    with closing(page):
+        width, height = (max(1, round(side * dpi / POINTS_AN_INCH)) for side in page.get_size())
+        if width * height > max_pixels:
+            return bytearray(), width, height
+        isolation.allow(edition[1], width * height)
+        return _pixels(page, width, height), width, height
 
 
-def draw_page(edition: Edition, number: int, width: int, height: int) -> bytearray:
-    """Rows of RGBX on white paper, with the annotations and the filled fields that a viewer shows."""
-    from pypdfium2 import raw
-
-    page, pixels = _page(edition, number), bytearray(4 * width * height)
+def _pixels(page: Any, width: int, height: int) -> bytearray:
+    pixels = bytearray(4 * width * height)
     buffer = (ctypes.c_ubyte * len(pixels)).from_buffer(pixels)
     bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_BGRx, buffer, 4 * width)
     if not bitmap:
@@ -36,25 +46,12 @@ def draw_page(edition: Edition, number: int, width: int, height: int) -> bytearr
     if page.formenv:
         raw.FPDF_FFLDraw(page.formenv, bitmap, *view)
     raw.FPDFBitmap_Destroy(bitmap)
-    _page.cache_clear()
     return pixels
-
-
-@lru_cache(maxsize=1)
-def _page(edition: Edition, number: int) -> Any:
-    from pypdfium2 import PdfiumError
-
-    try:
-        return _document(edition)[number - 1]
-    except PdfiumError:
-        raise InputError("the PDF's page is damaged") from None
 
 
 @lru_cache(maxsize=1)
 def _document(edition: Edition) -> Any:
     """Kept open, since opening costs as much as the file has pages."""
-    from pypdfium2 import PdfDocument, PdfiumError, raw
-
     try:
         document = PdfDocument(edition[0])
         document.init_forms()

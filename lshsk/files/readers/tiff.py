@@ -21,8 +21,9 @@ from lshsk.files.readers.profiles import from_inks
 from lshsk.files.readers.raster import check_image, in_our_words
 from lshsk.files.source import Edition, Source
 from lshsk.notices import notice
-from lshsk.run.isolation import Budget, isolated
+from lshsk.run.isolation import isolated
 
+LIBTIFF = "lshsk.files.readers.libtiff:decode_page"
 CUT_OFF = 0
 """Stands for the offset of a page that is linked to but is not there. It counts, so that it is reported."""
 MAX_ASPECT = 8
@@ -99,13 +100,10 @@ def _is_subsampled(page: Any) -> bool:
 
 
 def _decode_by_libtiff(page: Any, source: Source) -> Decoded:
-    from lshsk.files.readers.libtiff import decode_page
-
     tiff, edition = page.parent, source.edition()
     tiff.filehandle.seek(0)
     header = tiff.filehandle.read(tiff.tiff.offsetsize) + struct.pack(tiff.tiff.offsetformat, page.offset)
-    budget = Budget.to_draw(page.imagewidth * page.imagelength, edition.size)
-    return decode(Image.frombytes(*isolated(budget, decode_page, edition.content, header)))
+    return decode(Image.frombytes(*isolated(LIBTIFF, edition.size, edition.content, header)))
 
 
 def _decode(page: Any) -> Decoded:

@@ -4,7 +4,7 @@ import gzip
 import pytest
 from PIL import Image
 
-from lshsk import InputError, LimitError
+from lshsk import InputError, LimitError, Source
 from lshsk.api.sources import as_picture
 from lshsk.notices import collect_notices
 
@@ -95,3 +95,18 @@ def test_limits(data):
 def test_a_broken_svg_is_refused(data):
     with pytest.raises(InputError):
         as_picture(data)
+
+
+@pytest.mark.parametrize(
+    ("size", "dpi", "pixels", "kept"),
+    [
+        ('width="2in" height="72pt"', None, (192, 96), 96),
+        ('width="50.8mm" viewBox="0 0 2 1"', 300, (600, 300), 300),
+        ('width="0.5in" height="0.5in"', None, (256, 256), 512),
+        ('width="100" height="80"', 300, (100, 80), None),
+        ('viewBox="0 0 51500 51500"', None, (2880, 2880), None),
+    ],
+)
+def test_only_physical_units_make_a_physical_size(size, dpi, pixels, kept):
+    picture = as_picture(Source("-", data=svg(size=size), dpi=dpi))
+    assert (picture.size, picture.dpi) == (pixels, kept)
