@@ -1,6 +1,5 @@
 """The part of an image that `region` names."""
 
-import math
 from collections.abc import Sequence
 
 from lshsk.core.picture import Box, Picture
@@ -23,9 +22,8 @@ def clip(region: Sequence[float], size: tuple[int, int]) -> Box:
 
 def whole_pixels(region: Sequence[float], size: tuple[int, int]) -> Box:
     """The pixels of the image that the region touches."""
-    x, y, width, height = clip(region, size)
-    left, top = math.floor(x), math.floor(y)
-    return Box(left, top, min(math.ceil(x + width), size[0]) - left, min(math.ceil(y + height), size[1]) - top)
+    x, y, width, height = clip(region, size).touched()
+    return Box(x, y, min(width, size[0] - x), min(height, size[1] - y))
 
 
 def crop(picture: Picture, box: Box) -> Picture:

@@ -1,5 +1,6 @@
 """Pixels, as every reader returns them and every sketcher takes them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,12 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
+
+    def touched(self, margin: int = 0) -> "Box":
+        """The whole pixels that it reaches into, and `margin` more on each side."""
+        left, top = math.floor(self.x) - margin, math.floor(self.y) - margin
+        right, bottom = math.ceil(self.x + self.width) + margin, math.ceil(self.y + self.height) + margin
+        return Box(left, top, right - left, bottom - top)
 
 
 @dataclass(frozen=True)

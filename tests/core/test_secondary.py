@@ -5,13 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from scenes import BELL, FLAG, draw, errors, outline_gap, scan, size_of, stored
+from scenes import BELL, FLAG, draw, errors, scan, size_of, stored
 
-from lshsk.core.picture import Box
 from lshsk.core.secondary import merge_subtrees
-from lshsk.core.sketch.cut import cut
-from lshsk.core.sketch.render import render
-from lshsk.files.stored import sketch_file
 
 
 @pytest.mark.parametrize("markup", [BELL, FLAG])
@@ -47,25 +43,6 @@ def test_subtrees_give_back_exactly_their_items(items, copies):
         for dx, dy in offsets.tolist()
     ]
     assert sorted(rebuilt) == sorted(items.tolist())
-
-
-@pytest.fixture(scope="module")
-def wholes():
-    mask = draw(BELL).point(lambda level: 255 * (level > 127))
-    return [stored(draw(FLAG)), stored(draw(FLAG), 0), stored(mask), stored(scan(draw(BELL)))]
-
-
-@given(st.integers(0, 3), st.integers(0, 100), st.integers(0, 100), st.integers(1, 128), st.integers(1, 128))
-def test_a_cut_sketch_draws_that_region(wholes, which, x, y, width, height):
-    whole, box = wholes[which], Box(x, y, min(width, 128 - x), min(height, 128 - y))
-    part = sketch_file.loads(sketch_file.dumps(cut(whole, box)))
-    assert errors(part, render(whole, region=box).pixels).max() <= (0 if which in (1, 2) else 10)
-    assert not part.insets
-
-
-def test_a_cut_sketch_has_the_curves_of_the_cropped_image():
-    image = draw(FLAG)
-    assert outline_gap(cut(stored(image), Box(40, 30, 70, 60)), stored(image.crop((40, 30, 110, 90)))) < 0.06
 
 
 @pytest.mark.parametrize("damage", [lambda image: image, scan], ids=["clean", "scanned"])

@@ -48,10 +48,12 @@ def paste_inset(inset: Inset, pixels: NDArray[np.uint8], region: Box, smooth: bo
     left, right, from_x, to_x = _overlap(inset.box.x, inset.box.width, region.x, region.width, width)
     top, bottom, from_y, to_y = _overlap(inset.box.y, inset.box.height, region.y, region.height, height)
     if left < right and top < bottom:
-        size, source = (right - left, bottom - top), (from_x, from_y, to_x, to_y)
+        # Cropped first, or resampling would read the pixels around the region too.
+        x, y, across, down = Box(from_x, from_y, to_x - from_x, to_y - from_y).touched()
+        size, source = (right - left, bottom - top), (from_x - x, from_y - y, to_x - x, to_y - y)
         unscaled = (to_x - from_x, to_y - from_y) == size and from_x % 1 == from_y % 1 == 0
         method = Image.Resampling.LANCZOS if smooth and not unscaled else Image.Resampling.NEAREST
-        part = open_inset(inset, channels).resize(size, method, source)
+        part = open_inset(inset, channels).crop((x, y, x + across, y + down)).resize(size, method, source)
         pixels[top:bottom, left:right] = np.asarray(part).reshape(size[1], size[0], channels)
 
 
@@ -59,7 +61,7 @@ def _overlap(start: float, length: float, view: float, extent: float, count: int
     """Along one axis: the output pixels whose centers lie in the inset, and the stretch of the inset that they show."""
     scale = count / extent
     first, last = (min(max(math.ceil((end - view) * scale - 0.5), 0), count) for end in (start, start + length))
-    return first, last, max(view + first / scale - start, 0), min(view + last / scale - start, length)
+    return first, last, max(view + first / scale - start, 0), min(view + min(last / scale, extent) - start, length)
 
 
 def _smallest_png(pixels: NDArray[np.uint8]) -> bytes:

@@ -1,6 +1,6 @@
 """Draw a sketch, or a region of it, at any size. Large pictures are drawn in bands, so memory is that of the result."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | No
     width, height = size or (max(1, round(region.width)), max(1, round(region.height)))
     check_size(width, height)
     unscaled = (width, height) == region[2:] and region.x % 1 == region.y % 1 == 0
+    if len(sketch.dots) and not unscaled:  # Resampling would let in those just outside.
+        sketch = replace(sketch, dots=dots_within(sketch.dots, region.touched()))
     painter = Painter(sketch)
     pixels = np.empty((height, width, sketch.channels), np.uint8)
     row_height = region.height / height
@@ -89,8 +91,8 @@ class Painter:
 
     def _add_blurred_dots(self, box: Box, changes: NDArray[np.float32]) -> None:
         """What the dots change at the sketch's own scale, resampled."""
-        left, top = math.floor(box.x) - 1, math.floor(box.y) - 1
-        around = Box(left, top, math.ceil(box.x + box.width) + 1 - left, math.ceil(box.y + box.height) + 1 - top)
+        around = box.touched(margin=1)
+        left, top = int(around.x), int(around.y)
         dots = dots_within(self.sketch.dots, around)
         if not len(dots):
             return

@@ -42,9 +42,8 @@ def _cut_to(sketch: Sketch, region: Box) -> tuple[Sketch, Box]:
     """The pixels that the region touches, so that the file hides nothing beyond it; and its place among them."""
     from lshsk.core.sketch.cut import cut
 
-    left, top = math.floor(region.x), math.floor(region.y)
-    box = Box(left, top, math.ceil(region.x + region.width) - left, math.ceil(region.y + region.height) - top)
-    return cut(sketch, box), region._replace(x=region.x - left, y=region.y - top)
+    box = region.touched()
+    return cut(sketch, box), region._replace(x=region.x - box.x, y=region.y - box.y)
 
 
 def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
