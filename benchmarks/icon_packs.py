@@ -1,0 +1,36 @@
+"""Public icon packs, fetched once with npm: Fluent UI System Icons and Fluent Emoji (Microsoft, MIT), Lucide (ISC)."""
+
+import json
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.parent / "build" / "packs"
+FLUENT, EMOJI, LUCIDE = "fluent@1.2.60", "fluent-emoji-flat@1.2.6", "lucide@1.2.164"
+BRANDS = "xbox|javascript|markdown|bluetooth|ios"
+
+
+def icons_of(pack: str) -> dict[str, str]:
+    """An Iconify pack's icons by name, each as SVG in a square of 100 units. One-color icons are in `currentColor`."""
+    archive = FOLDER / f"iconify-json-{pack.replace('@', '-')}.tgz"
+    if not archive.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["npm", "pack", "--silent", f"@iconify-json/{pack}"], cwd=FOLDER, check=True)
+    with tarfile.open(archive) as files:
+        listing = json.load(files.extractfile("package/icons.json"))
+    icons = {}
+    for name, icon in sorted(listing["icons"].items()):
+        side = max(icon.get(key, listing.get(key, 16)) for key in ("width", "height"))
+        if not icon.get("hidden") and not re.match(BRANDS, name):
+            icons[name] = f'<g transform="scale({100 / side})">{icon["body"]}</g>'
+    return icons
+
+
+def families(icons: dict[str, str], pattern: str = "") -> list[list[str]]:
+    """The icons whose names match, grouped by their first word, and the shortest name first."""
+    groups: dict[str, list[str]] = {}
+    for name in sorted(icons, key=len):
+        if re.search(pattern, name):
+            groups.setdefault(name.split("-")[0], []).append(name)
+    return list(groups.values())
