@@ -26,7 +26,8 @@ from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.library import TOKEN
 from lshsk.store.building import Entry, entry_of, write_segment
 from lshsk.store.catalog import open_segments
-from lshsk.store.segment import Segment, Stamp
+from lshsk.store.segment import Segment
+from lshsk.store.stamps import Stamp
 from lshsk.store.writer import writing
 
 SIDE = 128
@@ -117,7 +118,7 @@ def crowd(root: Path) -> None:
     for i, pose in enumerate(poses[:50]):
         draw(placed(markup(0), *pose, 7 * i), SIDE, SIDE).save(crowded / f"{i}.png")
     build(root / "base", range(1500))
-    print("| the 5,000 | build, ms an image | query for another mark, ms | query for that mark, ms | duplicates, s |")
+    print("| the 5,000 | build, ms an image | query for another mark, ms | query for that mark, ms |")
     for name, numbers in (("different", range(1500, 6500)), ("near-identical", [0] * 5000)):
         images = {f"x{i}": draw(placed(markup(n), *poses[i]), SIDE, SIDE) for i, n in enumerate(numbers)}
         index, start = Index.create(root / name), time.process_time()
@@ -125,7 +126,6 @@ def crowd(root: Path) -> None:
         build_ms = 1000 * (time.process_time() - start) / len(images)
         index.add(root / "base")
         costs = [build_ms, *(ask(root / name, queries)[0] for queries in (others, crowded))]
-        costs.append(lshsk("query", "--duplicates", "--index", root / name)[1])
         print(f"| {name} | {' | '.join(f'{cost:.1f}' for cost in costs)} |", flush=True)
 
 

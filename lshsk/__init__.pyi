@@ -5,6 +5,7 @@ from lshsk.api.classifying import discover as discover
 from lshsk.api.classifying import load_model as load_model
 from lshsk.api.classifying import save_model as save_model
 from lshsk.api.classifying import train as train
+from lshsk.api.duplicates import Duplicate as Duplicate
 from lshsk.api.indexing import Hit as Hit
 from lshsk.api.indexing import Index as Index
 from lshsk.api.indexing import Member as Member

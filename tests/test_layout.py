@@ -4,7 +4,7 @@ from pathlib import Path
 import lshsk
 
 ROOT = Path(lshsk.__file__).parent
-LAYERS = ["errors", "notices", "run", "core", "files", "search", "store", "classification", "api", "cli"]
+LAYERS = ["errors", "notices", "run", "core", "files", "search", "store", "duplicates", "classification", "api", "cli"]
 
 
 def imports(path):
@@ -41,5 +41,5 @@ def test_geometry_knows_nothing_of_sketches():
 
 
 def test_the_commands_call_the_public_api_and_nothing_else():
-    names = {name for path in (ROOT / "cli").glob("*.py") if path.stem != "reconstruct" for name in imports(path)}
+    names = {name for path in (ROOT / "cli").glob("*.py") for name in imports(path)}
     assert {name for name in names if not name.startswith("cli.")} <= {*lshsk.__all__, "__version__"}

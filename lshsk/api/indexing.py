@@ -11,8 +11,9 @@ import numpy as np
 from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sources import Input, as_picture, as_sketch, read
 from lshsk.core.geometry.curves import CurveArray
-from lshsk.core.picture import Box
+from lshsk.core.picture import Box, Picture
 from lshsk.core.sketch.model import Sketch
+from lshsk.duplicates.thumbnails import flatten, thumbnail
 from lshsk.errors import InputError
 from lshsk.files.finding import PathLike, find_sources
 from lshsk.files.kinds import INDEX_MARKER
@@ -24,6 +25,7 @@ from lshsk.store.shards import open_shards
 from lshsk.store.snapshot import Snapshot, find
 
 if TYPE_CHECKING:
+    from lshsk.api.duplicates import Duplicate
     from lshsk.store.update import Changes, Update
 
 Paths = PathLike | Iterable[PathLike]
@@ -123,7 +125,9 @@ class Index:
             if sync:
                 paths = list(paths)
                 update.remove_gone(paths)
-            update.read(update.file_tasks(find_sources(paths, dpi=dpi, pages=pages)), as_sketch, jobs, scheduler)
+            update.read(
+                update.file_tasks(find_sources(paths, dpi=dpi, pages=pages)), _sketch_and_thumbnail, jobs, scheduler
+            )
         return update.changes
 
     def add_images(
@@ -132,7 +136,7 @@ class Index:
         """Add images that are not files, each under the name that its hits will have as their `path`."""
         named = images.items() if isinstance(images, Mapping) else images
         with self._update(None) as update:
-            update.read(update.image_tasks(named), as_sketch, jobs, None)
+            update.read(update.image_tasks(named), _sketch_and_thumbnail, jobs, None)
         return update.changes
 
     def remove(self, inputs: Paths, *, watcher: Watcher | None = None) -> "Changes":
@@ -161,15 +165,22 @@ class Index:
             for hit in answer.hits
         ]
 
-    def duplicates(self, *, min_score: float | None = None) -> list[list[Member]]:
-        """The groups of images that are copies of each other as wholes."""
-        from lshsk.search.duplicates import duplicate_groups
+    def duplicates(
+        self,
+        *,
+        loose: bool = False,
+        min_score: float | None = None,
+        jobs: int | None = 1,
+        watcher: Watcher | None = None,
+    ) -> "list[list[Duplicate]]":
+        """The groups of files that show the same picture, each with the one to keep first.
+
+        `loose` also groups turned, mirrored, recolored and padded copies. Only files that are as indexed take part.
+        """
+        from lshsk.api.duplicates import find_duplicates
 
         _check_score(min_score)
-        view = self._view
-        with view.checked():
-            groups = list(duplicate_groups(view, np.array([number for *_, number in view.images()], int), min_score))
-        return [[_member(view, image) for image in group] for group in groups]
+        return find_duplicates(self._view, loose, min_score, jobs, watcher)
 
     def outline(self, path: str, page: int | None = None) -> tuple[CurveArray, tuple[int, int]]:
         """The curves that the index holds for an image, and the image's width and height."""
@@ -232,6 +243,11 @@ def _writing_to(folder: Path) -> Iterator[None]:
         if error.filename and not Path(error.filename).absolute().is_relative_to(folder.absolute()):
             raise InputError(f"{error.filename}: {error.strerror}") from error
         raise InputError(f"{folder}: cannot write to the index: {error.strerror}") from error
+
+
+def _sketch_and_thumbnail(image: Input) -> tuple[Sketch, bytes]:
+    found = read(image)
+    return as_sketch(found), thumbnail(flatten(found).image).tobytes() if isinstance(found, Picture) else b""
 
 
 def _strings(paths: Paths) -> Iterable[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lshsk.api.indexing import Hit, Index, Member
+from lshsk.api.indexing import Hit, Index
 from lshsk.api.sources import as_picture
 from lshsk.core.geometry.curves import points_at
 from lshsk.core.picture import Box, Picture
@@ -20,6 +20,9 @@ from lshsk.files.writers import report
 from lshsk.files.writers.png import to_image
 from lshsk.files.writers.report import SIDE, Card, Row, View
 from lshsk.run.batch import Outcome, run_batch
+
+if TYPE_CHECKING:
+    from lshsk.api.duplicates import Duplicate
 
 CONTEXT = 2.0
 """A close-up is this many times as wide as the place that it shows."""
@@ -41,7 +44,7 @@ class Gallery:
     def query(self, source: Source, region: Box | None) -> Card:
         return self._card(Subject(source, False), Card(str(source), [], []), region)
 
-    def member(self, member: Member | Hit, details: Sequence[str] = (), mark: Box | None = None) -> Card:
+    def member(self, member: "Duplicate | Hit", details: Sequence[str] = (), mark: Box | None = None) -> Card:
         source = Source(member.path, member.page)
         return self._card(Subject(source, True), Card(str(source), list(details), []), mark)
 
@@ -74,12 +77,28 @@ def write_hits_report(
     write_file(path, report.dumps("lshsk query", summary, rows))
 
 
-def write_duplicates_report(path: PathLike, index: Index, groups: Sequence[Sequence[Member]], jobs: int | None) -> None:
+def write_duplicates_report(
+    path: PathLike, index: Index, groups: "Sequence[Sequence[Duplicate]]", jobs: int | None
+) -> None:
     gallery = Gallery()
-    rows = [Row(gallery.member(first), list(map(gallery.member, copies)), []) for first, *copies in groups]
+    rows = []
+    for keeper, *copies in groups:
+        cards = [gallery.member(copy, [*_facts(copy), _likeness(copy)], copy.differs_at) for copy in copies]
+        rows.append(Row(gallery.member(keeper, [*_facts(keeper), "the one to keep"]), cards, []))
     gallery.fill(index, jobs)
     summary = f"Groups: {len(groups):,}. Images in them: {sum(map(len, groups)):,}. Images searched: {len(index):,}."
     write_file(path, report.dumps("lshsk duplicates", summary, rows))
+
+
+def _facts(file: "Duplicate") -> list[str]:
+    facts = f"{file.width}x{file.height} {file.format}, {file.bytes:,} bytes"
+    return [facts, f"one of its {file.page_count:,} pages"] if file.page_count > 1 else [facts]
+
+
+def _likeness(copy: "Duplicate") -> str:
+    if copy.differs_at:
+        return "differs most at {:.0f}, {:.0f}".format(*copy.differs_at)
+    return ", ".join(copy.changes) or "the same pixels"
 
 
 def _describe(hit: Hit) -> list[str]:

@@ -98,7 +98,7 @@ class Printer(Watcher):
             self.print({**source.record(), "error": message})
 
     def _piped_cells(self, line: list[object], page: int | None) -> list[object]:
-        pages = [page, *line[len(self.columns) :]]
+        pages = [*([page] if "input" in self.columns else []), *line[len(self.columns) :]]
         return [*line[: self.piped or len(self.columns)], *(pages if any(pages) else ())]
 
     def _shown_cells(self, line: list[object], name: str | None, page: int | None) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lshsk import Hit, Index, InputError, Member, Outcome, Source, run_batch
+from lshsk import Hit, Index, InputError, Outcome, Source, run_batch
 from lshsk.cli.options import AsJson, Dpi, FilesFrom, Inputs, Jobs, Null, Pages, Region, gather
 from lshsk.cli.printing import Printer
 
@@ -27,7 +27,12 @@ def query(
     ] = None,
     region: Region = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also show the hits on a web page.")] = None,
-    duplicates: Annotated[bool, typer.Option("--duplicates", help="List the index's groups of copies.")] = False,
+    duplicates: Annotated[
+        bool, typer.Option("--duplicates", help="List the files that show the same picture.")
+    ] = False,
+    loose: Annotated[
+        bool, typer.Option("--loose", help="Duplicates may be turned, mirrored, recolored or padded.")
+    ] = False,
     dpi: Dpi = None,
     pages: Pages = None,
     files_from: FilesFrom = None,
@@ -41,11 +46,15 @@ def query(
     """
     if duplicates and (inputs or files_from or region):
         raise InputError("--duplicates looks within the index: it takes no inputs and no --region")
+    if loose and not duplicates:
+        raise InputError("--loose goes with --duplicates")
     if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report} exists and is not an .html file: --report names the page to write")
     index = Index.open(*folders)
     if duplicates:
-        found = _print_duplicates(index, min_score, report, jobs, as_json)
+        from lshsk.cli.duplicates import print_duplicates
+
+        found = print_duplicates(index, loose, min_score, report, jobs, as_json)
     else:
         search = partial(index.search, top=top, min_score=min_score, region=region)
         outcomes = run_batch(gather(inputs, files_from, null, dpi=dpi, pages=pages), search, jobs)
@@ -85,22 +94,3 @@ def _record(hit: Hit) -> dict[str, Any]:
 
 def _rounded(number: float, places: int) -> float:
     return round(float(number), places) + 0  # Adding 0 turns -0.0 into 0.0.
-
-
-def _print_duplicates(
-    index: Index, min_score: float | None, report: Path | None, jobs: int | None, as_json: bool
-) -> bool:
-    groups = index.duplicates(min_score=min_score)
-    with Printer(as_json, ("group", "path")) as printer:
-        for number, group in enumerate(groups, 1):
-            printer.print(_group_record(group), [(number, member.path) for member in group])
-    if report:
-        from lshsk import write_duplicates_report
-
-        write_duplicates_report(report, index, groups, jobs)
-    return bool(groups)
-
-
-def _group_record(group: list[Member]) -> dict[str, Any]:
-    paths, pages = map(list, zip(*group, strict=True))
-    return {"paths": paths, "pages": pages} if any(pages) else {"paths": paths}

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lshsk import FORMATS, Exporter, InputError, Sketcher
+from lshsk import FORMATS, IMAGE_SUFFIXES, Exporter, InputError, Sketcher, Source, run_batch
 from lshsk.cli.options import (
     AsJson,
     Degree,
@@ -23,9 +23,6 @@ from lshsk.cli.options import (
     gather,
 )
 from lshsk.cli.outputs import Destination, Outputs, Product
-from lshsk.files.kinds import IMAGE_SUFFIXES
-from lshsk.files.source import Source
-from lshsk.run.batch import run_batch
 
 Format = Annotated[str | None, typer.Option("--format", metavar="|".join(FORMATS), help="Default: as -o ends, or png.")]
 

@@ -14,7 +14,8 @@ from lshsk.search.describe.tokens import tokens_of
 from lshsk.search.library import Outlines, posting_order, rank_of
 from lshsk.store.columns import ColumnWriter, new_column_file
 from lshsk.store.path_codec import PLACE, encode
-from lshsk.store.segment import IMAGE, POSTINGS, SCHEMA, Stamp, digest_of
+from lshsk.store.segment import IMAGE, POSTINGS, SCHEMA, THUMBNAIL, digest_of
+from lshsk.store.stamps import Stamp
 
 Postings = tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint32]]
 
@@ -31,15 +32,22 @@ class Entry(NamedTuple):
     places: NDArray[Any]
     paths: list[bytes]
     """One for each place."""
+    thumbnail: bytes = b""
 
 
-def entry_of(name: str, page: int, stamp: Stamp, outlines: Outlines) -> Entry:
+def entry_of(name: str, page: int, stamp: Stamp, outlines: Outlines, thumbnail: bytes = b"") -> Entry:
     """`outlines` are of one image."""
     tokens, encoded_name = tokens_of(outlines), os.fsencode(name)
     row = (page, len(tokens), *outlines.sizes[0].tolist(), outlines.precisions.item(), *stamp)
     rank = rank_of(len(tokens), digest_of(b"%s\0%d" % (encoded_name, page)))
     return Entry(
-        encoded_name, row, rank, tokens, outlines.colors.view(np.uint32).ravel(), *_placed_paths(outlines.curves)
+        encoded_name,
+        row,
+        rank,
+        tokens,
+        outlines.colors.view(np.uint32).ravel(),
+        *_placed_paths(outlines.curves),
+        thumbnail,
     )
 
 
@@ -64,6 +72,7 @@ def write_segment(folder: Path, entries: Sequence[Entry]) -> str:
         out.write_together(POSTINGS, len(tokens), [sort_postings((tokens["code"], tokens["keypoint"], slots), ranks)])
         out.write("images", [images])
         out.write("ranks", [ranks])
+        out.write("thumbnails", [np.array([entry.thumbnail for entry in entries], THUMBNAIL)])
         out.write_lists("names", [Lists.of_bytes([entry.name for entry in entries])])
         out.write_lists("colors", [Lists.of_arrays([entry.colors for entry in entries])])
         out.write_lists("places", [places])

@@ -41,10 +41,7 @@ def open_segments(folder: Path) -> list[Segment]:
 
 def publish(folder: Path, segments: Iterable[Segment]) -> None:
     """Commit. The segments must be on the disk already."""
-    listing = [
-        {"name": s.name, "bytes": s.file.size, "removed": sorted(s.removed), "times": sorted(s.times.items())}
-        for s in segments
-    ]
+    listing = list(map(_listed, segments))
     catalog = {"version": VERSION, "token_version": TOKEN_VERSION, "checksum": _checksum(listing), "segments": listing}
     with draft_in(folder) as name:
         draft = Path(name)
@@ -53,6 +50,16 @@ def publish(folder: Path, segments: Iterable[Segment]) -> None:
         flush_to_disk(folder)
         _patiently(lambda: draft.replace(folder / INDEX_MARKER))
     flush_to_disk(folder)
+
+
+def _listed(segment: Segment) -> dict[str, Any]:
+    return {
+        "name": segment.name,
+        "bytes": segment.file.size,
+        "removed": sorted(segment.removed),
+        "times": sorted(segment.times.items()),
+        "thumbnails": "thumbnails" in segment.columns,
+    }
 
 
 def flush_to_disk(path: Path) -> None:
@@ -107,7 +114,9 @@ def _checksum(listing: list[dict[str, Any]]) -> int:
 
 
 def _open_segment(folder: Path, listed: dict[str, Any], token_version: int) -> Segment:
-    segment = Segment(folder / listed["name"], listed["removed"], token_version < TOKEN_VERSION)
+    segment = Segment(
+        folder / listed["name"], listed["removed"], token_version < TOKEN_VERSION, listed.get("thumbnails", False)
+    )
     segment.times = dict(listed.get("times", ()))
     if segment.file.size != listed["bytes"] or max([0, *segment.removed, *segment.times]) >= segment.slot_count:
         raise segment.file.damage()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lshsk.core.arrays import Lists, join
 from lshsk.store.building import Postings, sort_postings, write_keys
 from lshsk.store.columns import ColumnWriter, new_column_file
-from lshsk.store.segment import POSTINGS, SCHEMA, Segment
+from lshsk.store.segment import LISTS_AT_ONCE, POSTINGS, SCHEMA, Segment
 
 POSTINGS_AT_ONCE = 1 << 18
 DROPPED = np.iinfo(np.uint32).max
@@ -27,6 +27,11 @@ class _Part:
 
     def lists(self, name: str) -> Iterator[Lists]:
         return (piece for _, piece in self.segment.in_pieces(name, self.live))
+
+    def thumbnails(self) -> Iterator[NDArray[np.void]]:
+        for slots in np.array_split(self.live, 1 + len(self.live) // LISTS_AT_ONCE):
+            yield self.segment.thumbnails(slots)
+            self.segment.file.release()
 
     def keys(self) -> NDArray[np.uint64]:
         keys = np.zeros(self.segment.slot_count, np.uint64)
@@ -66,6 +71,7 @@ def merge_segments(folder: Path, segments: Sequence[Segment]) -> Segment:
             out.write_together(POSTINGS, int(images["tokens"].sum()), _merged_postings(parts, ranks))
             out.write("images", [images])
             out.write("ranks", [ranks])
+            out.write("thumbnails", (piece for part in parts for piece in part.thumbnails()))
             for name in ("names", "colors"):
                 out.write_lists(name, (piece for part in parts for piece in part.lists(name)))
             write_keys(out, np.concatenate([part.keys() for part in parts]))

@@ -13,6 +13,7 @@ from lshsk.core.arrays import Lists
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Outlines, Table
 from lshsk.store.columns import ColumnFile, Schema
 from lshsk.store.path_codec import PLACE, decode
+from lshsk.store.stamps import Stamp
 
 IMAGE = np.dtype(
     [
@@ -21,7 +22,9 @@ IMAGE = np.dtype(
     ]
 )
 POSTINGS = ("codes", "keypoints", "slots")
-SCHEMA: Schema = {
+THUMBNAIL = np.dtype("V288")
+"""All zeros if there is none."""
+FIRST_SCHEMA: Schema = {
     # A row for each token, as search.library.Table has them.
     **{"codes": "u8", "keypoints": "u8", "slots": "u4"},
     # A row, or a list, for each image. An image's row number is its slot.
@@ -34,16 +37,8 @@ SCHEMA: Schema = {
     # The dictionary: each distinct path's bytes, and their digest.
     **{"paths": "u1", "paths_starts": "u4", "path_digests": "u8"},
 }
+SCHEMA: Schema = {"thumbnails": THUMBNAIL, **FIRST_SCHEMA}
 LISTS_AT_ONCE = 1 << 12
-
-
-class Stamp(NamedTuple):
-    """What a file was like when it was read."""
-
-    size: int
-    time: int
-    """Of its last change, in nanoseconds."""
-    digest: int
 
 
 class Stored(NamedTuple):
@@ -54,6 +49,7 @@ class Stored(NamedTuple):
     page: int
     """From 1, or 0 for a file that has no pages."""
     stamp: Stamp
+    size: tuple[int, int]
 
 
 def remove(images: Iterable[Stored]) -> None:
@@ -68,12 +64,14 @@ def digest_of(data: bytes) -> int:
 class Segment:
     """The catalog keeps what the file cannot: the slots that are `removed`, and new `times` of unchanged files."""
 
-    def __init__(self, path: Path, removed: Iterable[int] = (), has_old_tokens: bool = False) -> None:
+    def __init__(
+        self, path: Path, removed: Iterable[int] = (), has_old_tokens: bool = False, has_thumbnails: bool = True
+    ) -> None:
         self.has_old_tokens = has_old_tokens
         self.name = path.name
         self.removed = set(removed)
         self.times: dict[int, int] = {}
-        self.file = ColumnFile(path, SCHEMA)
+        self.file = ColumnFile(path, SCHEMA if has_thumbnails else FIRST_SCHEMA)
         self.columns = self.file.columns
         self.slot_count = len(self.columns["images"])
         if len({len(self.columns[name]) for name in POSTINGS}) > 1 or len(self.columns["ranks"]) != self.slot_count:
@@ -97,14 +95,18 @@ class Segment:
                 yield slot, os.fsdecode(text[starts[i] : starts[i + 1]])
 
     def stored(self, slot: int) -> Stored:
-        page, *_, size, time, digest = self.columns["images"].read(slot, slot + 1).item()
-        return Stored(self, slot, page, Stamp(size, self.times.get(slot, time), digest))
+        page, _, width, height, _, size, time, digest = self.columns["images"].read(slot, slot + 1).item()
+        return Stored(self, slot, page, Stamp(size, self.times.get(slot, time), digest), (width, height))
 
     def live_images(self) -> NDArray[Any]:
         """The IMAGE rows of the live slots."""
         images = self.columns["images"].read().copy()
         images["file_time"][list(self.times)] = list(self.times.values())
         return images[self.live_slots()]
+
+    def thumbnails(self, slots: NDArray[np.int64]) -> NDArray[np.void]:
+        column = self.columns.get("thumbnails")
+        return np.zeros(len(slots), THUMBNAIL) if column is None else column.take(slots)
 
     def find(self, name: str, key: np.uint64) -> list[Stored]:
         """Every page stored under a name, given the name's digest."""

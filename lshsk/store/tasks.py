@@ -1,8 +1,7 @@
 """A worker's share of an update: read a batch of images and write them as one segment, here or on a cluster."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +12,10 @@ from lshsk.run.batch import Result, attempt
 from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import TOKEN_VERSION
 from lshsk.store.building import Entry, entry_of, write_segment
-from lshsk.store.segment import Stamp
+from lshsk.store.stamps import Stamp, with_digest
 
-Sketcher = Callable[[Any], Sketch]
+Sketcher = Callable[[Any], tuple[Sketch, bytes]]
+"""Gives the thumbnail too."""
 BATCH_IMAGES = 128
 BATCH_BYTES = 1 << 20
 BATCH_SHARE = 8
@@ -62,28 +62,18 @@ def _build(folder: Path, sketcher: Sketcher, token_version: int, tasks: list[Tas
     """The new segment's name, and for each task whether it is in there. If not, it failed or has the same bytes."""
     if token_version != TOKEN_VERSION:
         raise InputError("a worker runs another version of lshsk")
-    read = partial(_read, sketcher, lru_cache(maxsize=1)(file_digest))
-    attempts = [attempt(read, task) for task in tasks]
+    attempts = [attempt(partial(_read, sketcher), task) for task in tasks]
     entries = [entry for entry, *_ in attempts if entry]
     results = [(bool(entry), error, notices) for entry, error, notices in attempts]
     return write_segment(folder, entries) if entries else None, results
 
 
-def _read(sketcher: Sketcher, digest_of: Callable[[str], int], task: Task) -> Entry | None:
-    if task.image is not None:
-        return entry_of(task.name, task.page, task.stamp, outlines_of(sketcher(task.image)))
-    digest = digest_of(task.name) ^ dpi_salt(task.source)
-    if digest == task.stamp.digest:
-        return None
-    sketch = sketcher(task.source._replace(name=task.name))
-    return entry_of(task.name, task.page, task.stamp._replace(digest=digest), outlines_of(sketch))
-
-
-def dpi_salt(source: Source) -> int:
-    """Mixed into a file's stamp, so that one drawn at another dpi counts as changed."""
-    return round(1000 * (source.dpi or 0))
-
-
-def file_digest(name: str) -> int:
-    with Path(name).open("rb", buffering=0) as file:
-        return int.from_bytes(hashlib.file_digest(file, partial(hashlib.blake2b, digest_size=8)).digest(), "little")
+def _read(sketcher: Sketcher, task: Task) -> Entry | None:
+    image, stamp = task.image, task.stamp
+    if image is None:
+        image = task.source._replace(name=task.name)
+        stamp = with_digest(image, stamp)
+        if stamp == task.stamp:
+            return None
+    sketch, thumbnail = sketcher(image)
+    return entry_of(task.name, task.page, stamp, outlines_of(sketch), thumbnail)

@@ -1,7 +1,5 @@
 """One run of changes to an index: which inputs need reading, and what replaces what."""
 
-import os
-import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -17,10 +15,11 @@ from lshsk.run.batch import Outcome, Result, Watcher, run_chunks
 from lshsk.store.catalog import open_segments
 from lshsk.store.merging import merge_segments
 from lshsk.store.names import Namer, images_at, images_gone
-from lshsk.store.segment import Segment, Stamp, Stored, remove
+from lshsk.store.segment import Segment, Stored, remove
 from lshsk.store.shards import find_overlap
 from lshsk.store.snapshot import find
-from lshsk.store.tasks import Sketcher, Task, builder, dpi_salt, in_batches
+from lshsk.store.stamps import Stamp, stamp_of
+from lshsk.store.tasks import Sketcher, Task, builder, in_batches
 from lshsk.store.upgrade import upgraded
 from lshsk.store.writer import Writer
 
@@ -81,7 +80,7 @@ class Update:
                 self._merge_in(sources[0])
                 continue
             try:
-                stamp = _stamp(sources[0])
+                stamp = stamp_of(sources[0])
             except (InputError, OSError) as error:
                 self._fail(sources[0], error)
             else:
@@ -175,14 +174,3 @@ class Update:
         if self._watcher:
             self._watcher.see(outcome)
             self._watcher.progress(self._done, None)
-
-
-def _stamp(source: Source) -> Stamp:
-    """The time is the inode's too, which changes even where a program puts the old modification time back."""
-    if source.data is not None:
-        raise InputError("a pipe has no path for hits to give: save the image as a file")
-    status = os.stat(source.name)  # noqa: PTH116 (a Path is slower)
-    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
-        raise InputError("not a regular file")
-    changed = max(status.st_mtime_ns, status.st_ctime_ns) + dpi_salt(source)
-    return Stamp(status.st_size, min(changed, 2**63 - 1), 0)

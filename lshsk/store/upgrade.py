@@ -20,7 +20,8 @@ def _retokenized(folder: Path, segment: Segment) -> list[Segment]:
     for start in range(0, len(live), IMAGES_AT_ONCE):
         entries = []
         for slots in live[start : start + IMAGES_AT_ONCE, None]:
-            _, slot, page, stamp = segment.stored(slots.item())
-            entries.append(entry_of(segment.name_of(slot), page, stamp, segment.outlines(slots)))
+            _, slot, page, stamp, _ = segment.stored(slots.item())
+            thumbnail = segment.thumbnails(slots).tobytes()
+            entries.append(entry_of(segment.name_of(slot), page, stamp, segment.outlines(slots), thumbnail))
         pieces.append(Segment(folder / write_segment(folder, entries)))
     return pieces

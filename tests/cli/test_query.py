@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from drawings import SIDE, drawing, fill, save, sheet
+from drawings import SIDE, fill, save, sheet
 from PIL import Image
 
 
@@ -60,15 +60,6 @@ def test_shards_and_jobs_change_no_byte_of_the_output(run, icons):
     options = "icons", "--json", "--min-score", 0
     expected = run("query", *options, "--index", "db", "--jobs", 1).out
     assert run("query", *options, "--index", "shard-0", "--index", "shard-1", "--jobs", 2).out == expected
-
-
-def test_duplicates_are_listed_by_group(run, icons):
-    assert run("query", "--duplicates", "--index", "db", status=1).out == ""
-    drawing(1).resize((200, 200), Image.Resampling.LANCZOS).save(icons / "large.png")
-    run("index", "icons", "--index", "db", "--jobs", 1)
-    paths = [str(icons / "001.png"), str(icons / "large.png")]
-    assert run("query", "--duplicates", "--index", "db", "--json").records == [{"paths": paths}]
-    assert run("query", "--duplicates", "--index", "db").out == f"1\t{paths[0]}\n1\t{paths[1]}\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs any bytes in names")

@@ -90,7 +90,6 @@ class History(RuleBasedStateMachine):
             fresh = Index.create(self.root / "fresh")
             fresh.add_images({str(path): drawing(seed) for path, seed in self.held.items()})
             assert answers(self.index, range(4)) == answers(fresh, range(4))
-            assert self.index.duplicates() == fresh.duplicates()
             assert self.index.summary()["dictionary"] == fresh.summary()["dictionary"]
         finally:
             for patch in self.patches:

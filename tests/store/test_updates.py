@@ -54,7 +54,7 @@ def test_after_a_chmod_a_file_is_hashed_only_once(update, icons, monkeypatch, ke
     update(icons)
     for mode in (0o600, 0o644):
         (icons / "001.png").chmod(mode)
-        with mock.patch.object(tasks, "file_digest", wraps=tasks.file_digest) as digest:
+        with mock.patch.object(tasks, "with_digest", wraps=tasks.with_digest) as digest:
             assert [update(icons), update(icons)] == [counts(unchanged=4)] * 2
         assert digest.call_count == 1
     assert ('"times": []' in Path("db/lshsk-index.json").read_text()) == (not kept_in_catalog)

@@ -22,7 +22,7 @@ NOT_THIS_FORMAT = SyntaxError, IndexError, TypeError, struct.error
 
 def read(file: IO[bytes], source: Source) -> Picture:
     with in_our_words():
-        decoded = decode_first_frame(_open(file))
+        decoded = decode_first_frame(open_image(file))
     return decoded.picture()
 
 
@@ -60,7 +60,7 @@ def in_our_words() -> Iterator[None]:
         raise InputError(f"the image is cut short or damaged ({error})") from error
 
 
-def _open(file: IO[bytes]) -> Image.Image:
+def open_image(file: IO[bytes]) -> Image.Image:
     """As `Image.open`, which would apply Pillow's limit in place of ours."""
     head = file.read(16)
     for load_plugins in Image.preinit, Image.init:

@@ -80,7 +80,7 @@ def test_the_report_covers_failures_and_images_that_are_gone(run, icons):
 def test_duplicates_have_a_report_too(run, icons):
     drawing(0).transpose(Image.Transpose.ROTATE_90).save(icons / "turned.png")
     run("index", "icons", "--index", "db", "--jobs", 1)
-    run("query", "--duplicates", "--index", "db", "--report", "out.html", "--jobs", 1)
+    run("query", "--duplicates", "--loose", "--index", "db", "--report", "out.html", "--jobs", 1)
     assert re.findall("<bdi>(.*?)</bdi>", Path("out.html").read_text()) == ["000.png", "turned.png"]
 
 

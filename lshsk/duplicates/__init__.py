@@ -1,0 +1,1 @@
+"""Files that show the same picture. Thumbnails draw up a shortlist, and the files' own pixels decide."""

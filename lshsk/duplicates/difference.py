@@ -1,0 +1,74 @@
+"""Whether two pictures of one size differ by more than resizing and compression would make them.
+
+Those leave small errors along every edge. A change is larger than they ever are, or stands out from them in one place.
+So at each of four scales, the worst cell is held against a fixed limit and against a multiple of the typical cell.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lshsk.core.picture import Box
+from lshsk.duplicates.cells import contrasts, descend
+from lshsk.duplicates.thumbnails import Flat
+
+Levels = tuple[float, float, float, float]
+"""Of 255, under blurs of about 1, 2, 4 and 8 pixels."""
+
+
+class Limits(NamedTuple):
+    luma: Levels
+    chroma: Levels
+
+
+LOSSY = Limits((40, 15, 7, 4), (64, 24, 9, 4.5))
+"""A little above what JPEG and WebP at quality 70 leave on small icons of strong colors."""
+LOSSLESS = Limits((36, 13, 6, 3), (20, 8, 4, 2.5))
+"""Resampling, and another program's anti-aliasing."""
+EXACT = Limits((10, 4, 2, 1.5), (6, 3, 2, 1.5))
+"""Two drawings by one renderer: only their coordinates may be rounded."""
+ROUNDING: Levels = (4, 2.5, 2, 1.5)
+"""What may differ in one place, though all the rest is equal."""
+STANDS_OUT = 4
+"""A cell that is this many times worse than the typical cell on an edge."""
+CELL_SHIFT = 3
+
+
+class Difference(NamedTuple):
+    size: float
+    """The worst, as a share of what a copy may have: above 1 is another picture."""
+    box: Box | None
+    """Where that is, unless the pixels are equal."""
+    changes: tuple[str, ...] = ()
+
+
+def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
+    worst = Difference(0, None)
+    for ours, theirs, caps in _planes(first, second, limits):
+        weights = contrasts(ours, CELL_SHIFT) ** 2 + 1
+        weights /= weights.sum()
+        gaps = np.subtract(ours, theirs, dtype=np.float32)
+        for level, (cap, floor) in enumerate(zip(caps, ROUNDING, strict=True)):
+            peaks, gaps = descend(gaps, CELL_SHIFT - level)
+            size = float(peaks.max() / min(cap, floor + STANDS_OUT * np.vdot(peaks, weights)))
+            if size > worst.size:
+                row, column = divmod(int(peaks.argmax()), peaks.shape[1])
+                worst = Difference(size, Box(*(cells << CELL_SHIFT for cells in (column, row, 1, 1))))
+    return worst
+
+
+def resized(flat: Flat, size: tuple[int, int], method: Image.Resampling) -> Flat:
+    return Flat(flat.image.resize(size, method), flat.alpha and flat.alpha.resize(size, method))
+
+
+def _planes(first: Flat, second: Flat, limits: Limits) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.uint8], Levels]]:
+    """Transparency counts only if both have it, since some formats cannot."""
+    mode = "L" if first.image.mode == second.image.mode == "L" else "YCbCr"
+    pairs = zip(first.image.convert(mode).split(), second.image.convert(mode).split(), strict=True)
+    for band, (ours, theirs) in enumerate(pairs):
+        yield np.asarray(ours), np.asarray(theirs), limits.chroma if band else limits.luma
+    if first.alpha and second.alpha:
+        yield np.asarray(first.alpha), np.asarray(second.alpha), limits.luma

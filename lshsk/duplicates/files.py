@@ -1,0 +1,150 @@
+"""An indexed file as it is now: whether it is still there, how good a copy it is, and all that it shows."""
+
+import gzip
+import io
+import re
+from contextlib import suppress
+from enum import IntEnum
+from functools import lru_cache
+from typing import IO, NamedTuple, cast
+
+from PIL import Image, ImageSequence
+
+from lshsk.core.picture import Labels, Picture, check_size
+from lshsk.duplicates.thumbnails import Flat, flatten
+from lshsk.errors import InputError
+from lshsk.files import kinds
+from lshsk.files.readers import raster
+from lshsk.files.source import Source, read_text
+from lshsk.notices import collect_notices
+from lshsk.store.stamps import Stamp, as_indexed
+
+DRAWINGS = ("SVG", "PDF", "JSON")
+LOSSY_FORMATS = ("JPEG", "MPO", "AVIF", "JPEG2000")
+DEEP_MODES = ("I", "F")
+HOLDS_PIXELS = re.compile(rb"data:im\w+/(?!svg)|/Subtype\s*/Image")
+MOVES = re.compile(rb"<(\w+:)?(animate\w*|set|script)\s|@(-\w+-)?keyframes")
+
+
+class Fidelity(IntEnum):
+    LOSSY = 0
+    PALETTE = 1
+    LOSSLESS = 2
+    DEEP = 3
+    """More than the 8 bits that are compared."""
+    VECTOR = 4
+
+
+class Indexed(NamedTuple):
+    source: Source
+    stamp: Stamp
+    size: tuple[int, int]
+    thumbnail: bytes
+    """All zeros if the index has none."""
+
+
+class Format(NamedTuple):
+    name: str
+    fidelity: Fidelity
+    has_alpha: bool = True
+    frames: int = 1
+    """0 for a drawing that moves, whose frames cannot be had."""
+    page_count: int = 1
+
+
+class File(NamedTuple):
+    """One image: a whole file, or a page of one."""
+
+    source: Source
+    stamp: Stamp
+    size: tuple[int, int]
+    format: Format
+    inode: tuple[int, int]
+    is_link: bool
+
+    def rank(self) -> tuple[object, ...]:
+        """The best one to keep sorts first. Of equals, that is the one with the plainest name."""
+        fidelity, (width, height) = self.format.fidelity, self.size
+        detail = self.stamp.size if fidelity is Fidelity.LOSSY else 0
+        quality = fidelity is not Fidelity.VECTOR, -width * height, -fidelity, not self.format.has_alpha, -detail
+        return *quality, self.is_link, len(self.source.name), self.source.name, self.source.page or 0
+
+
+class Contents(NamedTuple):
+    frames: list[Flat]
+    """Empty unless they are all that the file shows."""
+    milliseconds: float = 0
+    labels: Labels | None = None
+
+
+def examine(indexed: Indexed) -> File | None:
+    """None if the file is gone, or is not as it was indexed."""
+    source = as_indexed(indexed.source, indexed.stamp)
+    if source is None:
+        return None
+    status, kind = source.path.stat(), _format(Source(source.name), indexed.stamp)
+    return File(source, indexed.stamp, indexed.size, kind, (status.st_dev, status.st_ino), source.path.is_symlink())
+
+
+def contents_of(file: File) -> Contents:
+    """A reader gives a notice when it leaves something out. That may be just where two files differ."""
+    with file.source.open() as stream, collect_notices() as notices:
+        if file.format.frames > 1:
+            return _animation(stream)
+        found = _reader(stream, file.source).module.read(stream, file.source)
+    if notices or not file.format.frames or not isinstance(found, Picture):
+        return Contents([])
+    return Contents([flatten(found)], labels=found.labels)
+
+
+def _reader(file: IO[bytes], source: Source) -> kinds.Reader:
+    head = file.read(kinds.HEAD_BYTES)
+    file.seek(0)
+    return kinds.sniff(head, source.name)
+
+
+@lru_cache(maxsize=1)
+def _format(source: Source, stamp: Stamp) -> Format:
+    """Kept for the file's next page."""
+    with source.open() as file:
+        reader = _reader(file, source)
+        name = reader.suffixes.split()[0].upper()
+        found = _drawing_format(name, file) if name in DRAWINGS else _raster_format(name, file)
+    return found._replace(page_count=reader.module.count_pages(source)) if reader.is_paged else found
+
+
+def _drawing_format(name: str, file: IO[bytes]) -> Format:
+    """One that holds an image is no better than that image, which may be a JPEG."""
+    data = file.read()
+    with suppress(gzip.BadGzipFile):
+        data = read_text(cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(data))))
+    fidelity = Fidelity.LOSSY if HOLDS_PIXELS.search(data) else Fidelity.VECTOR
+    return Format(name, fidelity, frames=0 if name == "SVG" and MOVES.search(data) else 1)
+
+
+def _raster_format(name: str, file: IO[bytes]) -> Format:
+    with suppress(InputError), raster.in_our_words():
+        image = raster.open_image(file)
+        frames = getattr(image, "n_frames", 1) if image.format in raster.ANIMATED else 1
+        return Format(str(image.format), _fidelity(image, file), image.has_transparency_data, frames)
+    return Format(name, Fidelity.DEEP)  # An array, or a TIFF that is beyond Pillow.
+
+
+def _fidelity(image: Image.Image, file: IO[bytes]) -> Fidelity:
+    file.seek(0)
+    is_lossy_webp = image.format == "WEBP" and b"VP8 " in file.read()
+    if is_lossy_webp or image.format in LOSSY_FORMATS or "jpeg" in str(image.info.get("compression")):
+        return Fidelity.LOSSY
+    if image.mode.startswith(DEEP_MODES):
+        return Fidelity.DEEP
+    return Fidelity.PALETTE if image.mode in ("P", "1") else Fidelity.LOSSLESS
+
+
+def _animation(file: IO[bytes]) -> Contents:
+    frames, milliseconds = [], 0
+    with raster.in_our_words():
+        for count, frame in enumerate(ImageSequence.Iterator(raster.open_image(file)), 1):
+            check_size(frame.width, count * frame.height)
+            frames.append(flatten(raster.from_image(frame.convert("RGBA"))))
+            milliseconds += frame.info.get("duration", 0)
+    return Contents(frames, milliseconds)

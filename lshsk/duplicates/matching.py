@@ -1,0 +1,80 @@
+"""A worker's share of the comparing: some files, each against the keepers of its look-alikes."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from lshsk.duplicates.difference import Difference
+from lshsk.duplicates.files import Contents, File, contents_of
+from lshsk.errors import LshskError, explain
+from lshsk.notices import notice
+
+Comparer = Callable[[File, Contents, File, Contents], Difference]
+CLEAR_FIT = 0.6
+"""After a Difference this small, no other keeper is tried."""
+MIN_CHUNK_PIXELS = 1 << 20
+MAX_CHUNK_FILES = 128
+MAX_HELD_PIXELS = 1 << 25
+
+
+class Question(NamedTuple):
+    number: int
+    files: dict[int, File]
+    """This file and its look-alikes, by their numbers."""
+    look_alikes: list[int]
+
+
+class Link(NamedTuple):
+    keeper: int
+    difference: Difference
+
+
+def in_chunks(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """Files that need each other stay together where they can, so that each is read once."""
+    chunk: list[Question] = []
+    needed: set[int] = set()
+    pixels = 0
+    for question in questions:
+        if len(chunk) >= MAX_CHUNK_FILES or (pixels >= MIN_CHUNK_PIXELS and needed.isdisjoint(question.files)):
+            yield chunk
+            chunk, needed, pixels = [], set(), 0
+        chunk.append(question)
+        needed.update(question.files)
+        pixels += math.prod(question.files[question.number].size)
+    if chunk:
+        yield chunk
+
+
+def match(compare: Comparer, tolerance: float, questions: list[Question]) -> dict[int, Link]:
+    """A look-alike that an earlier question has linked stands for its keeper. The closest keeper that fits is taken."""
+    files = {number: file for question in questions for number, file in question.files.items()}
+    shelf = _Shelf()
+    links: dict[int, Link] = {}
+    for number, _, look_alikes in questions:
+        for keeper in dict.fromkeys(links[other].keeper if other in links else other for other in look_alikes):
+            kept, copied = shelf.take(files[keeper]), shelf.take(files[number])
+            if kept.frames and copied.frames:
+                found = compare(files[keeper], kept, files[number], copied)
+                if found.size <= (links[number].difference.size if number in links else tolerance):
+                    links[number] = Link(keeper, found)
+                if found.size <= min(CLEAR_FIT, tolerance):
+                    break
+    return links
+
+
+class _Shelf:
+    """The files that were read most recently."""
+
+    def __init__(self) -> None:
+        self._held: dict[File, Contents] = {}
+
+    def take(self, file: File) -> Contents:
+        try:
+            contents = self._held.pop(file, None) or contents_of(file)
+        except (LshskError, OSError) as error:
+            notice(f"{file.source}: left out: {explain(error)}")
+            contents = Contents([])
+        while sum(math.prod(held.size) * held.format.frames for held in self._held) > MAX_HELD_PIXELS:
+            del self._held[next(iter(self._held))]
+        self._held[file] = contents
+        return contents

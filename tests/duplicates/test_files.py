@@ -1,0 +1,124 @@
+"""Which files take part, which is kept, and how they are shown."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from drawings import drawing, save
+from pictures import groups, indexed, logo, scaled, svg
+
+import lshsk
+from lshsk.duplicates import grouping, matching
+from lshsk.notices import collect_notices
+
+DISC = svg('<path d="M0 0h96v96H0z" fill="white"/><circle cx="40" cy="48" r="30" fill="teal"/>')
+
+
+def test_a_vector_is_kept_then_the_most_pixels_then_the_lossless(tmp_path):
+    large = lshsk.render(DISC.encode(), size=300).convert("RGB")
+    small = scaled(large, 0.5)
+    small.save(tmp_path / "c.webp", lossless=True)
+    files = {"z.svg": DISC, "y.jpg": large, "x.png": small, "b.gif": small, "a.webp": small}
+    assert groups(indexed(tmp_path, files)) == [["z.svg", "y.jpg", "x.png", "c.webp", "b.gif", "a.webp"]]
+
+
+def test_a_pdf_that_wraps_an_image_is_no_vector_source(tmp_path):
+    drawing(0).save(tmp_path / "a.pdf", resolution=200, quality=95)
+    assert groups(indexed(tmp_path, {"image.png": drawing(0)})) == [["image.png", "a.pdf"]]
+
+
+def test_only_files_that_are_as_indexed_take_part(tmp_path):
+    index = indexed(tmp_path, {f"{name}.bmp": drawing(0) for name in ("a", "gone", "edited", "touched")})
+    index.add_images({"no file": drawing(0)})
+    (tmp_path / "gone.bmp").unlink()
+    save(tmp_path / "edited.bmp", 1)
+    os.utime(tmp_path / "touched.bmp", (1e9, 1e9))
+    with collect_notices() as notices:
+        assert groups(index) == [["a.bmp", "touched.bmp"]]
+    assert notices[0].endswith(": 3")
+
+
+def test_files_indexed_at_another_dpi_take_part(tmp_path):
+    index = lshsk.Index.create(tmp_path / "db")
+    index.add([save(tmp_path / name, 0) for name in ("a.pdf", "b.pdf")], dpi=100)
+    assert groups(index) == [["a.pdf", "b.pdf"]]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_link_is_no_copy(tmp_path):
+    save(tmp_path / "real.png", 0)
+    (tmp_path / "a.png").symlink_to("real.png")
+    (tmp_path / "hard-link.png").hardlink_to(tmp_path / "real.png")
+    assert groups(indexed(tmp_path)) == []
+    assert groups(indexed(tmp_path, {"copy.jpg": drawing(0)})) == [["real.png", "copy.jpg"]]
+
+
+def test_a_file_that_cannot_be_read_now_is_named_and_left_out(tmp_path):
+    index = indexed(tmp_path, {"a.png": logo(), "b.jpg": logo()})
+    with mock.patch.object(matching, "contents_of", side_effect=PermissionError(13, "No")), collect_notices() as said:
+        assert groups(index) == []
+    assert f"{tmp_path / 'a.png'}: left out: No" in said
+
+
+def test_only_look_alikes_are_read_unless_the_index_has_no_thumbnails(tmp_path):
+    files = {"a.png": logo(), "b.jpg": logo(), "c.png": drawing(0), "d.png": drawing(0)}
+    [folder] = indexed(tmp_path, files).folders
+    for reads in (0, 3):
+        with mock.patch.object(grouping, "contents_of", wraps=grouping.contents_of) as contents_of:
+            assert groups(lshsk.Index.open(folder)) == [["a.png", "b.jpg"], ["c.png", "d.png"]]
+        assert contents_of.call_count == reads
+        # An index of the first format, with these files merged into it as the first release would have.
+        with mock.patch("lshsk.api.indexing.thumbnail", return_value=memoryview(b"")):
+            folder = shutil.copytree(Path(__file__).parents[1] / "store" / "first-format", tmp_path / f"old-{reads}")
+            lshsk.Index.open(folder).add([tmp_path / name for name in files])
+
+
+def test_the_command_tells_pages_apart_and_describes_each_file(run, tmp_path):
+    document, copy = save(tmp_path.resolve() / "a.tif", 0, 1, 0), tmp_path.resolve() / "b.jpg"
+    scaled(drawing(0), 0.75).save(copy)
+    run("index", document, copy, "--index", "db", "-j", 1)
+    query = "query", "--duplicates", "--index", "db", "-j", 1
+    assert run(*query).out == f"1\t{document}\t1\n1\t{document}\t3\n1\t{copy}\n"
+    [group] = run(*query, "--json", "--report", "out.html").records
+    assert (group["paths"], group["pages"]) == ([str(document), str(document), str(copy)], [1, 3, None])
+    facts = [[file[key] for key in ("page_count", "width", "height", "bytes", "format")] for file in group["files"]]
+    assert facts[1:] == [[3, 96, 96, document.stat().st_size, "TIFF"], [1, 72, 72, copy.stat().st_size, "JPEG"]]
+    page = Path("out.html").read_text()
+    assert f"72x72 JPEG, {copy.stat().st_size:,} bytes" in page
+    assert (page.count('class="mark"'), page.count("the same pixels"), page.count("one of its 3 pages")) == (2, 1, 2)
+
+
+def test_the_place_where_a_copy_differs_most_is_given(tmp_path):
+    marked = scaled(logo(), 0.5)
+    marked.putpixel((76, 12), (250, 250, 250))
+    [[_, copy]] = indexed(tmp_path, {"a.png": scaled(logo(), 0.5), "b.png": marked}).duplicates()
+    assert copy.differs_at == (72, 8, 8, 8)
+
+
+def test_with_no_copies_the_status_is_1_and_loose_needs_duplicates(run, tmp_path):
+    run("index", save(tmp_path / "a.png", 0), "--index", "db")
+    assert run("query", "--duplicates", "--index", "db", status=1).out == ""
+    assert "--duplicates" in run("query", "a.png", "--loose", "--index", "db", status=2).err
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_the_manuals_recipe_moves_only_whole_spare_files(run, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "duplicates.md").read_text()
+    [recipe] = re.findall("```sh\n(.*?)```", manual, re.DOTALL)
+    icons = tmp_path.resolve() / "icons"
+    spares = ["a/one.png", "b/one.png", "b/-odd \t'\n\\name.png"]
+    for name in ("1.png", *spares):
+        save(icons / name, 0)
+    save(icons / "document.tif", 0, 1)
+    run("index", icons, "--index", "db", "-j", 1)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", "-ec", recipe], env=os.environ | {"PATH": path}, check=True)
+    assert sorted(file.name for file in icons.rglob("*.*")) == ["1.png", "document.tif"]
+    assert all(Path(f"spare{icons}", name).is_file() for name in spares)
+    assert json.loads(run("index", icons, "--index", "db", "--sync", "--json").out)["removed"] == 3

@@ -1,0 +1,110 @@
+"""What is the same picture, and what is not."""
+
+import numpy as np
+import pytest
+from drawings import drawing
+from pictures import RED, cutout, flag, gradient, groups, indexed, invoice, logo, photograph, scaled, svg
+from PIL import Image, ImageOps
+
+import lshsk
+from lshsk.duplicates import grouping, matching
+
+
+@pytest.mark.parametrize("draw", [logo, photograph, invoice, gradient, flag])
+def test_another_size_format_or_compression_is_the_same_picture(tmp_path, draw):
+    image = draw()
+    files = {"a.png": image, "b.jpg": image, "c.webp": scaled(image, 0.8), "d.bmp": scaled(image, 0.6)}
+    assert groups(indexed(tmp_path, files)) == [list(files)]
+
+
+def test_pixel_art_may_be_enlarged_as_blocks(tmp_path):
+    art = Image.fromarray(np.random.default_rng(0).integers(0, 2, (32, 32, 3), np.uint8) * 255)
+    assert groups(indexed(tmp_path, {"a.png": art, "b.png": scaled(art, 4, Image.NEAREST)})) == [["b.png", "a.png"]]
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg"])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (invoice(), invoice("7,250.00")),
+        (invoice("6", 12, 9), invoice("8", 12, 9)),
+        (logo(), logo(RED)),
+        (logo(), logo((30, 160, 90))),
+        (logo(), ImageOps.mirror(logo())),
+        (drawing(0), drawing(0).rotate(2, Image.BICUBIC, fillcolor=255)),
+        (drawing(0), drawing(0).point(lambda level: 20 + level * 235 // 255)),
+        (logo(), logo().resize((192, 150))),
+        (flag(), ImageOps.flip(flag())),
+    ],
+    ids=["digit", "small digit", "color", "shade", "mirror", "slight turn", "lighter ink", "stretch", "flag"],
+)
+def test_one_change_parts_two_files(tmp_path, first, second, suffix):
+    assert groups(indexed(tmp_path, {"a.png": first, f"b.{suffix}": second})) == []
+
+
+def test_a_faint_change_stands_out_where_all_else_is_equal(tmp_path):
+    dotted = invoice()
+    dotted.paste(200, (300, 200, 302, 202))
+    assert groups(indexed(tmp_path, {"a.png": invoice(), "b.png": dotted})) == []
+
+
+def test_two_drawings_must_agree_but_for_rounding(tmp_path):
+    discs = {name: svg(f'<circle cx="48" cy="48" r="{r}"/>') for name, r in {"a": 30, "b": 30.001, "c": 30.06}.items()}
+    assert groups(indexed(tmp_path, {f"{name}.svg": text for name, text in discs.items()})) == [["a.svg", "b.svg"]]
+
+
+def test_white_icons_are_told_apart_and_are_not_blank(tmp_path):
+    files = {f"{seed}.png": cutout(seed, "white") for seed in range(2)}
+    files |= {"0.jpg": ImageOps.invert(drawing(0)), "blank.png": Image.new("L", (96, 96), 255)}
+    assert groups(indexed(tmp_path, files)) == [["0.png", "0.jpg"]]
+
+
+def test_files_that_differ_where_their_keeper_has_lost_it_are_not_both_spare(tmp_path):
+    tagged = cutout(0)
+    tagged.paste("white", (0, 0, 9, 9))
+    files = {"large.png": scaled(drawing(0), 1.2), "a.png": cutout(0), "b.png": tagged}
+    assert groups(indexed(tmp_path, files)) == [["large.png", "a.png"]]
+
+
+def test_every_frame_and_the_pace_of_an_animation_count(tmp_path):
+    clips = {"a.gif": (2, 100), "a.png": (2, 100), "other.gif": (3, 100), "slow.gif": (2, 300)}
+    for name, (last, pace) in clips.items():
+        drawing(0).copy().save(tmp_path / name, save_all=True, append_images=[drawing(1), drawing(last)], duration=pace)
+    assert groups(indexed(tmp_path, {"still.png": drawing(0)})) == [["a.png", "a.gif"]]
+
+
+@pytest.mark.parametrize("unseen", ['<animate attributeName="r" to="{}" dur="1s"/>', '<image href="{}.png"/>'])
+def test_a_drawing_that_is_not_seen_whole_needs_the_same_bytes(tmp_path, unseen):
+    first, second = (svg(f'<circle cx="48" cy="48" r="30"/>{unseen.format(n)}') for n in (1, 2))
+    assert groups(indexed(tmp_path, {"a.svg": first, "b.svg": first, "c.svg": second})) == [["a.svg", "b.svg"]]
+
+
+def test_a_masks_classes_and_a_deep_images_low_bits_count(tmp_path):
+    inside, ramp = np.asarray(drawing(0)) < 128, np.arange(96 * 96, dtype=np.uint16).reshape(96, 96) * 7
+    arrays = {"one.png": inside * np.uint8(1), "one.tif": inside * np.uint8(1), "two.png": inside * np.uint8(2)}
+    arrays |= {"deep.png": ramp, "deeper.png": ramp + inside}
+    files = {name: Image.fromarray(array) for name, array in arrays.items()}
+    assert groups(indexed(tmp_path, files)) == [["one.png", "one.tif"]]
+
+
+@pytest.mark.parametrize("chunk", [1, 128])
+def test_a_chain_of_small_steps_joins_nothing(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(matching, "MAX_CHUNK_FILES", chunk)
+    files = {f"{step}.png": Image.new("L", (40, 40), 100 + 2 * step) for step in range(5)}
+    found = groups(indexed(tmp_path, files))
+    assert found[0] == ["0.png", "1.png"]
+    assert all(len(group) == 2 for group in found)
+
+
+def test_each_of_many_like_forms_finds_its_own_copy(tmp_path):
+    forms = {n: invoice(f"1,2{n:02}.00", 1, 12) for n in range(3 * grouping.CROWD)}
+    files = {f"{n:02}.png": form for n, form in forms.items()}
+    files |= {f"{n:02}.webp": scaled(form, 0.8) for n, form in forms.items()}
+    assert groups(indexed(tmp_path, files), jobs=2) == [[f"{n:02}.png", f"{n:02}.webp"] for n in forms]
+
+
+def test_min_score_moves_the_line(tmp_path):
+    index = indexed(tmp_path, {"a.png": logo(), "b.bmp": logo(), "c.jpg": logo()})
+    assert [len(groups(index, min_score=score)[0]) for score in (1, 0.85)] == [2, 3]
+    with pytest.raises(lshsk.InputError):
+        index.duplicates(min_score=2)
