@@ -6,6 +6,7 @@ from lshsk.api.classifying import load_model as load_model
 from lshsk.api.classifying import save_model as save_model
 from lshsk.api.classifying import train as train
 from lshsk.api.duplicates import Duplicate as Duplicate
+from lshsk.api.estimator import ShapeClassifier as ShapeClassifier
 from lshsk.api.indexing import Hit as Hit
 from lshsk.api.indexing import Index as Index
 from lshsk.api.indexing import Member as Member
@@ -33,6 +34,7 @@ from lshsk.api.trees import TreeSketcher as TreeSketcher
 from lshsk.api.trees import tree_sketch as tree_sketch
 from lshsk.classification.discovery.concepts import Concepts as Concepts
 from lshsk.classification.learning.classifier import Classifier as Classifier
+from lshsk.classification.prediction import Candidate as Candidate
 from lshsk.classification.prediction import Prediction as Prediction
 from lshsk.core.picture import Box as Box
 from lshsk.core.simple.sketch import SimpleSketch as SimpleSketch

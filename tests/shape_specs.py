@@ -1,6 +1,7 @@
-"""Shape specs for the tests."""
+"""Shape specs and drawings for the tests."""
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 
 def drawing(*shapes, side=96, **options):
@@ -34,3 +35,24 @@ def posed(points, rng):
 
 
 BOOT = np.array([-20 - 30j, -30j, 12j, 30 + 20j, 30 + 30j, -20 + 30j]) * 0.9
+
+GLYPHS = {
+    "zigzag": [[-4, -3 - 2j, -1.5 + 2j, -2j, 1.5 + 2j, 3 - 2j, 4]],
+    "ground": [[-4j, 0], [-4, 4], [-2.5 + 2j, 2.5 + 2j], [-1 + 4j, 1 + 4j]],
+    "diode": [[-2 - 3j, 2, -2 + 3j, -2 - 3j], [2 - 3j, 2 + 3j], [-4, -2], [2, 4]],
+    "flag": [[-2 + 4j, -2 - 4j, 3 - 4j, 3 - 1j, -2 - 1j]],
+}
+
+
+def scribble(name, rng, turn=0, mirrored=False):
+    """One of the GLYPHS by an unsteady hand, with any pen."""
+    image, pen, stretch = Image.new("L", (256, 256), 255), int(rng.integers(5, 12)), rng.uniform(0.85, 1.15)
+    for line in map(np.array, GLYPHS[name]):
+        points = (
+            line.real * stretch * (-1 if mirrored else 1)
+            + 1j * line.imag
+            + rng.normal(0, 0.2, (len(line), 2)) @ [1, 1j]
+        )
+        placed = 128 + 128j + 17 * np.exp(1j * np.radians(turn)) * points
+        ImageDraw.Draw(image).line(placed.view(float).tolist(), 0, pen, "curve")
+    return np.array(image.reduce(4))

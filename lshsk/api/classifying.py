@@ -11,13 +11,14 @@ import numpy as np
 
 from lshsk.api.sources import Input, as_picture, as_sketch, read
 from lshsk.classification import model_file
-from lshsk.classification.discovery.concepts import Concepts, Discovery, find_concepts
+from lshsk.classification.discovery.concepts import Discovery, find_concepts, spectrum_of
 from lshsk.classification.features.detail import SIZE
+from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.learning.classifier import Classifier
 from lshsk.classification.learning.training import train_classifier
 from lshsk.classification.model_file import Model
 from lshsk.classification.prediction import Prediction
-from lshsk.classification.runner import batches, portraits_of
+from lshsk.classification.runner import batches
 from lshsk.classification.shapes.naming import Naming, name_shapes
 from lshsk.classification.specimen import Specimen
 from lshsk.core.sketch.model import Sketch
@@ -45,7 +46,7 @@ def classify(image: Input, model: Model | PathLike | None = None) -> Naming | Pr
     if model is None:
         return name_shapes(as_sketch(image))
     model = _as_model(model)
-    return model.predict(model.encoder.encode(_specimen(image))[None])[0]
+    return model.predict(model.encode(_specimen(image))[None])[0]
 
 
 def classify_all(images: Iterable[Input], model: Model | PathLike, jobs: int | None = 1) -> list[Prediction]:
@@ -58,13 +59,19 @@ def classify_each(
 ) -> Iterator[Outcome[Item, Prediction]]:
     """As `classify_all`, but as a stream that goes on past an input that fails."""
     model = _as_model(model)
-    encoded: Iterator[Outcome[Item, Any]] = run_batch(images, partial(_on_specimen, model.encoder.encode), jobs)
+    encoded: Iterator[Outcome[Item, Any]] = run_batch(images, partial(_on_specimen, model.encode), jobs)
     for batch in batches(encoded, PREDICTION_BATCH):
         vectors = [outcome.value for outcome in batch if outcome.error is None]
         predictions = iter(model.predict(np.array(vectors)) if vectors else ())
         yield from (
             replace(outcome, value=next(predictions)) if outcome.error is None else outcome for outcome in batch
         )
+
+
+def encode_all(images: Iterable[Input], model: Model, jobs: int | None) -> Iterator[Matrix]:
+    """The images' vectors, a batch at a time."""
+    encoded = _Strict().successes(run_batch(images, partial(_on_specimen, model.encode), jobs))
+    return (np.array([vector for _, vector in batch]) for batch in batches(encoded, PREDICTION_BATCH))
 
 
 def train(
@@ -78,7 +85,7 @@ def train(
 ) -> Classifier:
     """`examples` is a folder with a subfolder for each label, or each label's images.
 
-    `features` are any of silhouette, detail, picture, color and layout; by default the examples decide.
+    `features` are any of drawing, silhouette, detail, picture, color and layout; by default the examples decide.
     """
     by_label = examples if isinstance(examples, Mapping) else _examples_in(examples, dpi, pages)
     groups = [list(images) for images in by_label.values()]
@@ -94,9 +101,9 @@ def discover(images: Iterable[Input], jobs: int | None = 1, watcher: Watcher | N
     """
     inputs = list(images)
     vectors = np.zeros((len(inputs), SIZE), np.float32)
-    for number, vector in _Runner(inputs, jobs, watcher or _Strict())(range(len(inputs)), Concepts.encoder.encode):
+    for number, vector in _Runner(inputs, jobs, watcher or _Strict())(range(len(inputs)), spectrum_of):
         vectors[number] = vector
-    return find_concepts(vectors, partial(portraits_of, run=_Runner(inputs, jobs, _Strict())))
+    return find_concepts(vectors, _Runner(inputs, jobs, _Again(watcher)))
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -143,6 +150,19 @@ class _Strict(Watcher):
             kind = type(outcome.error) if isinstance(outcome.error, LshskError) else InputError
             raise kind(f"{outcome.item}: {explain(outcome.error)}") from outcome.error
         super().see(outcome)
+
+
+class _Again(_Strict):
+    """For a second look at inputs whose outcomes a watcher has seen: it passes on only the progress."""
+
+    def __init__(self, watcher: Watcher | None) -> None:
+        self.watcher = watcher or Watcher()
+
+    def see(self, outcome: Outcome[Any, Any]) -> None:
+        super().see(replace(outcome, notices=[]))
+
+    def progress(self, done: int, total: int | None) -> None:
+        self.watcher.progress(done, total)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,20 @@
-"""Models as `.npz` files of plain arrays. The member `model1` names the format's version and holds a JSON header."""
+"""Models as `.npz` files of plain arrays. A member such as `model2` names the version and holds a JSON header."""
 
 import json
 import re
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.classification.discovery.concepts import Concepts
+from lshsk.classification.discovery.kin import Kin
+from lshsk.classification.features.directions import SHAPE
 from lshsk.classification.features.families import FAMILIES, Encoder
 from lshsk.classification.learning.classifier import Classifier, Confusion
-from lshsk.classification.learning.projection import Projection
+from lshsk.classification.learning.familiarity import Familiarity
+from lshsk.classification.learning.projection import Projection, Short
 from lshsk.classification.specimen import Specimen
 from lshsk.core.picture import Picture
 from lshsk.errors import DamagedError, InputError, VersionError
@@ -18,29 +22,37 @@ from lshsk.files.stored import npz
 
 Model = Classifier | Concepts
 Arrays = dict[str, NDArray[Any]]
-HEADER = "model1"
+HEADERS = "model1", "model2"
 
 
 def dumps(model: Model) -> bytes:
+    """A model that was read from version 1 is written as it was."""
     header = model.summary()
     if isinstance(model, Classifier):
         header["sharpness"] = model.sharpness
         arrays = _classifier_arrays(model)
+        if model.familiarity:
+            header["familiarity"], arrays["scales"] = asdict(model.familiarity), model.supports.scales
     else:
         members, numbers = model.members.astype("<f2"), model.numbers.astype("<i4")
         arrays = {"members": members, "numbers": numbers, "reaches": model.reaches}
+        if model.kin:
+            header["limit"] = model.kin.limit
+            arrays |= {"drawings": model.kin.drawings.astype("<f2"), "owners": model.kin.owners.astype("<i4")}
     text = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    return npz.pack({HEADER: text, "portraits": model.portraits, **arrays})
+    name = HEADERS["familiarity" in header or "limit" in header]
+    return npz.pack({name: text, "portraits": model.portraits, **arrays})
 
 
 def loads(data: bytes) -> Model:
     arrays = npz.unpack(data) if data.startswith(b"PK") else {}
-    if HEADER not in arrays:
-        if any(re.fullmatch(r"model\d+", name) for name in arrays):
-            raise VersionError("this model was written by a newer lshsk: upgrade to use it")
+    name = next((name for name in arrays if re.fullmatch(r"model\d+", name)), None)
+    if name is None:
         raise InputError("this is not a model: make one with classify --train or --discover")
+    if name not in HEADERS:
+        raise VersionError("this model was written by a newer lshsk: upgrade to use it")
     try:
-        header = json.loads(arrays[HEADER].tobytes())
+        header = json.loads(arrays[name].tobytes())
         model = {"classifier": _classifier, "concepts": _concepts}[header["kind"]](header, arrays)
         _try_out(model)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
@@ -50,12 +62,14 @@ def loads(data: bytes) -> Model:
 
 def _classifier_arrays(model: Classifier) -> Arrays:
     learned = {f"{name}.{key}": array for name, own in model.encoder.learned.items() for key, array in own.items()}
+    if "drawing" in model.encoder.learned:
+        learned["drawing.examples"] = learned["drawing.examples"].astype("<f2")
     return {
         **learned,
         "mean": model.projection.mean,
         "axes": model.projection.axes.astype("<f2"),
         "gains": model.projection.gains,
-        "supports": model.supports.astype("<f2"),
+        "supports": model.supports.rows.astype("<f2"),
         "weights": model.weights,
     }
 
@@ -68,6 +82,11 @@ def _classifier(header: dict[str, Any], arrays: Arrays) -> Model:
     }
     if not learned.keys() <= FAMILIES.keys() or singles["weights"].shape[1] != len(header["labels"]):
         raise ValueError("the header does not fit the arrays")
+    familiarity = Familiarity(**header["familiarity"]) if "familiarity" in header else None
+    scales = singles["scales"] if familiarity else np.ones(len(singles["supports"]), np.float32)
+    examples = learned.get("drawing", {}).get("examples")
+    if scales.shape != singles["supports"].shape[:1] or (examples is not None and examples.shape[1:] != SHAPE):
+        raise ValueError("the examples do not fit together")
     return Classifier(
         labels=list(header["labels"]),
         counts=list(map(int, header["labels"].values())),
@@ -76,9 +95,10 @@ def _classifier(header: dict[str, Any], arrays: Arrays) -> Model:
         confusions=[Confusion(**confusion) for confusion in header["confusions"]],
         encoder=Encoder(learned),
         projection=Projection(singles["mean"], singles["axes"], singles["gains"]),
-        supports=singles["supports"],
+        supports=Short(singles["supports"], scales),
         weights=singles["weights"],
         sharpness=float(header["sharpness"]),
+        familiarity=familiarity,
     )
 
 
@@ -87,7 +107,13 @@ def _concepts(header: dict[str, Any], arrays: Arrays) -> Model:
     numbers = arrays["numbers"].astype(np.intp, casting="safe")
     if numbers.shape != members.shape[:1] or not ((reaches[numbers] > 0) & (numbers >= 0)).all():
         raise ValueError("a member has no concept")
-    return Concepts(members, numbers, reaches, arrays["portraits"])
+    kin = None
+    if "limit" in header:
+        owners = arrays["owners"].astype(np.intp, casting="safe")
+        kin = Kin(arrays["drawings"].astype(np.float32), owners, float(header["limit"]))
+        if kin.drawings.shape != (len(owners), *SHAPE):
+            raise ValueError("the drawings do not fit their concepts")
+    return Concepts(members, numbers, reaches, arrays["portraits"], kin)
 
 
 def _try_out(model: Model) -> None:
@@ -96,7 +122,7 @@ def _try_out(model: Model) -> None:
     if portraits.dtype != np.uint8 or portraits.ndim != 3 or len(portraits) != len(model.labels):
         raise ValueError("the portraits do not fit the labels")
     with np.errstate(all="ignore"):
-        blank = Specimen(Picture(np.zeros((8, 8, 1), np.uint8)))
-        [prediction] = model.predict(model.encoder.encode(blank)[None])
-    if not 0 <= prediction.confidence <= 1:
+        square = np.pad(np.zeros((8, 8), np.uint8), 4, constant_values=255)[..., None]
+        [prediction] = model.predict(model.encode(Specimen(Picture(square)))[None])
+    if not all(0 <= value <= 1 for value in (prediction.confidence, *dict(prediction.candidates).values())):
         raise ValueError("a number is not finite")

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from lshsk.classification.features.directions import tilted_maps
+from lshsk.classification.features.ink import ink_of
 from lshsk.core.picture import Picture, premultiply
 from lshsk.core.sketch.model import Sketch
 from lshsk.files.writers.png import to_image
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
 
 MAX_SIDE = 512
 PORTRAIT_SIDE = 48
+MIN_FLOOR = 0.04
+"""Up to this share of the contrast is never ink."""
+ALL_BUT_FITS = 0.85
 
 
 class Ink(NamedTuple):
@@ -51,6 +56,18 @@ class Specimen:
         reduced = np.array(to_image(Picture(pixels)).reduce(factor))
         return reduced.reshape(*reduced.shape[:2], -1)
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.ink.amounts.any()
+
+    @cached_property
+    def drawing(self) -> NDArray[np.float32]:
+        return ink_of(self.pixels)
+
+    @cached_property
+    def maps(self) -> NDArray[np.float32]:
+        return tilted_maps(self.drawing)
+
     @cached_property
     def ink(self) -> Ink:
         """The background is the color of the corners, or if they differ, the median along the frame."""
@@ -61,7 +78,7 @@ class Specimen:
         amounts = np.einsum("yxc->yx", abs(levels - ground))
         amounts /= max(amounts.max(), 1)
         noise = float(np.sort(_rim(amounts))[len(rim) // 2])
-        return Ink(amounts, min(0.04 + 8 * noise, 0.5))
+        return Ink(amounts, min(MIN_FLOOR + 8 * noise, 1 / 2))
 
     def thumbnail(self, side: int) -> NDArray[np.float32]:
         """The ink, cropped to the square around it. Ink that all but fits already is spared the blur of resampling."""
@@ -71,7 +88,7 @@ class Specimen:
         if not len(rows):
             return square
         cropped = amounts[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-        if not 0.85 * side < max(cropped.shape) <= side:
+        if not ALL_BUT_FITS * side < max(cropped.shape) <= side:
             height, width = (max(1, round(length * side / max(cropped.shape))) for length in cropped.shape)
             cropped = np.asarray(Image.fromarray(cropped).resize((width, height), Image.Resampling.HAMMING))
         top, left = ((side - length) // 2 for length in cropped.shape)
@@ -80,7 +97,7 @@ class Specimen:
 
     def portrait(self) -> NDArray[np.uint8]:
         """Dark on white, to stand for a label in a plot."""
-        return np.asarray(255.5 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1), np.uint8)
+        return np.asarray(np.rint(255 - 255 * self.thumbnail(PORTRAIT_SIDE).clip(0, 1)), np.uint8)
 
 
 def _rim(image: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -28,7 +28,7 @@ def classify(
     features: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME,...", help="Any of silhouette, detail, picture, color, layout. Default: what suits."
+            metavar="NAME,...", help="Any of drawing, silhouette, detail, picture, color, layout. Default: what suits."
         ),
     ] = None,
     discover: Annotated[bool, typer.Option("--discover", help="Group the inputs into concepts, unlabeled.")] = False,
@@ -101,7 +101,9 @@ def _in_words(naming: dict[str, Any]) -> str:
 
 def _print_predictions(outcomes: Iterable[Outcome[Source, Prediction]], printer: Printer) -> None:
     for source, prediction in printer.successes(outcomes):
-        printer.print({**source.record(), **prediction._asdict(), "parameters": {}})
+        label, confidence, candidates = prediction
+        record = {**source.record(), "label": label, "confidence": confidence, "parameters": {}}
+        printer.print({**record, "candidates": [candidate._asdict() for candidate in candidates]})
 
 
 def _train(learn: Callable[[Watcher], Classifier], path: Path, as_json: bool) -> None:

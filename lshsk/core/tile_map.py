@@ -28,11 +28,11 @@ def soften(sketches: NDArray[np.float32], faint: float) -> NDArray[np.float32]:
     return sketches
 
 
-def pool(planes: NDArray[np.float32], cells: int) -> NDArray[np.float32]:
+def pool(planes: NDArray[np.float32], cells: int, spread: float = SPREAD) -> NDArray[np.float32]:
     """(..., height, width) -> (..., cells, cells): Gaussian means around a grid of centers."""
     *batch, height, width = planes.shape
-    across = planes.reshape(-1, width) @ _gaussian_weights(width, cells).T
-    return _gaussian_weights(height, cells) @ across.reshape(*batch, height, cells)
+    across = planes.reshape(-1, width) @ _gaussian_weights(width, cells, spread).T
+    return _gaussian_weights(height, cells, spread) @ across.reshape(*batch, height, cells)
 
 
 def tile_map(
@@ -74,8 +74,8 @@ def _basis(tile: int, degree: int) -> NDArray[np.float32]:
 
 
 @lru_cache(8)
-def _gaussian_weights(length: int, cells: int) -> NDArray[np.float32]:
+def _gaussian_weights(length: int, cells: int, spread: float) -> NDArray[np.float32]:
     gaps = pixel_centers(cells, 0, cells)[:, None] - pixel_centers(length, 0, cells)
-    weights = np.exp(-0.5 * (gaps / max(SPREAD, SPREAD * cells / length)) ** 2)
+    weights = np.exp(-0.5 * (gaps / max(spread, spread * cells / length)) ** 2)
     weights[weights < 1e-6] = 0  # Denormal numbers would slow the products tenfold.
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

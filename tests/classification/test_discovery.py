@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from PIL import Image
-from shape_specs import BOOT, drawing, posed, regular, star
+from shape_specs import BOOT, GLYPHS, drawing, posed, regular, scribble, star
 
 import lshsk
-from lshsk.classification.discovery import clusters
+from lshsk.classification.discovery import clusters, concepts
 from lshsk.classification.discovery.clusters import OUTLIER, Scale, find_regions
 
 SCALE = Scale(near=0.05, far=0.3)
@@ -75,3 +75,19 @@ def test_tight_groups_stay_apart_where_loose_ones_would_join():
     loose = np.arange(20) * 0.1 + (np.arange(20) > 9) * 0.1
     counts = [len(find_regions(line.astype(np.float32)[:, None], SCALE).reaches) for line in (tight, loose)]
     assert counts == [2, 1]
+
+
+def test_a_symbol_as_several_hands_draw_it_is_one_concept_then_and_later(tmp_path):
+    rng = np.random.default_rng(0)
+    found = lshsk.discover(scribble(name, rng) for name in GLYPHS for _ in range(6))
+    labels = [each.label for each in found.predictions]
+    assert groups(labels) == runs(len(GLYPHS), 6)
+    lshsk.save_model(found.concepts, tmp_path / "m.npz")
+    later = lshsk.classify_all([*(scribble(name, rng) for name in GLYPHS), posed(star(0.45), rng)], tmp_path / "m.npz")
+    assert [each.label for each in later] == [*labels[::6], None]
+
+
+def test_inputs_past_the_sample_join_their_kin(monkeypatch):
+    monkeypatch.setattr(concepts, "MAX_DRAWINGS", 12)
+    rng = np.random.default_rng(0)
+    assert groups(labels_of(scribble(name, rng) for name in ("zigzag", "ground") for _ in range(12))) == runs(2, 12)

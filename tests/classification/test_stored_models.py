@@ -1,4 +1,4 @@
-"""Models written at format version 1. Every release must open them and give the same answers: never rewrite them."""
+"""Models written in each format. Every release must open them and give the same answers: never rewrite them."""
 
 from pathlib import Path
 
@@ -16,8 +16,19 @@ IMAGES = [drawing(polygon(points, turn=10, fill="#402000")) for points in (regul
     [
         ("classifier1.npz", [("triangle", 0.89), ("square", 0.85), ("triangle", 0.65)]),
         ("concepts1.npz", [("concept-1", 1.0), ("concept-2", 1.0), (None, 0.0)]),
+        ("classifier2.npz", [("triangle", 1.0), ("square", 1.0), (None, 0.0)]),
+        ("concepts2.npz", [("concept-1", 1.0), ("concept-2", 1.0), (None, 0.0)]),
     ],
 )
-def test_a_model_of_version_1_answers_as_it_did(name, answers):
+def test_a_stored_model_answers_as_it_did(name, answers):
     found = lshsk.classify_all(IMAGES, MODELS / name)
-    assert found == [(label, pytest.approx(confidence, abs=0.08)) for label, confidence in answers]
+    assert [each[:2] for each in found] == [
+        (label, pytest.approx(confidence, abs=0.08)) for label, confidence in answers
+    ]
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.iterdir()), ids=lambda path: path.name)
+def test_a_stored_model_saved_again_is_the_same_and_labels_no_blank(path, tmp_path):
+    lshsk.save_model(lshsk.load_model(path), tmp_path / "again.npz")
+    assert lshsk.classify_all(IMAGES, tmp_path / "again.npz") == lshsk.classify_all(IMAGES, path)
+    assert lshsk.classify(drawing(), path)[:2] == (None, 0)

@@ -36,7 +36,9 @@ def test_train_then_classify(run, examples):
     assert "cross-validated accuracy 100.0%" in run(*TRAIN).err
     records = run("classify", "examples", "--model", "m.npz", "--json").records
     assert [record["label"] for record in records] == ["boot"] * 3 + ["star"] * 3
-    assert json.loads(np.load("m.npz", allow_pickle=False)["model1"].tobytes())["labels"] == {"boot": 3, "star": 3}
+    best, second = records[0]["candidates"]
+    assert (best, second["label"]) == ({"label": "boot", "probability": records[0]["confidence"]}, "star")
+    assert json.loads(np.load("m.npz", allow_pickle=False)["model2"].tobytes())["labels"] == {"boot": 3, "star": 3}
 
 
 def test_the_model_does_not_depend_on_the_workers(run, examples):
@@ -94,8 +96,8 @@ def test_discovery_does_not_replace_a_trained_model(run, examples):
         (lambda arrays: npz.pack(arrays)[:-40], "cut short"),
         (lambda arrays: npz.pack({**arrays, "axes": arrays["axes"][:, 1:]}), "damaged"),
         (lambda arrays: npz.pack({**arrays, "weights": arrays["weights"] * np.nan}), "damaged"),
-        (lambda arrays: npz.pack({**arrays, "model1": arrays["model1"][:-9]}), "damaged"),
-        (lambda arrays: npz.pack({"model2": arrays["model1"]}), "newer"),
+        (lambda arrays: npz.pack({**arrays, "model2": arrays["model2"][:-9]}), "damaged"),
+        (lambda arrays: npz.pack({"model3": arrays["model2"]}), "newer"),
         (lambda arrays: lshsk.dumps(lshsk.sketch(drawing())), "not a model"),
     ],
 )

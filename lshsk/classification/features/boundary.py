@@ -12,6 +12,12 @@ from lshsk.core.sketch.figure import Figure
 CRACK, BAY = 0.12, 0.3
 """The radii of the disks that close the figure, in units of its own RMS radius."""
 MAX_PARTS = 64
+MIN_PART_SHARE = 0.01
+"""Of the largest part's area."""
+THINNEST = 0.006
+"""Keeps a line from being stretched without end."""
+MIN_ROOM = 0.02
+"""Narrower places than this, in RMS radii, all look alike."""
 MAX_SAMPLES = 700
 TURNING_SHARE = 0.6
 BLUR = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
@@ -23,7 +29,7 @@ def boundaries(figure: Figure, count: int) -> list[Points]:
     Each has `count` points at equal steps, with mean 0 and RMS 1. A blank image counts as a square.
     """
     parts = figure.parts[:MAX_PARTS]
-    loops = [part.outer.polygon for part in parts if part.outer.area > 0.01 * parts[0].outer.area]
+    loops = [part.outer.polygon for part in parts if part.outer.area > MIN_PART_SHARE * parts[0].outer.area]
     loops = loops or [np.array([0, 1, 1 + 1j, 1j])]
     step = sum(side_lengths(loop).sum() for loop in loops) / MAX_SAMPLES
     loops = [resample(loop, 3 + int(side_lengths(loop).sum() / step)) for loop in loops]
@@ -35,7 +41,7 @@ def rounded(boundary: Points) -> Points:
     """Stretched until it spreads equally in all directions."""
     stretch = complex((boundary**2).mean())
     level = boundary * np.exp(-0.5j * np.angle(stretch))
-    even = level.real / np.sqrt(1 + abs(stretch)) + 1j * level.imag / np.sqrt(1.006 - abs(stretch))
+    even = level.real / np.sqrt(1 + abs(stretch)) + 1j * level.imag / np.sqrt(1 + THINNEST - abs(stretch))
     return _normalized(even, len(boundary))
 
 
@@ -49,7 +55,7 @@ def by_turning(boundary: Points) -> Points:
 
 def widths(boundary: Points) -> Points:
     """At each point, the log of the room inside the figure, plus i times that of the room outside."""
-    return np.log(clearances(boundary.view(float).reshape(-1, 2)) + 0.02).view(complex).ravel()
+    return np.log(clearances(boundary.view(float).reshape(-1, 2)) + MIN_ROOM).view(complex).ravel()
 
 
 def _closed(loops: list[Points], radius: float) -> Points:

@@ -8,6 +8,9 @@ from lshsk.core.geometry.ellipses import ellipse_within
 from lshsk.core.sketch.figure import Figure
 
 SAMPLES = 1500
+MIN_STEP = 0.05
+FAINT_SUM = 0.003
+"""The phase of a smaller sum than this is mostly noise."""
 RINGS = np.linspace(0.1, 1.7, 9)
 """In units of the edges' RMS radius."""
 RING_WIDTH = 0.16
@@ -39,7 +42,7 @@ def edge_spectrum(figure: Figure, unstretch: bool = False) -> NDArray[np.float32
     sums = np.array([rings, rings * slant, rings * slant.conj()]) @ waves
     products = np.concatenate([abs(sums) ** 2, (sums[:, 1:] * sums[:, :-1].conj()).real], axis=1)
     sizes = np.concatenate([abs(sums), np.sqrt(abs(sums[:, 1:] * sums[:, :-1]))], axis=1)
-    vector = (products / (sizes + 0.003)).ravel()
+    vector = (products / (sizes + FAINT_SUM)).ravel()
     return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
@@ -47,7 +50,7 @@ def _edge_samples(figure: Figure) -> tuple[NDArray[np.complex128], NDArray[np.co
     """Each sample's place, its piece of curve as a vector, and its weight, which is less on a faint edge."""
     curves = np.concatenate([figure.edges, figure.cropped])
     contrasts = np.append(figure.contrast(figure.edges["left"], figure.edges["right"]), np.ones(len(figure.cropped)))
-    samples = sample(curves, lengths(curves).sum() / SAMPLES + 0.05)
+    samples = sample(curves, lengths(curves).sum() / SAMPLES + MIN_STEP)
     samples = samples[samples["length"] > 1e-6]
     steps = (samples["ny"] - 1j * samples["nx"].astype(float)) * samples["length"]
     weights = np.minimum(contrasts.astype(float) / FULL_CONTRAST, 1)[samples["curve"]]

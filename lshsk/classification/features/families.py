@@ -7,35 +7,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.classification.features import coarse, detail, picture, silhouette
+from lshsk.classification.features import coarse, detail, drawing, picture, silhouette
 from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.specimen import Specimen
 
 Observation = NDArray[Any]
 Learned = dict[str, Matrix]
+Study = Callable[[Sequence[Observation], NDArray[np.intp]], tuple[Learned, Matrix]]
+"""From some examples and their classes to what was learned of them, and their vectors."""
 
 
 @dataclass(frozen=True)
 class Family:
-    """An image is observed, a dictionary is learned from a few observations, and then each can be encoded."""
+    """An image is observed, a few observations are studied, and then each can be encoded as a unit vector."""
 
     observe: Callable[[Specimen], Observation]
     twins: float
     """Two vectors nearer than this are the same thing, as far as this family can see."""
-    learn: Callable[[Sequence[Observation]], Learned] = lambda _: {}
+    unrelated: float
+    """With a lesser dot product than this, two vectors are hardly ever of one label."""
+    sharpness: float
+    """The softmax's, over the root of the number of labels, for a model with no example to leave out."""
+    study: Study = lambda vectors, _: ({}, np.array(vectors))
     encode: Callable[[Observation, Learned], Matrix] = lambda vector, _: vector
 
 
 FAMILIES = {
+    "drawing": Family(
+        lambda specimen: specimen.maps,
+        twins=0.2,
+        unrelated=0.23,
+        sharpness=11,
+        study=drawing.study,
+        encode=drawing.encode,
+    ),
     "silhouette": Family(
-        lambda specimen: silhouette.contours_of(specimen.figure), 0.5, silhouette.learn_arcs, silhouette.encode_arcs
+        lambda specimen: silhouette.contours_of(specimen.figure),
+        twins=0.5,
+        unrelated=0.28,
+        sharpness=7,
+        study=silhouette.study,
+        encode=silhouette.encode,
     ),
-    "detail": Family(lambda specimen: detail.edge_spectrum(specimen.figure), 0.12),
+    "detail": Family(lambda specimen: detail.edge_spectrum(specimen.figure), twins=0.12, unrelated=0.72, sharpness=5),
     "picture": Family(
-        lambda specimen: specimen.thumbnail(picture.SIDE), 0.3, picture.learn_tiles, picture.encode_tiles
+        lambda specimen: specimen.thumbnail(picture.SIDE),
+        twins=0.3,
+        unrelated=0.68,
+        sharpness=3,
+        study=picture.study,
+        encode=picture.encode,
     ),
-    "color": Family(coarse.color_shares, 0.1),
-    "layout": Family(coarse.layout, 0.05),
+    "color": Family(coarse.color_shares, twins=0.1, unrelated=0.2, sharpness=2),
+    "layout": Family(coarse.layout, twins=0.05, unrelated=0.5, sharpness=2),
 }
 
 

@@ -16,19 +16,24 @@ TOP = 6
 CELLS = 7
 FAINT = 0.02
 """A whitened tile of this norm counts half."""
+BLANK = 0.03
+"""A tile of less norm than this teaches nothing."""
+MIN_VARIANCE = 0.05
+"""As a share of the mean. Whitening raises no axis as if it had less, since that would raise noise."""
 
 
-def learn_tiles(thumbnails: Sequence[Matrix]) -> dict[str, Matrix]:
+def study(thumbnails: Sequence[Matrix], _: object) -> tuple[dict[str, Matrix], Matrix]:
     tiles = np.hstack([_tiles(thumbnail) for thumbnail in thumbnails[:: len(thumbnails) // 300 + 1]])
     tiles -= tiles.mean(axis=0)
     dots = np.eye(len(tiles), dtype=np.float32) - 1 / len(tiles)  # In case the examples are blank, or nearly.
-    tiles = np.hstack([tiles[:, np.linalg.norm(tiles, axis=0) > 0.03], dots])
+    tiles = np.hstack([tiles[:, np.linalg.norm(tiles, axis=0) > BLANK], dots])
     whitening = _whitening(soften(tiles.copy(), FAINT))
     entries = learn_entries(soften(whitening @ tiles, FAINT).T, ENTRIES, SPACING)
-    return {"whitening": whitening, "tiles": entries / np.linalg.norm(entries, axis=1, keepdims=True)}
+    learned = {"whitening": whitening, "tiles": entries / np.linalg.norm(entries, axis=1, keepdims=True)}
+    return learned, np.array([encode(each, learned) for each in thumbnails])
 
 
-def encode_tiles(thumbnail: Matrix, learned: dict[str, Matrix]) -> Matrix:
+def encode(thumbnail: Matrix, learned: dict[str, Matrix]) -> Matrix:
     """A unit vector, half of it each map."""
     scores = learned["tiles"] @ soften(learned["whitening"] @ _tiles(thumbnail), FAINT)
     keep_top(scores, TOP)
@@ -39,7 +44,7 @@ def encode_tiles(thumbnail: Matrix, learned: dict[str, Matrix]) -> Matrix:
 def _whitening(tiles: Matrix) -> Matrix:
     """Takes a tile to coordinates of about equal variance, leaving out its mean."""
     variances, axes = (part[..., 1:] for part in np.linalg.eigh(tiles @ tiles.T))
-    return np.ascontiguousarray((axes / np.sqrt(variances / variances.mean() + 0.05)).T)
+    return np.ascontiguousarray((axes / np.sqrt(variances / variances.mean() + MIN_VARIANCE)).T)
 
 
 def _tiles(thumbnail: Matrix) -> Matrix:

@@ -26,18 +26,23 @@ SPACING = 0.08
 TOP = 5
 POWER = 0.4
 """Shares are raised to this, so that a rare arc counts for nearly as much as a common one."""
+PLACE_WEIGHT = 0.3
+"""Where an arc lies from the centroid counts for less than its form."""
+DEGREE_POWER = 1.75
+"""Higher terms are smaller, so each is multiplied by its degree to this power."""
 
 
 def contours_of(figure: Figure) -> Contours:
     return np.array([_contours(reading) for reading in figure.readings()], np.complex64)
 
 
-def learn_arcs(examples: Sequence[Contours]) -> dict[str, Matrix]:
+def study(examples: Sequence[Contours], _: object) -> tuple[dict[str, Matrix], Matrix]:
     contours = np.concatenate(examples[:: len(examples) // 150 + 1])
-    return {f"{pair}-{half}": learn_entries(_arcs(contours, pair, half), ENTRIES, SPACING) for pair, half in BLOCKS}
+    learned = {f"{pair}-{half}": learn_entries(_arcs(contours, pair, half), ENTRIES, SPACING) for pair, half in BLOCKS}
+    return learned, np.array([encode(each, learned) for each in examples])
 
 
-def encode_arcs(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
+def encode(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
     """A unit vector: how much each entry is used."""
     histograms = []
     for pair, half in BLOCKS:
@@ -68,9 +73,9 @@ def _arcs(contours: Contours, pair: int, half: int) -> Matrix:
         c *= (1 + degrees) / 2
         return np.vstack([c, c * backward])[:, :6].view(np.float32)
     c *= c[:, 1:2].conj() / (abs(c[:, 1:2]) + 1e-9)  # Now it runs to the right.
-    form = c[:, 1:] * degrees[1:] ** 1.75
+    form = c[:, 1:] * degrees[1:] ** DEGREE_POWER
     c[:, 1:] = form / (np.linalg.norm(form, axis=1, keepdims=True) + 1e-9)
-    c[:, 0] *= 0.3  # Where the arc lies from the centroid counts for less than its form.
+    c[:, 0] *= PLACE_WEIGHT
     return np.vstack([c, -c.conj() * backward]).view(np.float32)
 
 

@@ -7,15 +7,12 @@ import numpy as np
 from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.learning.ridge import Classes
 
+SHARPNESS_RANGE = 0.1, 200.0
+
 
 def probabilities(scores: Matrix, sharpness: float) -> Matrix:
     odds = np.exp(sharpness * (scores - scores.max(axis=1, keepdims=True)))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
-def guess_sharpness(labels: int, by_outline: bool) -> float:
-    """For a model with no example to leave out. One example says more about a shape than about a picture."""
-    return (5 if by_outline else 2) * math.sqrt(labels)
 
 
 def fit_sharpness(scores: Matrix, classes: Classes) -> float:
@@ -26,7 +23,7 @@ def fit_sharpness(scores: Matrix, classes: Classes) -> float:
     is_true = classes[:, None] == np.arange(scores.shape[1])
     doubt = 1 / (len(classes) + 2)
     wanted = (1 - doubt) * scores[is_true].mean() + doubt * np.where(is_true, -np.inf, scores).max(axis=1).mean()
-    low, high = 0.1, 200.0
+    low, high = SHARPNESS_RANGE
     for _ in range(14):
         middle = math.sqrt(low * high)
         expected = (probabilities(scores, middle) * scores).sum(axis=1).mean()

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.features.families import Encoder
 from lshsk.classification.learning.calibration import probabilities
-from lshsk.classification.learning.projection import Projection
+from lshsk.classification.learning.familiarity import Familiarity, likenesses
+from lshsk.classification.learning.projection import Projection, Short
 from lshsk.classification.learning.ridge import kernel
-from lshsk.classification.prediction import Prediction
+from lshsk.classification.prediction import CANDIDATES, Candidate, Prediction
+from lshsk.classification.specimen import Specimen
 
 
 class Confusion(NamedTuple):
@@ -33,15 +35,44 @@ class Classifier:
     """The commonest mistakes in that trial."""
     encoder: Encoder
     projection: Projection
-    supports: Matrix
+    supports: Short
     weights: Matrix
     sharpness: float
+    familiarity: Familiarity | None
+    """None in a model of version 1, which labels all but a blank."""
+
+    def encode(self, specimen: Specimen) -> Matrix:
+        """A blank is all zeros, unless a label is itself blank."""
+        if specimen.is_blank and not self._has_blank_label:
+            return np.zeros_like(self.projection.mean)
+        return self.encoder.encode(specimen)
 
     def predict(self, vectors: Matrix) -> list[Prediction]:
-        """`vectors` are rows from the encoder."""
-        scores = kernel(self.projection.apply(vectors) @ self.supports.T) @ self.weights
-        chances = probabilities(scores, self.sharpness)
-        return [Prediction(self.labels[row.argmax()], round(float(row.max()), 3)) for row in chances]
+        """`vectors` are rows from `encode`."""
+        chances, is_known = self.chances(vectors)
+        predictions = []
+        for row, known in zip(chances, is_known, strict=True):
+            likeliest = np.argsort(-row, kind="stable")[:CANDIDATES]
+            candidates = tuple(Candidate(self.labels[number], round(float(row[number]), 3)) for number in likeliest)
+            predictions.append(Prediction(*candidates[0], candidates) if known else Prediction(None, 0.0, candidates))
+        return predictions
+
+    def chances(self, vectors: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
+        """(vectors, labels): the probability of each label. And whether each vector is like any of them."""
+        short = self.projection.apply(vectors)
+        products = short.rows @ self.supports.rows.T
+        chances = probabilities(kernel(products.copy()) @ self.weights, self.sharpness)
+        is_known = np.asarray(vectors.any(axis=1) | self._has_blank_label)
+        chances *= is_known[:, None]
+        if self.familiarity:
+            near = likenesses(short, self.supports, products, self.projection, len(self.encoder.learned))
+            chances *= self.familiarity.chances(near)[:, None]
+            is_known &= near >= self.familiarity.least
+        return chances, is_known
+
+    @property
+    def _has_blank_label(self) -> bool:
+        return bool((self.portraits == 255).all(axis=(1, 2)).any())
 
     def summary(self) -> dict[str, Any]:
         return {

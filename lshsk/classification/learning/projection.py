@@ -1,9 +1,10 @@
 """Long feature vectors as short ones with the same angles between them, the commonest variations toned down."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lshsk.classification.features.dictionary import Matrix
 
@@ -15,6 +16,16 @@ LOUD = 1.5e-3
 def as_stored(values: Matrix) -> Matrix:
     """Rounded as a model file will round it, so that a model gives the same answers before and after saving."""
     return values.astype(np.float16).astype(np.float32)
+
+
+class Short(NamedTuple):
+    rows: Matrix
+    """Of length at most 1: what lies outside the axes counts toward the length, and is then left out."""
+    scales: Matrix
+    """What each row was divided by."""
+
+    def take(self, numbers: NDArray[np.intp] | slice) -> "Short":
+        return Short(self.rows[numbers], self.scales[numbers])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +52,19 @@ class Projection:
         gains = 1 / np.sqrt(1 + energies[kept] / total / (LOUD + 2 / len(vectors)))
         return cls(mean, as_stored(axes), gains)
 
-    def apply(self, vectors: Matrix) -> Matrix:
-        """Rows of length at most 1: what lies outside the axes counts toward the length, and is then left out."""
+    def apply(self, vectors: Matrix) -> Short:
         rows = vectors - self.mean
         along = rows @ self.axes.T
         outside = np.maximum(0, _squares(rows) - _squares(along))
         along *= self.gains
-        return as_stored(along / np.sqrt(_squares(along) + outside + 1e-9)[:, None])
+        scales = np.sqrt(_squares(along) + outside + 1e-9)
+        return Short(as_stored(along / scales[:, None]), scales)
+
+    def squared_distances(self, ones: Short, others: Short) -> Matrix:
+        """Between the long vectors, row by row, if what lies outside the axes is unrelated."""
+        gaps = (ones.rows * ones.scales[:, None] - others.rows * others.scales[:, None]) / self.gains
+        outside = [each.scales**2 * np.maximum(1 - _squares(each.rows), 0) for each in (ones, others)]
+        return np.asarray((gaps**2).sum(axis=1) + sum(outside))
 
 
 def _squares(rows: Matrix) -> Matrix:

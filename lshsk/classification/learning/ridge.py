@@ -18,9 +18,8 @@ BLOCK = 2_000
 
 
 class Solution(NamedTuple):
-    supports: Matrix
     weights: Matrix
-    """(supports, classes): the scores of x are kernel(x · supports) @ weights."""
+    """(supports, classes): the scores of x are kernel(x · supports) @ weights. The supports are the first examples."""
     held_out: NDArray[np.intp]
     scores: Matrix
     """For each example in `held_out`, the scores that a fit without it would give it."""
@@ -40,7 +39,7 @@ def solve(vectors: Matrix, classes: Classes) -> Solution:
     if len(vectors) > MAX_EXACT:
         return _solve_low_rank(vectors, classes)
     weights, scores = solve_exactly(vectors @ vectors.T, classes)
-    return Solution(vectors, weights, np.arange(len(vectors)), scores)
+    return Solution(weights, np.arange(len(vectors)), scores)
 
 
 def solve_exactly(products: Matrix, classes: Classes) -> tuple[Matrix, Matrix]:
@@ -77,7 +76,7 @@ def _solve_low_rank(vectors: Matrix, classes: Classes) -> Solution:
         rows, targets = kernel(vectors[block] @ landmarks.T).astype(float), _targets(classes[block], count)
         leverages = (solve_triangular(factor, rows.T, lower=True, check_finite=False) ** 2).sum(axis=0)
         scores.append(targets - (targets - rows @ weights) / (1 - leverages)[:, None])
-    return Solution(landmarks, weights.astype(np.float32), held_out, np.concatenate(scores, dtype=np.float32))
+    return Solution(weights.astype(np.float32), held_out, np.concatenate(scores, dtype=np.float32))
 
 
 def _targets(classes: Classes, count: int) -> Matrix:

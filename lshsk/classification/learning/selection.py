@@ -5,12 +5,13 @@ that ignores much, and moves only when another is clearly right more often.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.classification.features import drawing
 from lshsk.classification.features.dictionary import Matrix
 from lshsk.classification.features.families import FAMILIES
 from lshsk.classification.learning.ridge import Classes, solve_exactly
@@ -20,16 +21,28 @@ from lshsk.core.picture import premultiply
 
 Choice = tuple[str, ...]
 
+DRAWINGS: Choice = ("drawing",)
 SILHOUETTES: Choice = ("silhouette",)
-ICONS: Choice = ("silhouette", "detail")
+OUTLINES: Choice = ("silhouette", "detail")
 PICTURES: Choice = ("picture",)
-CHALLENGERS = (SILHOUETTES, ICONS, ("detail",), PICTURES, (*ICONS, *PICTURES))
+CHALLENGERS = (SILHOUETTES, OUTLINES, ("detail",), DRAWINGS, PICTURES, (*DRAWINGS, *PICTURES), (*OUTLINES, *PICTURES))
 EXTRAS = ("color", "layout")
+PILOT_RANGE = 250, 1_500
+"""How many examples the choice is made on."""
+MIN_SHARES = {PICTURES: 0.35, SILHOUETTES: 0.45}
+"""The shares of the first guesses that decide. Many a photograph or a thin silhouette passes for a drawing."""
 MIN_GAIN = 0.02
 STANDARD_ERRORS = 1.6
 MAX_FLAT_PAINTS = 48
 MAX_UNEXPLAINED = 0.08
 """In a photograph, more than this share of the variance is shading and texture, which outlines do not explain."""
+MAX_PEN = 0.12
+MIN_PAPER = 0.35
+"""In a line drawing the mean stroke is within MAX_PEN of the drawing's size, and MIN_PAPER of its box is bare."""
+MIN_BOLDNESS = 0.38
+"""Its ink has this share of the full contrast on average, where a texture fades into its paper."""
+MIN_BOUNDARY_SHARE = 0.8
+"""In a silhouette, this share of all edges is the outer boundary."""
 
 
 class _Trial(NamedTuple):
@@ -42,14 +55,16 @@ class _Trial(NamedTuple):
     def beats(self, other: "_Trial") -> bool:
         gain = int(other.is_wrong.sum() - self.is_wrong.sum())
         # Twins need no statistics, so they decide even with one example a label. A few twins call only for an addition.
-        if self.blind < other.blind and (other.blind > 0.5 or set(self.choice) > set(other.choice)):
+        if self.blind < other.blind and (other.blind > 1 / 2 or set(self.choice) > set(other.choice)):
             return gain >= 0
         chance = math.sqrt((self.is_wrong != other.is_wrong).sum())
         return gain > max(MIN_GAIN * len(self.is_wrong), STANDARD_ERRORS * chance)
 
 
 def first_guess(specimen: Specimen) -> Choice:
-    """By the look of one example: a photograph, a bare outline, or something with more inside."""
+    """By the look of one example: lines, a photograph, a bare outline, or something with more inside."""
+    if _is_line_drawing(specimen.drawing):
+        return DRAWINGS
     figure = specimen.figure
     levels, redrawn = premultiply(specimen.pixels), premultiply(Specimen(figure.sketch).pixels)
     if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MAX_FLAT_PAINTS:
@@ -57,12 +72,29 @@ def first_guess(specimen: Specimen) -> Choice:
     if ((levels - redrawn) ** 2).mean() > MAX_UNEXPLAINED * levels.var(axis=(0, 1)).mean():
         return PICTURES
     boundary = abs(np.diff(figure.parts[0].outer.polygon)).sum()
-    return SILHOUETTES if boundary > 0.8 * lengths(figure.edges).sum() else ICONS
+    return SILHOUETTES if boundary > MIN_BOUNDARY_SHARE * lengths(figure.edges).sum() else DRAWINGS
 
 
-def worth_trying(start: Choice) -> Choice:
-    """Photographs have no outlines to go by."""
-    return (*PICTURES, *EXTRAS) if start == PICTURES else tuple(FAMILIES)
+def _is_line_drawing(ink: Matrix) -> bool:
+    if not ink.size or (ink == 0).mean() < MIN_PAPER or ink[ink > 0].mean() < MIN_BOLDNESS:
+        return False
+    edges = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
+    return bool(2 * ink.sum() / edges < MAX_PEN * max(ink.shape))
+
+
+def plan(guesses: Collection[Choice], labels: int) -> Choice:
+    """Where to start, from the first guesses. `drawing` compares with examples that it keeps, one or more a label."""
+    for start, share in MIN_SHARES.items():
+        if sum(guess == start for guess in guesses) > share * len(guesses):
+            return start
+    return DRAWINGS if labels <= drawing.MAX_EXAMPLES else OUTLINES
+
+
+def worth_trying(start: Choice, labels: int) -> Choice:
+    """Photographs have no outlines to go by, and to `drawing` outlines add little but the cost of tracing."""
+    if start in (PICTURES, DRAWINGS):
+        return tuple(dict.fromkeys((*start, *PICTURES, *EXTRAS)))
+    return tuple(name for name in FAMILIES if name != "drawing" or labels <= PILOT_RANGE[0])
 
 
 def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Choice:

@@ -1,29 +1,32 @@
 """Training: a pilot sample picks the features and fills the dictionaries, then every example is encoded and fitted."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from statistics import mode
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.classification.features import drawing
 from lshsk.classification.features.dictionary import Matrix
-from lshsk.classification.features.families import FAMILIES, Encoder, observe
-from lshsk.classification.learning.calibration import fit_sharpness, guess_sharpness
+from lshsk.classification.features.families import FAMILIES, Encoder, Family, observe
+from lshsk.classification.learning.calibration import fit_sharpness
 from lshsk.classification.learning.classifier import Classifier, Confusion
-from lshsk.classification.learning.projection import Projection
-from lshsk.classification.learning.ridge import Classes, solve
-from lshsk.classification.learning.selection import ICONS, Choice, choose, first_guess, worth_trying
+from lshsk.classification.learning.familiarity import Familiarity, likenesses
+from lshsk.classification.learning.projection import Projection, Short
+from lshsk.classification.learning.ridge import Classes, Solution, solve
+from lshsk.classification.learning.selection import PILOT_RANGE, Choice, choose, first_guess, plan, worth_trying
 from lshsk.classification.runner import Runner, batches, portraits_of, typical
 from lshsk.errors import InputError, LimitError
 
 MAX_LABELS = 4_000
 GLANCE = 40
 PILOT_EACH = 10
-PILOT_RANGE = 250, 1_500
 PROJECTION_SAMPLE = 6_000
+MAX_TRIALS = 3_000
 CONFUSIONS = 5
 
 Encoded = Iterator[tuple[int, Matrix]]
@@ -33,30 +36,48 @@ def train_classifier(labels: list[str], classes: Classes, run: Runner, features:
     """Input number i is an example of `labels[classes[i]]`. With no `features`, the examples decide."""
     _check(labels, classes, features)
     order = _in_turns(classes)
-    pilot = _pilot(order, classes)
-    encoder, encoded = _study(pilot, classes, run, tuple(dict.fromkeys(features)))
+    encoder, pilot, encoded = _study(order, classes, run, tuple(dict.fromkeys(features)))
     rest = order[~np.isin(order, pilot)].tolist()
-    projection, numbers, vectors = _project(chain(encoded, run(rest, encoder.encode)))
+    projection, numbers, short = _project(chain(encoded, run(rest, encoder.encode)))
     classes = classes[numbers]
     counts = _counts(labels, classes, "has no example that can be read")
-    solution = solve(vectors, classes)
+    solution = solve(short.rows, classes)
+    supports = short.take(slice(len(solution.weights)))
     is_fair = counts[classes[solution.held_out]] > 1  # Left out, a label's only example cannot be right.
     truths, scores = classes[solution.held_out][is_fair], solution.scores[is_fair]
     pairs = zip(truths.tolist(), scores.argmax(axis=1).tolist(), strict=True)
     mistakes = Counter((truth, guess) for truth, guess in pairs if truth != guess)
-    guessed = guess_sharpness(len(labels), by_outline=not encoder.learned.keys().isdisjoint(ICONS))
+    families = [FAMILIES[name] for name in encoder.learned]
+    guessed = fmean(family.sharpness for family in families) * math.sqrt(len(labels))
     return Classifier(
         labels=labels,
         counts=counts.tolist(),
-        portraits=portraits_of(numbers[typical(vectors, classes)].tolist(), run),
+        portraits=portraits_of(numbers[typical(short.rows, classes)].tolist(), run),
         accuracy=round(1 - mistakes.total() / len(truths), 4) if len(truths) else None,
         confusions=[Confusion(labels[a], labels[b], times) for (a, b), times in mistakes.most_common(CONFUSIONS)],
         encoder=encoder,
         projection=projection,
-        supports=solution.supports,
+        supports=supports,
         weights=solution.weights,
         sharpness=fit_sharpness(scores, truths) if len(truths) else guessed,
+        familiarity=_familiarity(short, classes, solution, projection, families),
     )
+
+
+def _familiarity(
+    short: Short, classes: Classes, solution: Solution, projection: Projection, families: list[Family]
+) -> Familiarity:
+    trials, supports = solution.held_out[:MAX_TRIALS], np.arange(len(solution.weights))
+    products = short.rows[trials] @ short.rows[: len(supports)].T
+    known, strange = (
+        likenesses(short.take(trials), short, np.where(is_left_out, -np.inf, products), projection, len(families))
+        for is_left_out in (trials[:, None] == supports, classes[trials, None] == classes[supports])
+    )
+    counts = np.bincount(classes)
+    is_fair = counts[classes[trials]] > 1
+    is_right = solution.scores[:MAX_TRIALS].argmax(axis=1) == classes[trials]
+    unrelated = fmean(family.unrelated for family in families)
+    return Familiarity.fit(known[is_fair], is_right[is_fair], strange, unrelated, float(counts.mean()))
 
 
 def _check(labels: list[str], classes: Classes, features: Sequence[str]) -> None:
@@ -85,44 +106,46 @@ def _in_turns(classes: Classes) -> NDArray[np.intp]:
     return grouped[np.argsort(turns, kind="stable")]
 
 
-def _pilot(order: NDArray[np.intp], classes: Classes) -> list[int]:
+def _pilot(order: NDArray[np.intp], classes: Classes, names: Choice) -> list[int]:
     """Of very many labels it takes only some, so that each still has a few examples to compare."""
+    if "drawing" in names:
+        return list(order[: drawing.MAX_EXAMPLES].tolist())
     labels = int(classes.max()) + 1
     size = int(np.clip(PILOT_EACH * labels, *PILOT_RANGE))
     taken = order if len(order) <= size else order[classes[order] < size // 3]
     return list(taken[:size].tolist())
 
 
-def _study(pilot: list[int], classes: Classes, run: Runner, features: Choice) -> tuple[Encoder, Encoded]:
-    """The encoder that suits the pilot, and the pilot in that encoding."""
-    start, readable = (features, pilot) if features else _glance(pilot, run)
-    names = features or worth_trying(start)
+def _study(
+    order: NDArray[np.intp], classes: Classes, run: Runner, features: Choice
+) -> tuple[Encoder, list[int], Encoded]:
+    """The encoder that suits a pilot sample, the inputs that were read to find it, and the pilot in that encoding."""
+    glanced = [] if features else order[:GLANCE].tolist()
+    guesses = dict(run(glanced, first_guess)) if glanced else {}
+    labels = int(classes.max()) + 1
+    start = features or plan(guesses.values(), labels)
+    names = features or worth_trying(start, labels)
+    pilot = _pilot(order, classes, start)
+    readable = [*guesses, *(number for number in pilot if number not in glanced)]
     seen = dict(run(readable, partial(observe, names=names)))
     if not seen:
         raise InputError("none of the examples can be read")
     learned, vectors = {}, {}
     for name in names:
-        observations = [each[name] for each in seen.values()]
-        learned[name] = FAMILIES[name].learn(observations)
-        vectors[name] = np.array([FAMILIES[name].encode(each, learned[name]) for each in observations])
+        learned[name], vectors[name] = FAMILIES[name].study([each[name] for each in seen.values()], classes[list(seen)])
     chosen = features or choose(vectors, classes[list(seen)], start)
     rows = np.hstack([vectors[name] for name in chosen])
-    return Encoder({name: learned[name] for name in chosen}), zip(seen, rows, strict=True)
+    return Encoder({name: learned[name] for name in chosen}), glanced + pilot, zip(seen, rows, strict=True)
 
 
-def _glance(pilot: list[int], run: Runner) -> tuple[Choice, list[int]]:
-    """The commonest first guess among the first few examples, and the pilot less any of them that failed."""
-    guesses = dict(run(pilot[:GLANCE], first_guess))
-    return mode(guesses.values()) if guesses else ICONS, [*guesses, *pilot[GLANCE:]]
-
-
-def _project(encoded: Encoded) -> tuple[Projection, NDArray[np.intp], Matrix]:
+def _project(encoded: Encoded) -> tuple[Projection, NDArray[np.intp], Short]:
     """The projection, the examples' numbers and their short vectors. Only a sample is ever held at full length."""
     numbers, sample = _stacked(list(islice(encoded, PROJECTION_SAMPLE)))
     projection = Projection.fit(sample)
     parts = chain([(numbers, sample)], map(_stacked, batches(encoded, 500)))
-    all_numbers, vectors = zip(*((numbers, projection.apply(rows)) for numbers, rows in parts), strict=True)
-    return projection, np.concatenate(all_numbers), np.concatenate(vectors)
+    columns = zip(*((numbers, *projection.apply(rows)) for numbers, rows in parts), strict=True)
+    all_numbers, rows, scales = map(np.concatenate, columns)
+    return projection, all_numbers, Short(rows, scales)
 
 
 def _stacked(encoded: list[tuple[int, Matrix]]) -> tuple[NDArray[np.intp], Matrix]:

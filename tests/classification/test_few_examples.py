@@ -1,0 +1,71 @@
+"""Line drawings from a few examples, and inputs that are like none of them."""
+
+import numpy as np
+import pytest
+from shape_specs import GLYPHS, circle, drawing, polygon, scribble, star
+
+import lshsk
+from lshsk.classification.features import drawing as family
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def trained(count, rng):
+    return lshsk.train({name: [scribble(name, rng) for _ in range(count)] for name in GLYPHS})
+
+
+def labels_of(images, model):
+    return [each.label for each in lshsk.classify_all(images, model)]
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize(("turn", "mirrored"), [(0, False), (90, False), (180, True), (37, True)])
+def test_upright_examples_serve_for_every_pose(count, turn, mirrored, rng):
+    model = trained(count, rng)
+    assert model.summary()["features"] == ["drawing"]
+    assert labels_of([scribble(name, rng, turn, mirrored) for name in GLYPHS], model) == list(GLYPHS)
+
+
+def test_only_the_labels_that_are_mirror_twins_lose_their_poses(rng):
+    examples = {name: [scribble(name, rng) for _ in range(8)] for name in GLYPHS}
+    model = lshsk.train({**examples, "backward": [scribble("flag", rng, mirrored=True) for _ in range(8)]})
+    images = [scribble("flag", rng), scribble("flag", rng, mirrored=True), scribble("ground", rng, 90)]
+    assert labels_of(images, model) == ["flag", "backward", "ground"]
+    assert (model.encoder.learned["drawing"]["tolls"] == family.BARRED).sum() == 16
+
+
+def test_examples_past_those_that_are_kept_still_count(rng, monkeypatch):
+    monkeypatch.setattr(family, "MAX_EXAMPLES", 8)
+    model = trained(5, rng)
+    assert (len(model.encoder.learned["drawing"]["examples"]), model.counts) == (8, [5] * 4)
+    assert labels_of([scribble(name, rng) for name in GLYPHS], model) == list(GLYPHS)
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_what_is_like_no_label_gets_none(count, rng):
+    grain = rng.normal(230, 6, (64, 64)).astype(np.uint8)
+    strangers = [drawing(), grain, drawing(circle(48, 48, 40), circle(48, 48, 36, fill="white"))]
+    for found in lshsk.classify_all(strangers, trained(count, rng)):
+        assert (found.label, found.confidence, len(found.candidates)) == (None, 0, len(GLYPHS))
+
+
+def test_confidence_leaves_room_for_a_label_that_was_not_trained(rng):
+    model = lshsk.train({name: [scribble(name, rng) for _ in range(10)] for name in ("zigzag", "diode")})
+    known, *strangers = lshsk.classify_all([scribble(name, rng) for name in ("diode", "flag", "ground")], model)
+    assert known.candidates[0] == ("diode", known.confidence)
+    assert known.confidence > 0.9
+    assert all(sum(dict(each.candidates).values()) < 0.6 for each in strangers)
+
+
+def test_there_are_five_candidates_at_most_and_the_best_is_first():
+    model = lshsk.train({str(n): [drawing(polygon(star(n / 10)))] for n in range(2, 9)})
+    labels, chances = zip(*lshsk.classify(drawing(polygon(star(0.5))), model).candidates, strict=True)
+    assert (len(labels), labels[0], list(chances)) == (5, "5", sorted(chances, reverse=True))
+
+
+def test_blank_may_be_a_label(rng):
+    model = lshsk.train({"empty": [drawing()], **{name: [scribble(name, rng)] for name in GLYPHS}})
+    assert labels_of([drawing(side=30), scribble("flag", rng)], model) == ["empty", "flag"]
