@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sketching import Sketcher, Summary
 from lshsk.api.sources import Input, as_picture, as_source, named, read
-from lshsk.core.picture import Picture, bands, premultiply
+from lshsk.core.picture import Picture, bands, check_size, premultiply
 from lshsk.core.tree.model import TreeSketch
 from lshsk.core.tree.render import own_codes, render_tree
 from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_array, sketch_picture
@@ -56,6 +56,7 @@ class TreeSketcher:
             picture = self._cropped(as_picture(found))
             return sketch_picture(picture, tolerance, degree), picture.pixels
         if self._is_picture(found):
+            check_size(found.shape[1], found.shape[0])
             picture = self._cropped(Picture(np.atleast_3d(found)))
             return sketch_picture(picture, tolerance or 0, degree), picture.pixels
         if self.region is not None:

@@ -9,7 +9,7 @@ from lshsk.core.polynomials import exponents
 from lshsk.core.tree.boxes import Extent, Point, orthants, plus
 from lshsk.core.tree.fields import Mask
 from lshsk.core.tree.nodes import MIN_WIDTH, Cut
-from lshsk.core.tree.surfaces import CRACKS_A_TERM, Cracks, cover, fit_surface, heights, parted
+from lshsk.core.tree.surfaces import Cracks, cover, fit_surface, heights, parted
 
 MAX_MERGED_DEGREE = 2
 """A higher one extrapolates too badly to be followed beyond its bucket (Claim D.1)."""
@@ -27,6 +27,10 @@ MIN_FACE = 16
 MIN_PURITY = 0.9
 """A surface leads somewhere if it explains this many cracks a term, and this share of those that it comes near."""
 MAX_KNOWN = 16
+SEED_WIDTH = MIN_WIDTH // 2
+"""The survey looks into narrower buckets than the tree has, so as to find one that shows a small face alone."""
+SEED_CRACKS = 3
+"""For each term of a plane."""
 
 
 class Faces:
@@ -41,13 +45,15 @@ class Faces:
 
     def within(self, width: int, bucket: Point) -> list[Cut]:
         """None where they are too many for a leaf to be likely."""
+        if width < MIN_WIDTH:
+            width, bucket = 2 * width, tuple(at // 2 for at in bucket)
         known = self.by_bucket.get((width, bucket), [])
         return known if len(known) <= MAX_KNOWN else []
 
     def _survey(self) -> None:
         """From the widest buckets down, learn surfaces from the cracks that those found so far leave over."""
         width, buckets = self.top_width, [(0,) * len(self.origin)]
-        while buckets and width >= MIN_WIDTH and self.patience:
+        while buckets and width >= SEED_WIDTH and self.patience:
             waiting = [bucket for bucket in buckets if self.patience and not self._explain(width, bucket)]
             width, buckets = width // 2, [child for bucket in waiting for child in halves(bucket)]
 
@@ -60,9 +66,11 @@ class Faces:
         known, is_explained = self.within(width, bucket), True
         for pair, cracks in found.items():
             rest = cracks[cover(cracks, known, len(known))[1]]
-            if len(rest) >= CRACKS_A_TERM * (len(self.origin) + 1):
+            if len(rest) >= SEED_CRACKS * (len(self.origin) + 1):
                 seed = fit_surface(rest, self.degrees, 0)
                 is_explained &= seed is not None and self._follow(seed, pair, rest)
+        if width == SEED_WIDTH and not is_explained:
+            self.patience = max(self.patience - 1, 0)
         return is_explained
 
     def _follow(self, cut: Cut, pair: int, own: Cracks) -> bool:

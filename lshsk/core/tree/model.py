@@ -125,7 +125,7 @@ class TreeSketch:
         return found
 
     def value_at(self, *point: float) -> Any:
-        """In the input's own values, by one walk from the root. The point need not be a voxel's middle."""
+        """In the input's own values, by one walk from the root. Between voxels, a block gives the nearest."""
         voxel = tuple(int(np.floor(at + 1 / 2)) for at in point)
         if len(point) != len(self.shape) or not Extent.of(self.shape).holds(voxel):
             raise InputError(f"the point {point} lies outside an array of shape {self.shape}")

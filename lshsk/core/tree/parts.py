@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lshsk.core.tree.boxes import Extent, around, plus
 from lshsk.core.tree.fields import Mask
 from lshsk.core.tree.growing import grow_tree
-from lshsk.core.tree.nodes import Block, Edge, Sheet, flat
+from lshsk.core.tree.nodes import Edge, Sheet, flat
 
 MARGIN = 2
 """Of ground around a part, so that its whole boundary shows and the tiles beside it are flat."""
@@ -23,8 +23,7 @@ def sketch_parts(field: Mask, degree: int) -> Edge:
     rest, parts, trees = field, [], {}
     for extent in _small_parts(field):
         part = field.part(extent)
-        # A part that is sketched as its voxels stands for its contents.
-        if (contents := Block(part.voxels(part.extent))) not in trees:
+        if (contents := (extent.shape, part.voxels(part.extent).tobytes())) not in trees:
             trees[contents] = grow_tree(part, degree)
         parts.append((extent, _moved(trees[contents], extent)))
         rest = field.copy() if rest is field else rest
@@ -47,8 +46,8 @@ def _moved(edge: Edge, extent: Extent) -> Edge:
 def _small_parts(field: Mask) -> list[Extent]:
     """Boxes that do not overlap, each with nothing but ground along its sides."""
     ink, whole = field.ink(), field.extent
-    boxes = _boxes(ink)
-    if not 1 < len(boxes) <= max(whole.voxels // VOXELS_A_PART, 2):
+    boxes = _boxes(ink, max(whole.voxels // VOXELS_A_PART, 2))
+    if len(boxes) < 2:
         return []
     boxes = [box.grown(MARGIN).meet(whole) for box in boxes if box.voxels <= MAX_PART_SHARE * whole.voxels]
     count = 0
@@ -56,7 +55,7 @@ def _small_parts(field: Mask) -> list[Extent]:
         count, painted = len(boxes), np.zeros(whole.shape, bool)
         for box in boxes:
             painted[box.slices] = True
-        boxes = _boxes(painted)
+        boxes = _boxes(painted, count)
     return [box for box in boxes if _stands_alone(ink, box)]
 
 
@@ -65,9 +64,10 @@ def _stands_alone(ink: NDArray[Any], box: Extent) -> bool:
     return inner.voxels > 0 and inner.moved(box.start).grown(MARGIN).meet(Extent.of(ink.shape)) == box
 
 
-def _boxes(ink: NDArray[Any]) -> list[Extent]:
-    """Around each connected piece."""
+def _boxes(ink: NDArray[Any], max_count: int) -> list[Extent]:
+    """Around each connected piece; none if they are too many."""
     from scipy import ndimage
 
-    pieces = ndimage.find_objects(ndimage.label(ink)[0])
+    numbers, count = ndimage.label(ink)
+    pieces = ndimage.find_objects(numbers) if count <= max_count else []
     return [Extent(tuple(span.start for span in spans), tuple(span.stop for span in spans)) for spans in pieces]

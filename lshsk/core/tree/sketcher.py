@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Picture, premultiply
+from lshsk.core.picture import Picture, check_size, premultiply
 from lshsk.core.tree.boxes import Extent
 from lshsk.core.tree.cracks import LABELS
 from lshsk.core.tree.drawing import unpack
@@ -30,6 +30,7 @@ BLEND_REACH = 2
 def sketch_array(array: NDArray[Any], tolerance: int | None = None, degree: int = DEFAULT_DEGREE) -> TreeSketch:
     """Whole numbers, and floats with few values, are labels and come back exactly. Others become 256 levels."""
     check_voxels(array.size)
+    check_size(array.shape[-1], array.shape[-2])
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise InputError("the array holds NaN or infinity")
     values = _distinct(array)

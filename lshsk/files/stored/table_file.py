@@ -134,7 +134,8 @@ class TableFile:
 
 def name_from(sketch_path: str | os.PathLike[str], table_path: str | os.PathLike[str]) -> str:
     """How a sketch names its table: by the way from its own folder, so that the two can move together."""
-    return Path(os.path.relpath(Path(table_path).resolve(), Path(sketch_path).resolve().parent)).as_posix()
+    table, folder = Path(table_path).resolve(), Path(sketch_path).resolve().parent
+    return (Path(os.path.relpath(table, folder)) if table.drive == folder.drive else table).as_posix()
 
 
 def look_up(sketch_path: str | os.PathLike[str], name: str, digest: bytes) -> Node:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.picture import check_size
 from lshsk.core.polynomials import exponents
 from lshsk.core.secondary import SecondaryTable
 from lshsk.core.tree.boxes import Extent
@@ -62,6 +63,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], look_up: Lookup) -> TreeSket
     shape = tuple(coder.read(Model.SIDE, 2 + is_volume).tolist())
     require(min(shape) >= 1 and not (is_volume and last_channel))
     check_voxels(Extent.of(shape).voxels)
+    check_size(shape[-1], shape[-2])
     palette = _read_bytes(coder, palette_length).tobytes()
     values = _read_values(coder, count, last_channel + 1) if count else None
     if name_length:
