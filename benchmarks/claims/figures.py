@@ -9,15 +9,14 @@ import lshsk
 from claims import Floats, simple
 from lshsk.files.writers.plots import plot_tree
 
+SAMPLE = Path(__file__).parents[2] / "sample_images" / "library" / "cherries.png"
 PANEL_WIDTH, PANEL_HEIGHT, MARGIN = 260, 150, 24
 LINES = {"pixels": "#d1290f", "sketch": "#0b6bcb", "block means": "#8a93a0"}
 
 
 def draw_all(folder: Path, seed: int) -> None:
     ellipse = simple.threshold_image("ellipse", np.array([13, 15, 10, 6.5]))
-    box = {"type": "rectangle", "center": [104, 146], "size": [150, 84], "angle": 23, "fill": "#246"}
-    disk = {"type": "circle", "center": [172, 92], "radius": 58, "fill": "#c33"}
-    tiles = plot_tree(lshsk.tree_sketch({"shapes": [box, disk]}), 400)
+    tiles = plot_tree(lshsk.tree_sketch(SAMPLE), 400)
     for name, plot in ("tables", lshsk.plot(lshsk.simple_sketch(ellipse))), ("tiles", tiles):
         plot.quantize(128, Image.Quantize.FASTOCTREE).save(folder / f"{name}.png", optimize=True)
     (folder / "smoothness.svg").write_text(_projections(np.random.default_rng(seed)))

@@ -12,6 +12,7 @@ from lshsk.errors import InputError, LshskError
 from lshsk.files.atomic import draft_in, write_file
 from lshsk.files.stored import tree_file
 from lshsk.files.stored.table_file import TableFile, name_from
+from lshsk.store.catalog import flush_to_disk
 from lshsk.store.lock import lock_on
 
 
@@ -91,10 +92,9 @@ def _version_of(path: Path) -> tuple[int, ...] | None:
 
 def _replace_durably(target: Path, data: bytes) -> None:
     with draft_in(target.parent) as draft:
-        with Path(draft).open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        Path(draft).write_bytes(data)
         with suppress(FileNotFoundError):
             Path(draft).chmod(target.stat().st_mode)
+        flush_to_disk(Path(draft))
         Path(draft).replace(target)
+    flush_to_disk(target.parent)
