@@ -58,7 +58,8 @@ def curve_in_words(curve: Record) -> str:
         "inside": "in {}",
         "outside": "on {}",
     }
-    return " ".join(wording.format(*np.atleast_1d(curve[key])) for key, wording in wordings.items() if key in curve)
+    given = ((wording, curve[key]) for key, wording in wordings.items() if key in curve)
+    return " ".join(text.format(*value) if isinstance(value, list) else text.format(value) for text, value in given)
 
 
 def _piece(points: list[complex], kind: int, shape: list[float], tolerance: float) -> Record:

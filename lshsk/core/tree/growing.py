@@ -13,6 +13,9 @@ from lshsk.core.tree.merging import Faces, halves
 from lshsk.core.tree.nodes import MAX_BLOCK_WIDTH, MIN_WIDTH, Block, Branch, Cut, Edge, Leaf, Node
 from lshsk.core.tree.surfaces import cover, fit_boundaries
 
+MIN_FITTED_WIDTH = {2: MIN_WIDTH, 3: 2 * MIN_WIDTH}
+"""By dimensions. In a narrower bucket a polynomial costs more than the voxels, and draws no better between them."""
+
 
 def grow_tree(field: Mask, degree: int) -> Edge:
     """The tilings are centered on the field, so a shifted copy gets the same tree (Remark E.4)."""
@@ -22,7 +25,8 @@ def grow_tree(field: Mask, degree: int) -> Edge:
 class _Tree:
     def __init__(self, field: Mask, degree: int) -> None:
         self.field, self.degree = field, degree
-        self.width = max(MIN_WIDTH, 1 << (max(field.extent.shape) - 1).bit_length())
+        self.min_width = MIN_FITTED_WIDTH[field.labels.ndim]
+        self.width = max(self.min_width, 1 << (max(field.extent.shape) - 1).bit_length())
         self.origin = tuple(at - self.width // 2 for at in field.extent.middle)
         self.faces = Faces(field, self.origin, self.width, degree)
         self.leaves: dict[tuple[int, Point], Edge] = {}
@@ -37,7 +41,7 @@ class _Tree:
                     self.leaves[width, bucket] = leaf
                 else:
                     invalid.append(bucket)
-            children = (child for bucket in invalid if width > MIN_WIDTH for child in halves(bucket))
+            children = [child for bucket in invalid if width > self.min_width for child in halves(bucket)]
             width //= 2
             buckets = self._uncovered(width, [child for child in children if self._tile(width, child).voxels])
         return self._subtree(self.width, root)
@@ -95,7 +99,7 @@ class _Tree:
     def _subtree(self, width: int, bucket: Point) -> Edge:
         if leaf := self.leaves.get((width, bucket)):
             return leaf
-        if width > MIN_WIDTH:
+        if width > self.min_width:
             middle, half = Extent.bucket(self.origin, width, bucket).middle, width // 2
             children = zip(orthants(len(bucket)), halves(bucket), strict=True)
             edges = {

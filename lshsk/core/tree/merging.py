@@ -96,11 +96,13 @@ class Faces:
         return False
 
     def _record(self, cut: Cut, cracks: Cracks) -> None:
-        voxels = np.rint(cracks.reshape(-1, len(self.origin)) - self.origin).astype(np.int64)
-        side = self.top_width // MIN_WIDTH
-        keys = np.unique(np.ravel_multi_index(tuple(voxels.T // MIN_WIDTH), (side,) * len(self.origin), "clip"))
-        buckets = set(zip(*(axis.tolist() for axis in np.unravel_index(keys, (side,) * len(self.origin))), strict=True))
-        for level in range(side.bit_length()):
+        """In each bucket whose window it runs through."""
+        shape = (self.top_width // MIN_WIDTH,) * len(self.origin)
+        middles = cracks.mean(axis=1) - self.origin + 1 / 2
+        reached = (((middles + 2 * np.array(step) + 1) // MIN_WIDTH).astype(int) for step in orthants(len(shape)))
+        keys = np.unique([np.ravel_multi_index(tuple(cells.T), shape, "clip") for cells in reached])
+        buckets = set(zip(*(axis.tolist() for axis in np.unravel_index(keys, shape)), strict=True))
+        for level in range(shape[0].bit_length()):
             for bucket in buckets:
                 self.by_bucket[MIN_WIDTH << level, bucket].append(cut)
             buckets = {tuple(at // 2 for at in bucket) for bucket in buckets}

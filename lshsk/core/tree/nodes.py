@@ -21,7 +21,7 @@ from lshsk.core.tree.boxes import Extent, Point, minus, orthants
 
 DIGEST_BYTES = 16
 MIN_WIDTH = 8
-"""Of a bucket that is fitted. In a narrower one, a polynomial has nearly as many terms as there are voxels to fit."""
+"""Of a bucket."""
 MAX_BLOCK_WIDTH = 32
 MAX_DEGREE = 5
 SHADE_STEPS = 4

@@ -114,6 +114,11 @@ def test_rectangles_of_any_size_and_place_have_the_same_corners():
     assert len(one.leaves) == 5 and set(one.leaves) == set(other.leaves)
 
 
+def test_buckets_are_split_down_to_8_pixels_where_the_outline_needs_it():
+    sides = {max(tile.extent.shape) for tile in tree_sketch(sampled(lumpy(20), 160, 2)).tiles() if tile.kind == "edge"}
+    assert {8, 16, 32} <= sides
+
+
 def test_rough_tiles_join_into_large_blocks():
     noise = np.random.default_rng(0).random((64, 64)) < 0.5
     assert kinds(tree_sketch(noise)) == {"block": 4}
