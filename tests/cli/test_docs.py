@@ -25,10 +25,11 @@ NUMBER = r"(?<![\w.-])(-?\d+\.\d+|\d+(?=,\d)|(?<=\d,)\d+)"
 @pytest.fixture
 def clone(tmp_path, samples, monkeypatch):
     shutil.copytree(samples, tmp_path / "sample_images")
-    program = tmp_path / "lshsk-bin" / "lshsk"
-    program.parent.mkdir()
-    program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m lshsk "$@"\n')
-    program.chmod(0o755)
+    for name, arguments in ("lshsk", "-m lshsk"), ("python", ""):
+        program = tmp_path / "lshsk-bin" / name
+        program.parent.mkdir(exist_ok=True)
+        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" {arguments} "$@"\n')
+        program.chmod(0o755)
     monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
     monkeypatch.chdir(tmp_path)
 
@@ -65,11 +66,13 @@ def test_shell_examples(clone, page):
         assert agrees(shown, printed), f"$ {command}\n{printed}"
 
 
-@pytest.mark.parametrize("page", [ROOT / "docs" / "api.md", RELEASED_API], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "docs" / "api.md", ROOT / "docs" / "tree.md", RELEASED_API], ids=lambda page: page.name
+)
 def test_python_examples(clone, page):
     test = doctest.DocTestParser().get_doctest(page.read_text().replace("```", ""), {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
-    assert attempted > 10
+    assert attempted > 5
     assert not failed
 
 

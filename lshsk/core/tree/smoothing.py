@@ -16,12 +16,12 @@ from lshsk.core.tree.boxes import Extent, around
 
 Axes = Sequence[NDArray[np.float64]]
 Weights = NDArray[np.float32]
-REACH = 5
-BLUR = 2.0
+REACH = 6
+BLUR = 2.2
 """The Gaussian's sigma, and how many voxels of it are kept."""
-LEAD = 0.03
+LEAD = 0.028
 """The margin by which a voxel's own label should win there."""
-ROUNDS = 16
+ROUNDS = 22
 MOMENTUM = 0.85
 CUBIC = -0.5
 """Keys's constant, for Catmull-Rom interpolation between a picture's pixels."""

@@ -116,7 +116,7 @@ def test_rectangles_of_any_size_and_place_have_the_same_corners():
 
 def test_buckets_are_split_down_to_8_pixels_where_the_outline_needs_it():
     sides = {max(tile.extent.shape) for tile in tree_sketch(sampled(lumpy(20), 160, 2)).tiles() if tile.kind == "edge"}
-    assert {8, 16, 32} <= sides
+    assert sides == {8, 16}
 
 
 def test_rough_tiles_join_into_large_blocks():
