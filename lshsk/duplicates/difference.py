@@ -22,6 +22,8 @@ Levels = tuple[float, float, float, float]
 class Limits(NamedTuple):
     luma: Levels
     chroma: Levels
+    stands_out: float = 3
+    """A cell does if it is this many times worse than the typical cell on an edge."""
 
 
 LOSSY = Limits((40, 15, 7, 4), (64, 24, 9, 4.5))
@@ -32,8 +34,6 @@ EXACT = Limits((10, 4, 2, 1.5), (6, 3, 2, 1.5))
 """Two drawings by one renderer: only their coordinates may be rounded."""
 ROUNDING: Levels = (4, 2.5, 2, 1.5)
 """What may differ in one place, though all the rest is equal."""
-STANDS_OUT = 4
-"""A cell that is this many times worse than the typical cell on an edge."""
 CELL_SHIFT = 3
 
 
@@ -53,7 +53,7 @@ def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
         gaps = np.subtract(ours, theirs, dtype=np.float32)
         for level, (cap, floor) in enumerate(zip(caps, ROUNDING, strict=True)):
             peaks, gaps = descend(gaps, CELL_SHIFT - level)
-            size = float(peaks.max() / min(cap, floor + STANDS_OUT * np.vdot(peaks, weights)))
+            size = float(peaks.max() / min(cap, floor + limits.stands_out * np.vdot(peaks, weights)))
             if size > worst.size:
                 row, column = divmod(int(peaks.argmax()), peaks.shape[1])
                 worst = Difference(size, Box(*(cells << CELL_SHIFT for cells in (column, row, 1, 1))))

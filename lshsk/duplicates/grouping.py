@@ -21,6 +21,8 @@ from lshsk.run.batch import Watcher, run_batch
 
 CROWD = 8
 """With this many look-alikes, as forms have, a thumbnail cannot say which is the copy."""
+TINY = 3 * SIDE
+"""A picture this small looks like many others, and its thumbnail shows most of it."""
 TRIES = 4
 EQUAL = Difference(0, None)
 Shortlists = dict[int, list[int]]
@@ -66,9 +68,11 @@ class Grouping(NamedTuple):
         thumbnails |= self._describe(files, lacking, strict.thumbnail_of)
         vectors = {number: strict.vector(files[number], thumbnail) for number, thumbnail in thumbnails.items()}
         shortlists: Shortlists = {}
-        for family in _families(vectors, strict.MAX_THUMBNAIL_GAP * SIDE, CROWD):
-            is_crowd = max(map(len, family.values())) == CROWD
-            shortlists |= self._within_crowd(files, list(family)) if is_crowd else family
+        for family in _families(vectors, lambda number: strict.radius(files[number]), CROWD):
+            if any(len(near) == CROWD and min(files[number].size) > TINY for number, near in family.items()):
+                shortlists |= self._within_crowd(files, list(family))
+            else:
+                shortlists |= {number: near[:TRIES] for number, near in family.items()}
         return shortlists
 
     def _within_crowd(self, files: Sequence[File], numbers: list[int]) -> Shortlists:
@@ -78,13 +82,13 @@ class Grouping(NamedTuple):
         best, reference = next(readable, (None, None))
         if best is None or reference is None:
             return {}
-        found = _families(self._describe(files, numbers, partial(crowds.vector, reference)), math.inf, TRIES)
+        found = _families(self._describe(files, numbers, partial(crowds.vector, reference)), lambda _: math.inf, TRIES)
         return {number: [*near, best] for family in found for number, near in family.items() if near}
 
     def _link_loosely(self, files: Sequence[File], numbers: Sequence[int]) -> dict[int, Link]:
         from lshsk.duplicates import loose
 
-        found = _families(self._describe(files, numbers, loose.vector), loose.MAX_VECTOR_GAP, TRIES)
+        found = _families(self._describe(files, numbers, loose.vector), lambda _: loose.MAX_VECTOR_GAP, TRIES)
         return self._link(files, {number: near for family in found for number, near in family.items()}, loose.compare)
 
     def _link(self, files: Sequence[File], shortlists: Shortlists, compare: Comparer) -> dict[int, Link]:
@@ -147,12 +151,16 @@ def _follow(links: Mapping[int, Link], number: int) -> Link:
     return Link(number, Difference(found.size, None, changes) if changes else found)
 
 
-def _families(vectors: Mapping[int, NDArray[np.int16]], radius: float, count: int) -> Iterator[Shortlists]:
+def _families(
+    vectors: Mapping[int, NDArray[np.int16]], radius: Callable[[int], float], count: int
+) -> Iterator[Shortlists]:
     """Each file's better look-alikes, a connected family at a time."""
     numbers = sorted(vectors)
     if len(numbers) < 2:
         return
-    nearest = nearest_earlier(np.array([vectors[number] for number in numbers]), radius, count)
+    nearest = nearest_earlier(
+        np.array([vectors[number] for number in numbers]), np.array(list(map(radius, numbers))), count
+    )
     labels, lists = families(nearest), nearest.tolist()
     for _, rows in groupby(labels.argsort(kind="stable").tolist(), labels.__getitem__):
         yield {numbers[row]: [numbers[near] for near in lists[row] if near != NONE] for row in rows}

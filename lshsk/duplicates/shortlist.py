@@ -16,8 +16,8 @@ SLACK = 1.0
 """A tree may pass over a neighbor for one that is 1 + this times as far. A copy is much nearer than that."""
 
 
-def nearest_earlier(vectors: NDArray[np.int16], radius: float, count: int) -> NDArray[np.intp]:
-    """(vectors, count): the numbers of those within the radius, nearest first, and then NONE.
+def nearest_earlier(vectors: NDArray[np.int16], radii: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+    """(vectors, count): the numbers of those within its radius, nearest first, and then NONE.
 
     As every list looks back, the many copies of one picture all lead to the first of them.
     """
@@ -26,7 +26,7 @@ def nearest_earlier(vectors: NDArray[np.int16], radius: float, count: int) -> ND
 
     def consider(start: int, others: NDArray[np.intp], rough_gaps: NDArray[np.float64]) -> None:
         block = slice(start, start + len(others))
-        rows, columns = np.nonzero(rough_gaps < radius)
+        rows, columns = np.nonzero(rough_gaps < radii[block, None])
         true_gaps = np.full(others.shape, np.inf)
         steps = (vectors[start + rows] - vectors[others[rows, columns]]).astype(np.float32)
         true_gaps[rows, columns] = np.sqrt(np.einsum("ij,ij->i", steps, steps))
@@ -44,10 +44,11 @@ def nearest_earlier(vectors: NDArray[np.int16], radius: float, count: int) -> ND
         for middle in range(span, len(points), 2 * span):
             tree = KDTree(points[middle - span : middle])
             for start in range(middle, min(middle + span, len(points)), BLOCK_ROWS):
-                rough_gaps, found = tree.query(points[start : start + BLOCK_ROWS], 2 * count, SLACK, 2, 2 * radius)
+                rows = slice(start, start + BLOCK_ROWS)
+                rough_gaps, found = tree.query(points[rows], 2 * count, SLACK, 2, (1 + SLACK) * radii[rows].max())
                 consider(start, middle - span + found, rough_gaps)
         span *= 2
-    return np.where(gaps < radius, nearest, NONE)
+    return np.where(gaps < radii[:, None], nearest, NONE)
 
 
 def families(nearest: NDArray[np.intp]) -> NDArray[np.int32]:

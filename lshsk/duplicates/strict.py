@@ -9,15 +9,19 @@ from PIL import Image
 from lshsk.core.picture import Box
 from lshsk.duplicates.difference import EXACT, LOSSLESS, LOSSY, Difference, Limits, difference, resized
 from lshsk.duplicates.files import Contents, Fidelity, File
-from lshsk.duplicates.thumbnails import Flat, thumbnail
+from lshsk.duplicates.thumbnails import SIDE, Flat, thumbnail
 
 MAX_THUMBNAIL_GAP = 3.0
 """The root mean square between two copies' thumbnails, in levels."""
+TINY_GAP = 18
+"""More, for a picture no larger than its thumbnail. It falls with the area."""
 ASPECT_WEIGHT = 400
-"""A pixel's rounding in a 16-pixel icon then takes half of that allowance."""
+"""A pixel's rounding in a 32-pixel picture then takes a quarter of that allowance."""
 METHODS = Image.Resampling.BICUBIC, Image.Resampling.BOX, Image.Resampling.NEAREST
 """The first is close to every smooth way of resizing. The others are tried if it comes out NEAR."""
 NEAR = 3
+STANDS_OUT_FROM_DRAWING = 4
+"""Higher than between images, as a renderer's anti-aliasing errs more along some edges than along others."""
 FRAME_MILLISECONDS = 10
 """A GIF's delays are rounded to this."""
 UNLIKE = Difference(math.inf, None)
@@ -26,6 +30,11 @@ UNLIKE = Difference(math.inf, None)
 def vector(file: File, thumbnail: NDArray[np.uint8]) -> NDArray[np.int16]:
     width, height = file.size
     return np.append(thumbnail, ASPECT_WEIGHT * math.log(width / height)).astype(np.int16)
+
+
+def radius(file: File) -> float:
+    """How far its vector may lie from that of a larger copy."""
+    return SIDE * (MAX_THUMBNAIL_GAP + TINY_GAP * min(1, SIDE / min(file.size)) ** 2)
 
 
 def thumbnail_of(contents: Contents) -> NDArray[np.uint8]:
@@ -42,6 +51,8 @@ def compare(keeper: File, kept: Contents, copy: File, copied: Contents) -> Diffe
         return Difference(0, None) if (kept.labels, kept.frames) == (copied.labels, copied.frames) else UNLIKE
     is_exact = min(fidelities) is Fidelity.VECTOR and keeper.size == copy.size
     limits = EXACT if is_exact else LOSSLESS if min(fidelities) >= Fidelity.LOSSLESS else LOSSY
+    if Fidelity.VECTOR in fidelities:
+        limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
     methods = METHODS[:1] if Fidelity.VECTOR in fidelities or keeper.size == copy.size else METHODS
     pairs = zip(kept.frames, copied.frames, strict=True)
     return max((_compare_frames(*pair, limits, methods) for pair in pairs), key=lambda found: found.size)

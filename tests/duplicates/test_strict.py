@@ -17,6 +17,11 @@ def test_another_size_format_or_compression_is_the_same_picture(tmp_path, draw):
     assert groups(indexed(tmp_path, files)) == [list(files)]
 
 
+def test_an_icon_is_found_at_every_small_size(tmp_path):
+    files = {f"{side}.png": scaled(drawing(0), side / 96) for side in (96, 48, 32, 24, 16)}
+    assert groups(indexed(tmp_path, files)) == [list(files)]
+
+
 def test_pixel_art_may_be_enlarged_as_blocks(tmp_path):
     art = Image.fromarray(np.random.default_rng(0).integers(0, 2, (32, 32, 3), np.uint8) * 255)
     assert groups(indexed(tmp_path, {"a.png": art, "b.png": scaled(art, 4, Image.NEAREST)})) == [["b.png", "a.png"]]
