@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy.ndimage import maximum_filter
 
 from lshsk.core.picture import Box
 from lshsk.duplicates.cells import contrasts, descend
@@ -22,16 +23,18 @@ Levels = tuple[float, float, float, float]
 class Limits(NamedTuple):
     luma: Levels
     chroma: Levels
-    stands_out: float = 3
-    """A cell does if it is this many times worse than the typical cell on an edge."""
+    stands_out: Levels = (3, 5, 6, 6)
+    """A cell does if it is this many times worse than the typical cell on an edge. Digits show at the finest scale."""
 
 
-LOSSY = Limits((40, 15, 7, 4), (64, 24, 9, 4.5))
+LOSSY = Limits((30, 11, 6, 3.8), (48, 17, 8, 5))
 """A little above what JPEG and WebP at quality 70 leave on small icons of strong colors."""
-LOSSLESS = Limits((36, 13, 6, 3), (20, 8, 4, 2.5))
+LOSSLESS = Limits((28, 10, 5, 2.8), (16, 7, 4, 2.5))
 """Resampling, and another program's anti-aliasing."""
-EXACT = Limits((10, 4, 2, 1.5), (6, 3, 2, 1.5))
+EXACT = Limits((8, 3, 1.5, 1), (5, 2.5, 1.5, 1))
 """Two drawings by one renderer: only their coordinates may be rounded."""
+BY_AN_EDGE = 0.7
+"""The limits rise by this share near an edge from black to white, where ringing is clipped and so leaves a bias."""
 ROUNDING: Levels = (4, 2.5, 2, 1.5)
 """What may differ in one place, though all the rest is equal."""
 CELL_SHIFT = 3
@@ -47,13 +50,18 @@ class Difference(NamedTuple):
 
 def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
     worst = Difference(0, None)
+    allowance = None
     for ours, theirs, caps in _planes(first, second, limits):
-        weights = contrasts(ours, CELL_SHIFT) ** 2 + 1
+        edges = contrasts(ours, CELL_SHIFT)
+        weights = edges**2 + 1
         weights /= weights.sum()
+        if allowance is None:  # The luma's edges serve every plane.
+            allowance = 1 + BY_AN_EDGE / 255 * maximum_filter(edges, 3)
         gaps = np.subtract(ours, theirs, dtype=np.float32)
-        for level, (cap, floor) in enumerate(zip(caps, ROUNDING, strict=True)):
+        for level, (cap, floor, times) in enumerate(zip(caps, ROUNDING, limits.stands_out, strict=True)):
             peaks, gaps = descend(gaps, CELL_SHIFT - level)
-            size = float(peaks.max() / min(cap, floor + limits.stands_out * np.vdot(peaks, weights)))
+            peaks /= np.minimum(cap * allowance, floor + times * np.vdot(peaks, weights))
+            size = float(peaks.max())
             if size > worst.size:
                 row, column = divmod(int(peaks.argmax()), peaks.shape[1])
                 worst = Difference(size, Box(*(cells << CELL_SHIFT for cells in (column, row, 1, 1))))

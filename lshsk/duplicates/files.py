@@ -20,6 +20,7 @@ from lshsk.notices import collect_notices
 from lshsk.store.stamps import Stamp, as_indexed
 
 DRAWINGS = ("SVG", "PDF", "JSON")
+SVG_SIDES = 256, 512, 1024, 2048
 LOSSY_FORMATS = ("JPEG", "MPO", "AVIF", "JPEG2000")
 DEEP_MODES = ("I", "F")
 HOLDS_PIXELS = re.compile(rb"data:im\w+/(?!svg)|/Subtype\s*/Image")
@@ -61,6 +62,13 @@ class File(NamedTuple):
     format: Format
     inode: tuple[int, int]
     is_link: bool
+
+    def to_compare_with(self, other: "File") -> "File":
+        """An SVG is drawn at least as large as the other file, at one of a few sizes so that a drawing serves many."""
+        if self.format[:2] != ("SVG", Fidelity.VECTOR):
+            return self
+        side = next((side for side in SVG_SIDES if side >= max(*self.size, *other.size)), SVG_SIDES[-1])
+        return self._replace(source=self.source._replace(min_side=side))
 
     def rank(self) -> tuple[object, ...]:
         """The best one to keep sorts first. Of equals, that is the one with the plainest name."""

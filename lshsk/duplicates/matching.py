@@ -52,9 +52,10 @@ def match(compare: Comparer, tolerance: float, questions: list[Question]) -> dic
     links: dict[int, Link] = {}
     for number, _, look_alikes in questions:
         for keeper in dict.fromkeys(links[other].keeper if other in links else other for other in look_alikes):
-            kept, copied = shelf.take(files[keeper]), shelf.take(files[number])
+            better, copy = files[keeper], files[number]
+            kept, copied = shelf.take(better.to_compare_with(copy)), shelf.take(copy.to_compare_with(better))
             if kept.frames and copied.frames:
-                found = compare(files[keeper], kept, files[number], copied)
+                found = compare(better, kept, copy, copied)
                 if found.size <= (links[number].difference.size if number in links else tolerance):
                     links[number] = Link(keeper, found)
                 if found.size <= min(CLEAR_FIT, tolerance):
@@ -74,7 +75,9 @@ class _Shelf:
         except (LshskError, OSError) as error:
             notice(f"{file.source}: left out: {explain(error)}")
             contents = Contents([])
-        while sum(math.prod(held.size) * held.format.frames for held in self._held) > MAX_HELD_PIXELS:
+        while (
+            sum(math.prod(frame.image.size) for held in self._held.values() for frame in held.frames) > MAX_HELD_PIXELS
+        ):
             del self._held[next(iter(self._held))]
         self._held[file] = contents
         return contents

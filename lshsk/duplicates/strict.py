@@ -11,16 +11,16 @@ from lshsk.duplicates.difference import EXACT, LOSSLESS, LOSSY, Difference, Limi
 from lshsk.duplicates.files import Contents, Fidelity, File
 from lshsk.duplicates.thumbnails import SIDE, Flat, thumbnail
 
-MAX_THUMBNAIL_GAP = 3.0
+MAX_THUMBNAIL_GAP = 4.0
 """The root mean square between two copies' thumbnails, in levels."""
 TINY_GAP = 18
 """More, for a picture no larger than its thumbnail. It falls with the area."""
 ASPECT_WEIGHT = 400
-"""A pixel's rounding in a 32-pixel picture then takes a quarter of that allowance."""
+"""A pixel's rounding in a 32-pixel picture then takes a fifth of that allowance."""
 METHODS = Image.Resampling.BICUBIC, Image.Resampling.BOX, Image.Resampling.NEAREST
 """The first is close to every smooth way of resizing. The others are tried if it comes out NEAR."""
 NEAR = 3
-STANDS_OUT_FROM_DRAWING = 4
+STANDS_OUT_FROM_DRAWING = 4, 5, 6, 6
 """Higher than between images, as a renderer's anti-aliasing errs more along some edges than along others."""
 FRAME_MILLISECONDS = 10
 """A GIF's delays are rounded to this."""
@@ -49,17 +49,19 @@ def compare(keeper: File, kept: Contents, copy: File, copied: Contents) -> Diffe
         return UNLIKE
     if kept.labels or copied.labels:  # In a mask, any other value is another class.
         return Difference(0, None) if (kept.labels, kept.frames) == (copied.labels, copied.frames) else UNLIKE
-    is_exact = min(fidelities) is Fidelity.VECTOR and keeper.size == copy.size
+    is_exact = min(fidelities) is Fidelity.VECTOR and kept.frames[0].image.size == copied.frames[0].image.size
     limits = EXACT if is_exact else LOSSLESS if min(fidelities) >= Fidelity.LOSSLESS else LOSSY
     if Fidelity.VECTOR in fidelities:
         limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
     methods = METHODS[:1] if Fidelity.VECTOR in fidelities or keeper.size == copy.size else METHODS
     pairs = zip(kept.frames, copied.frames, strict=True)
-    return max((_compare_frames(*pair, limits, methods) for pair in pairs), key=lambda found: found.size)
+    return max((_compare_frames(*pair, copy.size[0], limits, methods) for pair in pairs), key=lambda found: found.size)
 
 
-def _compare_frames(kept: Flat, copied: Flat, limits: Limits, methods: tuple[Image.Resampling, ...]) -> Difference:
-    """At the smaller one's size. The box is in the copy's pixels."""
+def _compare_frames(
+    kept: Flat, copied: Flat, own_width: int, limits: Limits, methods: tuple[Image.Resampling, ...]
+) -> Difference:
+    """At the smaller one's size. The box is for the copy at its own width."""
     small, large = sorted((copied, kept), key=lambda flat: flat.image.width * flat.image.height)
     (width, height), (large_width, large_height) = small.image.size, large.image.size
     if abs(width * large_height - height * large_width) > large_width + large_height:  # More than a pixel's rounding.
@@ -70,5 +72,5 @@ def _compare_frames(kept: Flat, copied: Flat, limits: Limits, methods: tuple[Ima
         best = found if found.size < best.size else best
         if not 1 < best.size < NEAR:
             break
-    zoom = copied.image.width / width
+    zoom = own_width / width
     return best._replace(box=best.box and Box(*(round(zoom * number) for number in best.box)))

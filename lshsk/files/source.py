@@ -34,6 +34,8 @@ class Source(NamedTuple):
     """How finely to draw a PDF, or an SVG that has physical units."""
     page_count: int = 0
     """Of the whole file, if it was counted."""
+    min_side: int = 0
+    """An SVG is drawn with its longer side at least this many pixels."""
 
     def __str__(self) -> str:
         return f"{self.name}, page {self.page}" if self.page and self.page > 1 else self.name

@@ -7,6 +7,7 @@ from pictures import RED, cutout, flag, gradient, groups, indexed, invoice, logo
 from PIL import Image, ImageOps
 
 import lshsk
+from lshsk.api.sources import read
 from lshsk.duplicates import grouping, matching
 
 
@@ -56,6 +57,14 @@ def test_a_faint_change_stands_out_where_all_else_is_equal(tmp_path):
 def test_two_drawings_must_agree_but_for_rounding(tmp_path):
     discs = {name: svg(f'<circle cx="48" cy="48" r="{r}"/>') for name, r in {"a": 30, "b": 30.001, "c": 30.06}.items()}
     assert groups(indexed(tmp_path, {f"{name}.svg": text for name, text in discs.items()})) == [["a.svg", "b.svg"]]
+
+
+def test_a_drawing_is_compared_at_its_copys_size(tmp_path):
+    plain, dotted = (svg(f'<circle cx="48" cy="48" r="30"/><circle cx="9" cy="9" r="{r}"/>') for r in (0, 0.15))
+    files = {"a.svg": plain}
+    for name, text in ("b.png", plain), ("c.png", dotted):
+        files[name] = Image.fromarray(read(lshsk.Source("-", data=text.encode(), min_side=700)).pixels)
+    assert groups(indexed(tmp_path, files)) == [["a.svg", "b.png"]]
 
 
 def test_white_icons_are_told_apart_and_are_not_blank(tmp_path):

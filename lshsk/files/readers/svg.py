@@ -20,7 +20,7 @@ def read(file: IO[bytes], source: Source) -> Picture:
     data = read_text(file)
     if data.startswith(GZIP_MAGIC):
         data = _unpacked(data)
-    png, fineness, size, dpi, remarks = isolated(DRAW, len(data), data, source.dpi, MAX_PIXELS)
+    png, fineness, size, dpi, remarks = isolated(DRAW, len(data), data, source.dpi, source.min_side, MAX_PIXELS)
     check_size(*size)
     image = PngImageFile(io.BytesIO(png))
     picture = decode(image.reduce(fineness) if fineness > 1 else image)._replace(dpi=dpi).picture(may_be_mask=False)

@@ -26,10 +26,10 @@ WARNINGS = {
 """What resvg says of a loss, and what we say."""
 
 
-def draw(data: bytes, dpi: float | None, max_pixels: int, is_thorough: bool = False) -> Drawing:
+def draw(data: bytes, dpi: float | None, min_side: int, max_pixels: int, is_thorough: bool = False) -> Drawing:
     """Past `max_pixels`, only the size is given."""
     root = parse(data)
-    size, physical_dpi = set_size(root, dpi)
+    size, physical_dpi = set_size(root, dpi, min_side)
     width, height = size or (ICON_SIDE, ICON_SIDE)
     if not width * height <= max_pixels:
         return b"", 1, (width, height), None, []
@@ -40,7 +40,7 @@ def draw(data: bytes, dpi: float | None, max_pixels: int, is_thorough: bool = Fa
     png = _render(root, fineness * int(width), fineness * int(height), respelling.has_text)
     said = isolation.printed()
     if "Failed to parse" in said and not is_thorough:
-        return draw(data, dpi, max_pixels, is_thorough=True)
+        return draw(data, dpi, min_side, max_pixels, is_thorough=True)
     losses = [text.format(*match.groups()) for sign, text in WARNINGS.items() if (match := re.search(sign, said))]
     return png, fineness, (width, height), physical_dpi, list(dict.fromkeys(respelling.remarks + losses))[:MAX_REMARKS]
 

@@ -14,7 +14,7 @@ UNITS_AN_INCH = {"in": 1, "pt": 72, "pc": 6, "cm": 2.54, "mm": 25.4, "q": 101.6}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
-def set_size(root: Element, dpi: float | None) -> tuple[tuple[float, float] | None, float | None]:
+def set_size(root: Element, dpi: float | None, min_side: int) -> tuple[tuple[float, float] | None, float | None]:
     """State the size in whole pixels, and return it; with the dpi, if the drawing has a physical size."""
     (width, is_wide), (height, is_high) = _length(root.get("width")), _length(root.get("height"))
     is_physical, is_bare = is_wide or is_high, not width and not height
@@ -32,6 +32,7 @@ def set_size(root: Element, dpi: float | None) -> tuple[tuple[float, float] | No
         zoom = ICON_SIDE / max(width, height)
     else:
         zoom = min(1, math.sqrt(SCREEN_PIXELS / width / height)) if is_bare else 1
+    zoom = max(zoom, min_side / max(width, height))
     width, height = (max(1, round(side * zoom, 0)) for side in (width, height))
     root.attrib.update(width=f"{width:.0f}", height=f"{height:.0f}")
     return (width, height), CSS_DPI * zoom if is_physical else None
