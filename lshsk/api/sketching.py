@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lshsk.api.cropping import crop, whole_pixels
+from lshsk.api.cropping import crop, crop_sketch, whole_pixels
 from lshsk.api.sources import Input, as_picture, read
 from lshsk.core.picture import Picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
@@ -36,11 +36,10 @@ class Sketcher(TraceOptions):
     def __call__(self, image: Input) -> tuple[Sketch, Summary]:
         found = read(image)
         if isinstance(found, Sketch) and self.is_default:
-            from lshsk.core.sketch.cut import cut
             from lshsk.core.sketch.quadtree import leaves
 
-            part = found if self.region is None else cut(found, whole_pixels(self.region, found.size))
-            return _sized_as(found, part), Summary(len(part.outline()), len(leaves(part)), None, None)
+            part = found if self.region is None else crop_sketch(found, whole_pixels(self.region, found.size))
+            return part, Summary(len(part.outline()), len(leaves(part)), None, None)
         picture = _pixels(found, self.region)
         made, fit = sketch_picture(picture, self)
         return _sized_as(picture, made), Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
@@ -123,4 +122,4 @@ def _sized_as(original: Picture | Sketch, made: Sketch) -> Sketch:
 
 def _pixels(image: Input, region: Sequence[float] | None) -> Picture:
     picture = as_picture(image)
-    return picture if region is None else replace(crop(picture, whole_pixels(region, picture.size)), dpi=picture.dpi)
+    return picture if region is None else crop(picture, whole_pixels(region, picture.size))

@@ -90,8 +90,8 @@ def run_chunks(
         if scheduler:
             from lshsk.run.cluster import connect
 
-            executor, count = stack.enter_context(connect(scheduler))
-            submit = lambda chunk: executor.submit(work, chunk).result  # noqa: E731
+            cluster = stack.enter_context(connect(scheduler))
+            submit, count = partial(cluster.submit, work), cluster.count
         else:
             first = list(islice(chunks, jobs or usable_cores()))
             chunks, count = chain(first, chunks), len(first)

@@ -1,21 +1,23 @@
-"""A Dask cluster as an ordinary executor."""
+"""A Dask cluster as a pool of workers."""
 
 import logging
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from lshsk.errors import InputError, LshskError
+from lshsk.errors import InputError, LshskError, WorkerError
 
+KILLED = "it killed its workers, perhaps for lack of memory"
 CONNECT_SECONDS = 10
-WORKER_SECONDS = 60
+WORKER_SECONDS, CHECK_SECONDS = 60, 5
 
 
 @contextmanager
-def connect(address: str) -> Iterator[tuple[Executor, int]]:
-    """The executor and how many tasks it runs at once. Dask gives a lost worker's tasks to the others."""
+def connect(address: str) -> Iterator["Cluster"]:
+    """Dask gives a lost worker's tasks to the others."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
         from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
     except ImportError:
@@ -26,15 +28,59 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
         raise InputError(f"{address}: cannot reach a Dask scheduler there: {error}") from error
     with _without_client_log(), client:
         try:
-            client.wait_for_workers(1, WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(f"{address}: the Dask scheduler has no workers") from None
-        try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
-        except KilledWorker as error:
-            raise LshskError(f"{address}: one task killed several workers, perhaps for lack of memory") from error
+            yield Cluster(client, address)
         except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise LshskError(f"{address}: the Dask scheduler was lost: run the command again") from error
+
+
+class Cluster:
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._executor = client.get_executor(pure=False)
+        self._running: set[Future[Any]] = set()
+        self._await_workers()
+        self.count = sum(client.nthreads().values())
+
+    def submit(self, work: Callable[[Any], Any], argument: Any) -> Callable[[], Any]:
+        """Returns a function that waits for `work(argument)`. That gives a WorkerError if it kills its workers."""
+        from distributed import Event, KilledWorker
+
+        self._running.add(future := self._executor.submit(work, argument))
+
+        def result() -> Any:
+            self._running.remove(future)
+            with suppress(KilledWorker):
+                return self._finished([future]).pop().result()
+            # Dask also gives up on the tasks that shared their workers with the culprit, so each is tried alone.
+            self._finished(self._running)
+            started = Event(client=self._client)
+            try:
+                return self._finished([self._executor.submit(_once, started, work, argument)]).pop().result()
+            except KilledWorker:
+                return WorkerError(KILLED)
+            finally:
+                started.clear()
+
+        return result
+
+    def _finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+        while wait(futures, CHECK_SECONDS).not_done:
+            self._await_workers()
+        return set(futures)
+
+    def _await_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(f"{self._address}: the Dask scheduler has no workers") from None
+
+
+def _once(started: Any, work: Callable[[Any], Any], argument: Any) -> Any:
+    """Dask would run it again and again, at the cost of a worker each time."""
+    if started.is_set():
+        return WorkerError(KILLED)
+    started.set()
+    return work(argument)
 
 
 @contextmanager

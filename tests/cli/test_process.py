@@ -10,7 +10,7 @@ import pytest
 from terminal import on_terminal
 
 import lshsk
-from lshsk.cli.app import COMMANDS
+from lshsk.cli.app import COMMANDS, expand_wildcards
 
 LSHSK = [sys.executable, "-m", "lshsk"]
 
@@ -84,3 +84,11 @@ def test_a_traceback_is_shown_only_on_request(run, monkeypatch):
     assert run("sketch", "missing.png", status=2).err.count("\n") == 1
     monkeypatch.setenv("LSHSK_TRACEBACK", "1")
     assert "in _make" in run("sketch", "missing.png", status=2).err
+
+
+def test_wildcards_are_expanded_for_windows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "b [1].png", "a.png", "b 1.png":
+        (tmp_path / name).touch()
+    words = ["sketch", "?.png", "b [1]*", "b [1].png", "*.svg"]
+    assert expand_wildcards(words) == ["sketch", "a.png", "b [1].png", "b [1].png", "*.svg"]

@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 from drawings import answers, files_of, fill, save
 
-from lshsk import Index
+from lshsk import Index, run_batch
+from lshsk.errors import WorkerError
 
 needs_dask = pytest.mark.skipif(not find_spec("distributed"), reason="needs the `cluster` extra")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -86,3 +87,20 @@ def test_the_manuals_shell_recipe_builds_the_same_index(run, tmp_path):
     assert b"tools/003.png" in done.stdout
     run("index", "icons", "--index", "whole", "--jobs", 1)
     assert files_of(Path("db")) == files_of(Path("whole"))
+
+
+@needs_dask
+def test_a_task_that_kills_its_workers_fails_alone():
+    import dask
+    from distributed import LocalCluster
+
+    def work(status):
+        return os._exit(status) if status else "done"
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster,
+    ):
+        outcomes = list(run_batch([1, 0], work, scheduler=cluster.scheduler_address))
+    assert [(outcome.value, type(outcome.error)) for outcome in outcomes] == [(None, WorkerError), ("done", type(None))]

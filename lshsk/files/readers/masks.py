@@ -14,7 +14,7 @@ IGNORE_LABEL = 255
 MAX_RAMPS = 0.12
 """As a share of the steps between neighbors. A mask has them only where three regions meet."""
 MAX_STEPS, SPARE_STEPS = 0.7, 64
-"""To a pixel, and besides. Noise and dither have more."""
+"""To a pixel, and besides. Dither has more, and may have no ramps."""
 MIN_JUMPS = 1 / 3
 """The share of a mask's steps that skip a value. A gradient's bands border on the next one."""
 PAPER = 240
@@ -61,7 +61,8 @@ def _count_ramps(samples: NDArray[Any], order: NDArray[np.intp] | None = None) -
             band = np.nan_to_num(band).clip(-(2**31), 2**31).astype(np.int64)
         more_steps, more_ramps = count_steps(band.astype(np.uint16, order="C"))
         steps, ramps = steps + more_steps, ramps + more_ramps
-    return ramps if ramps <= MAX_RAMPS * steps and steps <= MAX_STEPS * samples.size + SPARE_STEPS else None
+    is_dither = samples.itemsize == 1 and steps > MAX_STEPS * samples.size + SPARE_STEPS
+    return ramps if ramps <= MAX_RAMPS * steps and not is_dither else None
 
 
 def _are_byte_labels(values: NDArray[np.int64]) -> bool:

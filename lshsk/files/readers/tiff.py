@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT, TIFF, TiffFile, TiffPage
 
-from lshsk.core.picture import Picture, bands, check_size
+from lshsk.core.picture import Picture, bands
 from lshsk.errors import InputError
 from lshsk.files.readers.depth import full_scale, to_levels
-from lshsk.files.readers.pixels import SQUARENESS, Decoded, decode, decode_array, stated_dpi, upright
+from lshsk.files.readers.oblong import with_square_pixels
+from lshsk.files.readers.pixels import Decoded, decode, decode_array, stated_dpi, upright
 from lshsk.files.readers.profiles import from_inks
 from lshsk.files.readers.raster import check_image, in_our_words
 from lshsk.files.source import Edition, Source
@@ -61,7 +62,7 @@ def read(file: IO[bytes], source: Source) -> Picture:
         check_image(page.imagewidth, page.imagelength)
         decoded = _decode_by_libtiff(page, source) if _needs_libtiff(page) else _decode(page)
         (across, down), unit = _resolution(page), page.resolutionunit
-    picture = _with_square_pixels(decoded.picture(), across / down)
+    picture = with_square_pixels(decoded.picture(), across / down)
     dpi = stated_dpi([max(across, down) * UNITS_AN_INCH.get(unit, 0)] * 2)
     return Picture(picture.pixels, picture.labels, dpi)
 
@@ -189,17 +190,6 @@ def _resolution(page: Any) -> tuple[float, float]:
         if across > 0 and 1 / MAX_ASPECT <= across / down <= MAX_ASPECT:
             return (down, across) if page.tags.valueof("Orientation", 1) > 4 else (across, down)
     return 1, 1
-
-
-def _with_square_pixels(picture: Picture, aspect: float) -> Picture:
-    """A fax's pixels are twice as tall as wide. The coarser side is stretched, so that a circle is round."""
-    if abs(aspect - 1) <= SQUARENESS:
-        return picture
-    size = round(picture.size[0] * max(1, 1 / aspect)), round(picture.size[1] * max(1, aspect))
-    check_size(*size)
-    image = Image.fromarray(picture.pixels[..., 0] if picture.channels == 1 else picture.pixels)
-    image = image.resize(size, Image.Resampling.NEAREST if picture.labels else Image.Resampling.BILINEAR)
-    return Picture(np.array(image).reshape(size[1], size[0], -1), picture.labels)
 
 
 @contextmanager

@@ -1,16 +1,20 @@
 import io
 import struct
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
+import lshsk
 from lshsk import InputError, LimitError
 from lshsk.api.sources import as_picture
 from lshsk.files.finding import find_sources
+from lshsk.files.readers import raster
 from lshsk.files.source import Source
 from lshsk.notices import collect_notices
 
@@ -199,3 +203,85 @@ def test_other_arrays_are_refused(array):
 def test_a_paths_error_names_it(tmp_path):
     with pytest.raises(InputError, match=r"gone\.png: No such file"):
         as_picture(tmp_path / "gone.png")
+
+
+DISC = np.clip(12.5 - np.hypot(*np.mgrid[-16:16, -16:16]), 0, 1)
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        (DISC * 300).astype(np.uint16),
+        (DISC * 4095).astype(np.uint16),
+        (30000 + DISC * 500).astype(np.uint16),
+        DISC * 1.02,
+        DISC * 1.8,
+        DISC * 0.01,
+        DISC * 2 - 1,
+        np.where(DISC, DISC, np.nan),
+        np.dstack([DISC * 1.02, DISC, DISC]),
+        np.dstack([DISC * 4095, DISC * 4000, DISC * 4000]).astype(np.uint16),
+    ],
+    ids=lambda samples: f"{samples.dtype}-{samples.ndim}-{np.nanmax(samples)}",
+)
+def test_deep_samples_of_any_range_show_their_picture(samples):
+    assert abs(pixels(samples)[..., 0] - 255 * DISC).max() <= 2
+
+
+def test_a_dim_16_bit_color_png_keeps_its_low_bytes():
+    rows = np.dstack([DISC * 300, DISC * 200, DISC * 0]).astype(">u2")
+    assert pixels(png((32, 32), 16, 2, [row.tobytes() for row in rows]))[16, 16].tolist() == [255, 170, 0]
+
+
+def test_a_dark_ink_on_nothing_stays_dark():
+    ink = np.dstack([np.full((32, 32, 3), [2000, 2100, 4000]), DISC * 65535]).astype(np.uint16)
+    assert pixels(ink)[16, 16].tolist() == [8, 8, 16, 255]
+
+
+def linear_profile():
+    """sRGB's primaries with no gamma, so that level 55 is as light as sRGB's 128."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    curve = profile.index(b"para")
+    profile[curve + 8 : curve + 16] = struct.pack(">HHI", 0, 0, 1 << 16)
+    return bytes(profile)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "WEBP"])
+@pytest.mark.parametrize(("stored", "shown"), [((55, 0, 255), [128, 0, 255]), ((55, 55, 55), [128])])
+def test_a_color_profile_is_applied(kind, stored, shown):
+    data = saved(Image.new("RGB", (8, 8), stored), kind, icc_profile=linear_profile(), lossless=True, quality=100)
+    assert pixels(data)[0, 0].tolist() == pytest.approx(shown, abs=2 if kind != "JPEG" else 14)
+
+
+def test_a_mask_or_a_broken_profile_changes_nothing():
+    mask = saved(np.dstack([SHAPE // 85] * 3), icc_profile=linear_profile())
+    assert as_picture(mask).labels.values == (0, 3)
+    assert np.array_equal(pixels(saved(NOISE, icc_profile=linear_profile()[:200])), NOISE)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP"])
+@pytest.mark.parametrize(("stated", "kept"), [(300, 300), (150, 150), (72, None), (96, None), (1, None)])
+def test_the_resolution_is_kept(kind, stated, kept):
+    sketch = lshsk.load(lshsk.dumps(lshsk.sketch(saved(SHAPE, kind, dpi=(stated, stated)), region=(0, 0, 30, 30))))
+    assert sketch.dpi == lshsk.sketch(sketch, region=(0, 0, 9, 9)).dpi == kept
+    assert as_picture(lshsk.Exporter(scale=2)(sketch)).dpi == (kept and 2 * kept)
+
+
+def test_bulky_metadata_is_passed_over():
+    data = png((1, 1), 8, 0, [b"\x80"], zTXt=b"history\0\0" + zlib.compress(b"step " * 10**6))
+    assert pixels(data).tolist() == [[[128]]]
+
+
+@pytest.mark.parametrize("width", [ord("<"), ord("["), ord("{")])
+def test_a_binary_header_is_not_taken_for_text(width):
+    assert as_picture(saved(np.zeros((9, width, 3), np.uint8), "TGA", rle=True)).size == (width, 9)
+
+
+def test_the_hosts_settings_are_left_alone_and_heeded(monkeypatch):
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(as_picture, [saved(SHAPE, kind) for kind in ("PNG", "JPEG", "TIFF")] * 20))
+    assert (warnings.filters, Image.MAX_IMAGE_PIXELS) == (filters, raster.PILLOWS_OWN_LIMIT)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    with pytest.raises(LimitError, match="MAX_IMAGE_PIXELS"):
+        as_picture(saved(SHAPE))
