@@ -11,13 +11,17 @@ FLUENT, EMOJI, LUCIDE = "fluent@1.2.60", "fluent-emoji-flat@1.2.6", "lucide@1.2.
 BRANDS = "xbox|javascript|markdown|bluetooth|ios"
 
 
-def icons_of(pack: str) -> dict[str, str]:
-    """An Iconify pack's icons by name, each as SVG in a square of 100 units. One-color icons are in `currentColor`."""
-    archive = FOLDER / f"iconify-json-{pack.replace('@', '-')}.tgz"
+def open_package(package: str) -> tarfile.TarFile:
+    archive = FOLDER / f"{re.sub('[@/]', '-', package.removeprefix('@'))}.tgz"
     if not archive.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["npm", "pack", "--silent", f"@iconify-json/{pack}"], cwd=FOLDER, check=True)
-    with tarfile.open(archive) as files:
+        subprocess.run(["npm", "pack", "--silent", package], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL)
+    return tarfile.open(archive)
+
+
+def icons_of(pack: str) -> dict[str, str]:
+    """An Iconify pack's icons by name, each as SVG in a square of 100 units. One-color icons are in `currentColor`."""
+    with open_package(f"@iconify-json/{pack}") as files:
         listing = json.load(files.extractfile("package/icons.json"))
     icons = {}
     for name, icon in sorted(listing["icons"].items()):

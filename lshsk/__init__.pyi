@@ -5,6 +5,10 @@ from lshsk.api.classifying import discover as discover
 from lshsk.api.classifying import load_model as load_model
 from lshsk.api.classifying import save_model as save_model
 from lshsk.api.classifying import train as train
+from lshsk.api.detecting import Detection as Detection
+from lshsk.api.detecting import Detector as Detector
+from lshsk.api.detecting import Example as Example
+from lshsk.api.detecting import detect as detect
 from lshsk.api.duplicates import Duplicate as Duplicate
 from lshsk.api.estimator import ShapeClassifier as ShapeClassifier
 from lshsk.api.indexing import Hit as Hit

@@ -16,6 +16,7 @@ COMMANDS = (
     "reconstruct",
     "index",
     "query",
+    "detect",
     "classify",
     "inspect",
 )
@@ -75,7 +76,7 @@ def _lshsk(
 ) -> None:
     """Sketch flat graphics as curves. Rebuild them at any size, find copies, crops and symbols, classify shapes.
 
-    Exit status: 0 done, 1 a query found nothing, 2 an input or an option failed.
+    Exit status: 0 done, 1 query or detect found nothing, 2 an input or an option failed.
 
     Example: lshsk index icons/ --index db/ && lshsk query crop.png --index db/
     """

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from lshsk import STANDARD_STREAM, Box, InputError, Source, find_sources, read_path_list
 
 
-def _parse_region(text: str) -> Box:
+def parse_region(text: str) -> Box:
     try:
         region = Box(*map(float, text.split(",")))
     except (TypeError, ValueError):
@@ -21,6 +21,22 @@ def _parse_region(text: str) -> Box:
     if not (all(map(math.isfinite, region)) and region.width > 0 and region.height > 0):
         raise typer.BadParameter("the width and the height must be above 0")
     return region
+
+
+class ScaleRange(NamedTuple):
+    least: float
+    most: float
+
+
+def _parse_scale(text: str) -> ScaleRange:
+    try:
+        least, most = text.split(":")
+        scale = ScaleRange(float(least or 0), float(most or math.inf))
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a range such as 0.5:2") from None
+    if not 0 <= scale.least <= scale.most:
+        raise typer.BadParameter("the least scale comes first, and is 0 or more")
+    return scale
 
 
 Inputs = Annotated[
@@ -43,7 +59,15 @@ Output = Annotated[
     ),
 ]
 Region = Annotated[
-    Box | None, typer.Option(parser=_parse_region, metavar="X,Y,W,H", help="Use only this part of each input.")
+    Box | None, typer.Option(parser=parse_region, metavar="X,Y,W,H", help="Use only this part of each input.")
+]
+Exact = Annotated[
+    bool, typer.Option("--exact", help="Only the same drawing: upright, in its colors, stroke for stroke.")
+]
+Upright = Annotated[bool, typer.Option("--upright", help="No turned or mirrored hits.")]
+SameColor = Annotated[bool, typer.Option("--same-color", help="No recolored or inverted hits.")]
+Scale = Annotated[
+    ScaleRange | None, typer.Option(parser=_parse_scale, metavar="MIN:MAX", help="Only hits of these relative sizes.")
 ]
 Tolerance = Annotated[
     float | None,

@@ -46,11 +46,19 @@ class Outputs:
     An output's name depends on the other inputs, and none of them may be replaced. So all are listed first.
     """
 
-    def __init__(self, sources: Iterable[Source], destination: Destination, suffix: str, force: bool) -> None:
-        self.destination, self.suffix, self.force = destination, suffix, force
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        destination: Destination,
+        suffix: str,
+        force: bool,
+        option: str = "-o",
+        also_read: Iterable[str] = (),
+    ) -> None:
+        self.destination, self.suffix, self.force, self.option = destination, suffix, force, option
         self._sources: list[Source] = []
         self._extensions: defaultdict[str, set[str]] = defaultdict(set)
-        self._kept: set[tuple[int, int] | None] = set()
+        self._kept: set[tuple[int, int] | None] = {_identity(name) for name in also_read}
         for source in sources:
             self._add(source)
         if destination.file == STANDARD_STREAM and len(self._sources) > 1:
@@ -66,7 +74,7 @@ class Outputs:
         with Printer(as_json, ["input", "output", *columns], 2, stream) as printer:
             for source, (data, details) in printer.successes(run(iter(self._sources)), len(self._sources)):
                 try:
-                    output = self._write(source, data)
+                    output = self.write(source, data)
                 except InputError as error:
                     printer.fail(source, error)
                 else:
@@ -97,7 +105,7 @@ class Outputs:
             inside = os.path.basename(beside) if LEADS_OUT.search(beside) else normpath(beside)
         return inside if self.destination.folder == os.curdir else os.path.join(self.destination.folder, inside)
 
-    def _write(self, source: Source, data: bytes) -> str:
+    def write(self, source: Source, data: bytes) -> str:
         name = self.name_for(source)
         if name == STANDARD_STREAM:
             sys.stdout.buffer.write(data)
@@ -108,8 +116,12 @@ class Outputs:
             write_file(name, data, replace=may_replace and not (os.path.exists(name) and _identity(name) in self._kept))
         except ExistsError:
             if may_replace:
-                raise InputError(f"{name} is one of this run's inputs or outputs: choose another -o") from None
-            raise InputError(f"{name} exists and differs: choose another -o, or replace it with --force") from None
+                raise InputError(
+                    f"{name} is one of this run's inputs or outputs: choose another {self.option}"
+                ) from None
+            raise InputError(
+                f"{name} exists and differs: choose another {self.option}, or replace it with --force"
+            ) from None
         if self.force:
             self._kept.add(_identity(name))
         return name

@@ -7,14 +7,17 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 import typer
 
 from lshsk import Outcome, Source, Watcher, explain
 from lshsk.cli.terminal import ProgressBar, Table, visible
 
-FAILED = 2
+if TYPE_CHECKING:
+    from lshsk import Detection, Hit
+
+NO_HIT, FAILED = 1, 2
 TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
@@ -33,6 +36,22 @@ def cell(value: object) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(cell, value))
     return "" if value is None else str(value)
+
+
+def placement_record(found: "Hit | Detection") -> dict[str, Any]:
+    """The score and the pose, to no more digits than they have."""
+    return {
+        "score": rounded(found.score, 4),
+        "transform": [[rounded(a, 6), rounded(b, 6), rounded(shift, 3)] for a, b, shift in found.transform],
+        "box": [rounded(number, 1) for number in found.box],
+        "scale": rounded(found.scale, 4),
+        "angle": rounded(found.angle, 2),
+        "mirrored": bool(found.mirrored),
+    }
+
+
+def rounded(number: float, places: int) -> float:
+    return round(float(number), places) + 0  # Adding 0 turns -0.0 into 0.0.
 
 
 class Printer(Watcher):

@@ -1,0 +1,116 @@
+"""Labeled pairs of a mark and a place, for fitting detect's score: what the search itself claims on drawn sheets."""
+
+import html
+import math
+import random
+from functools import cache, partial
+
+import numpy as np
+from icon_packs import EMOJI, icons_of
+from schematics import STYLES, Instance, boxed, document, legend_entry, rasterize, schematic, worn
+
+from lshsk.core.picture import Picture
+from lshsk.search.constraints import Constraints
+from lshsk.search.detect.legend import NEAR_SCALES, Legend
+from lshsk.search.detect.marks import mark_of
+from lshsk.search.detect.poses import middles_of, placed, scales
+from lshsk.search.detect.pyramid import Pyramid
+from lshsk.search.detect.tones import gray_of
+
+PACKS = [cache(partial(icons_of, pack)) for pack in ("tabler@1.2.46", "ri@1.2.10", "ph@1.2.2", EMOJI)]
+"""Tabler and Phosphor (MIT), Remix (Apache 2.0) and Fluent Emoji (MIT)."""
+TEXT = """Overview Orders Customers Settings Inbox Search Export Add new Cancel Save Total revenue of the month is up by
+12% $4,380.00 09:41 Q3 2026 (8) @home #7 x + - = / > < ? ! & O C U X H I T A V Z M W to go on in it all quickly"""
+CONTESTED = 0.3
+"""The weight of a wrong claim on another mark of the legend: most often, that mark wins the place anyway."""
+THEMES = [("#fff", "#111"), ("#fff", "#6b7280"), ("#f3f4f6", "#2563eb"), ("#111827", "#e5e7eb"), ("#fff", "#374151")]
+
+
+def picture_of(image):
+    return Picture(np.atleast_3d(np.asarray(image)))
+
+
+def schematic_case(seed):
+    """A sheet, its instances, and a legend of (label, image, the symbol's box in it)."""
+    sheet, instances, drafter = schematic(seed)
+    chance, legend = random.Random(seed), []
+    for label in sorted({one.label for one in instances}):
+        x, y, width, height = box = chance.choice([one.box for one in instances if one.label == label])
+        image, (left, top) = boxed(sheet, box, chance)
+        zoom = math.exp(chance.uniform(-0.3, 0.5)) if chance.random() < 0.06 else 1
+        if chance.random() < 0.15:
+            legend.append((label, *legend_entry(drafter, label, chance)))
+        else:
+            image = image.resize([round(side * zoom) for side in image.size])
+            legend.append((label, image, zoom * np.array([x - left, y - top, width, height])))
+    return sheet, instances, legend
+
+
+def nested(svg, x, y, side, color):
+    return f'<g transform="translate({x} {y}) scale({side / 100})" color="{color}">{svg}</g>'
+
+
+def screen_case(seed, marks=150):
+    """Rows of icons and words. The legend has runs of icons with like names, and lacks some that are shown."""
+    chance = random.Random(seed)
+    icons = PACKS[seed % len(PACKS)]()
+    names = sorted(
+        name for name in icons if not name.endswith(("-thin", "-light", "-duotone", "-bold")) and "medium" not in name
+    )
+    starts = chance.sample(range(len(names) - 3), marks // 2)
+    listed = list(dict.fromkeys(names[start + k] for start in starts for k in range(2)))
+    shown = listed + [names[start + 2] for start in starts[: marks // 6]]
+    (ground, color), font, parts, instances, y = chance.choice(THEMES), chance.choice(STYLES), [], [], 10
+    while y < 560:
+        side, x = chance.choice([14, 16, 16, 16, 18, 20, 20, 24, 24, 32, 48, 72]), 10
+        height = min(side * chance.uniform(0.7, 1), 34)
+        while x < 700:
+            name, words, ink = (
+                chance.choice(shown),
+                " ".join(chance.choices(TEXT.split(), k=chance.choice([0, 1, 1, 2, 6]))),
+                color,
+            )
+            if chance.random() < 0.2:
+                pad, (fill, ink) = (
+                    chance.randint(4, 8),
+                    chance.choice([("#2563eb", "#fff"), ("#e0e7ff", "#3730a3"), ("none", color)]),
+                )
+                frame = f'x="{x - pad}" y="{y - pad}" width="{side + 2 * pad}" height="{side + 2 * pad}"'
+                parts.append(f'<rect {frame} rx="{chance.choice([4, side])}" fill="{fill}" stroke="#bbb"/>')
+            parts.append(nested(icons[name], x + chance.choice([0, 0, 0.5]), y, side, ink))
+            instances.append(Instance(name, (x, y, side, side)))
+            x += side + chance.randint(4, 10)
+            place = f'x="{x}" y="{y + side / 2 + 0.36 * height:.0f}" font-size="{height:.0f}"'
+            parts.append(f'<text {place} {font} fill="{color}">{html.escape(words)}</text>')
+            x += round(0.68 * height * len(words)) + 12
+        y += side + 20
+    sheet = rasterize(document(800, 640, parts, ground)).convert("RGB")
+    legend = [
+        (name, rasterize(document(128, 128, [nested(icons[name], 0, 0, 128, "#000")]), False), (0, 0, 128, 128))
+        for name in listed
+    ]
+    return worn(sheet, chance) if chance.random() < 0.15 else sheet, instances, legend
+
+
+def labeled_claims(sheet, instances, entries):
+    """The evidence, the label and the weight of each claim. Of a mark's poses at one place, only the best is kept."""
+    entries = [(label, mark, box) for label, image, box in entries if (mark := mark_of(picture_of(image)))]
+    labels, marks, boxes = zip(*entries, strict=True)
+    legend = Legend(marks, Constraints())
+    claims = legend.claims(Pyramid(gray_of(picture_of(sheet))), NEAR_SCALES)
+    claims = claims.take(np.argsort(-claims.evidence["clean_fit"], kind="stable"))
+    transforms, own = claims.poses @ legend.placements[claims.marks], np.array(boxes, float)[claims.marks]
+    middles = placed(transforms, middles_of(own)[:, None])[:, 0]
+    sizes, there = scales(transforms) * own[:, 2:].max(axis=1), np.array([one.box for one in instances])
+    offsets = abs(middles[:, None] - middles_of(there)) / there[:, 2:].max(axis=1)
+    rows, seen = [], set()
+    for i, nearest in enumerate(offsets.argmin(axis=1)):
+        label, offset, growth = instances[nearest].label, offsets[i, nearest], sizes[i] / there[nearest, 2:].max()
+        is_there = offset < 0.33 and 0.6 < growth < 1.6
+        is_right = is_there and label == labels[claims.marks[i]]
+        place = claims.marks[i], nearest if is_there else np.round(2 * middles[i] / legend.sizes[claims.marks[i]])
+        if place not in seen and not (is_right and (offset > 0.12 or not 0.75 < growth < 1.35)):
+            seen.add(place)
+            rows.append((i, is_right, CONTESTED if not is_right and offset < 0.5 and label in labels else 1))
+    kept, truths, weights = map(np.array, zip(*rows, strict=True))
+    return legend.evidence(claims.take(kept), 1), truths, weights

@@ -1,0 +1,37 @@
+from lshsk.core.types cimport Doubles, Flag, FloatPtr, Floats2D, Index, Real, Single, Void
+from lshsk.search.detect.planes cimport Plane
+from lshsk.search.detect.pyramid cimport Affine, Pyramid
+
+cdef class Aligner:
+    cdef Floats2D store
+    cdef Index used
+    cdef Pyramid sheet
+    cdef Plane plane
+    cdef Index side
+    cdef Flag is_cut
+    cdef Affine to_mark, from_mark, to_sheet
+    cdef Single level, energy, gain
+    cdef FloatPtr ones
+    cdef FloatPtr body
+    cdef FloatPtr core
+    cdef FloatPtr loose
+    cdef FloatPtr near
+    cdef FloatPtr weights
+    cdef FloatPtr maps
+    cdef FloatPtr seen
+    cdef FloatPtr seen_maps
+    cdef FloatPtr tensor
+    cdef FloatPtr hold_around
+    cdef FloatPtr pulls
+    cdef FloatPtr flow
+    cdef Doubles normal
+
+    cdef FloatPtr take(self, Index planes) noexcept nogil
+    cdef Void cut_ink(self, Pyramid layer, Single ground, FloatPtr out) noexcept nogil
+    cdef Void weigh(self) noexcept nogil
+    cdef Void prepare(self) noexcept nogil
+    cdef Real look(self, FloatPtr flow) noexcept nogil
+    cdef Real agreement(self, FloatPtr weights, FloatPtr one, FloatPtr other) noexcept nogil
+    cdef Void pull(self) noexcept nogil
+    cdef Real move(self) noexcept nogil
+    cdef Real bend(self) noexcept nogil

@@ -1,0 +1,100 @@
+"""From guesses to claims: align all roughly, and the distinct ones that fit finely, and take the evidence."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.search.detect.align import MAX_SIDE, Aligner
+from lshsk.search.detect.evidence import MEASURES, Witness
+from lshsk.search.detect.guesses import Guesses
+from lshsk.search.detect.marks import Mark
+from lshsk.search.detect.poses import Reals, angles, are_mirrored, axes, middles_of, placed, scales, stretches
+from lshsk.search.detect.pyramid import Pyramid
+
+ROUGH_SIDE, ROUGH_MARGIN = 20, 3
+MIN_SIDE, SIDE_STEP = 28, 4
+"""A fine patch has about the coarser image's pixels, in steps, so that one prepared mark serves many places."""
+MIN_ROUGH_FIT, MIN_FIT = 0.6, 0.55
+MAX_STRETCH = 0.65
+SAME_PLACE, SAME_AXES = 0.15, 0.25
+"""As shares of a mark's size: two poses whose middles and axes are this near would end as one."""
+OUTCLASSED = 0.15
+"""A guess that fits this much worse than one of its size or larger, at the same place, cannot win it."""
+SAME_SIZE = 1.1
+
+
+class Claims(NamedTuple):
+    marks: NDArray[np.intp]
+    poses: Reals
+    evidence: dict[str, Reals]
+
+    def take(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> "Claims":
+        return Claims(
+            self.marks[chosen], self.poses[chosen], {name: self.evidence[name][chosen] for name in self.evidence}
+        )
+
+
+def claims_of(guesses: Guesses, marks: Sequence[Mark], sheet: Pyramid) -> Claims:
+    aligner, extents = Aligner(sheet), np.array([mark.extent for mark in marks], float)
+    witness, lengths = Witness(aligner), extents[:, 2:].max(axis=1)
+    for _ in _align(aligner, marks, guesses, np.full(len(guesses.fits), ROUGH_SIDE)):
+        pass
+    guesses = guesses.take((guesses.fits >= MIN_ROUGH_FIT) & (stretches(guesses.poses) < MAX_STRETCH))
+    guesses = _distinct(guesses, extents)
+    sides = lengths[guesses.marks] * np.minimum(scales(guesses.poses), 1)
+    sides = (SIDE_STEP * np.round(sides / SIDE_STEP)).clip(MIN_SIDE, MAX_SIDE).astype(int)
+    measures = np.zeros((len(sides), len(MEASURES)))
+    for i in _align(aligner, marks, guesses, sides):
+        if guesses.fits[i] >= MIN_FIT:
+            measures[i] = witness.measure()
+    turns = angles(guesses.poses)
+    evidence: dict[str, Reals] = {
+        **dict(zip(MEASURES, measures.T, strict=True)),
+        "stretch": stretches(guesses.poses),
+        "slant": abs(np.sin(2 * turns)),
+        "turned": (are_mirrored(guesses.poses) | (abs(turns) > np.pi / 4)).astype(float),
+        "size": scales(guesses.poses) * lengths[guesses.marks],
+        "is_cut": np.array([mark.is_cut for mark in marks], float)[guesses.marks],
+    }
+    claims = Claims(guesses.marks, guesses.poses, evidence)
+    return claims.take((guesses.fits >= MIN_FIT) & (evidence["stretch"] < MAX_STRETCH))
+
+
+def _align(aligner: Aligner, marks: Sequence[Mark], guesses: Guesses, sides: NDArray[np.intp]) -> Iterator[int]:
+    """Improve each guess in place, and yield its number while the aligner still holds it."""
+    order, held = np.lexsort((sides, guesses.marks)), None
+    for i, mark, side in np.column_stack([order, guesses.marks[order], sides[order]]).tolist():
+        if held != (mark, side):
+            aligner.hold(marks[mark], side, ROUGH_MARGIN if side == ROUGH_SIDE else 2 + side // 4)
+            held = mark, side
+        guesses.fits[i] = aligner.align(guesses.poses, i)
+        yield i
+
+
+def _distinct(guesses: Guesses, extents: Reals) -> Guesses:
+    own = extents[guesses.marks]
+    middles = placed(guesses.poses, middles_of(own)[:, None])[:, 0]
+    spans = axes(guesses.poses) * own[:, 2:].max(axis=1, keepdims=True)
+    sizes = np.sqrt(abs(spans).prod(axis=1))
+    one, other = neighbors(middles, SAME_PLACE * sizes)
+    lead = guesses.fits[one] - guesses.fits[other]
+    is_same = (guesses.marks[one] == guesses.marks[other]) & (
+        abs(spans[one] - spans[other]).max(axis=1) < SAME_AXES * sizes[one]
+    )
+    beats = is_same & ((lead > 0) | (lead == 0) & (one < other)) | (lead > OUTCLASSED) & (
+        sizes[other] < SAME_SIZE * sizes[one]
+    )
+    return guesses.take(np.bincount(other[beats], minlength=len(sizes)) == 0)
+
+
+def neighbors(points: NDArray[np.complex128], reaches: Reals) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Every (i, j) where point j lies within reaches[i] of point i."""
+    order = np.argsort(points.real)
+    firsts, lasts = (np.searchsorted(points.real[order], points.real + side * reaches) for side in (-1, 1))
+    counts = lasts - firsts
+    one = np.repeat(np.arange(len(points)), counts)
+    other = order[np.arange(len(one)) + np.repeat(lasts - counts.cumsum(), counts)]
+    is_near = abs(points[one] - points[other]) < reaches[one]
+    return one[is_near], other[is_near]

@@ -1,0 +1,75 @@
+"""Which marks, in which poses, are worth aligning at each place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.search.detect.cells import correlate
+from lshsk.search.detect.marks import Mark
+from lshsk.search.detect.patterns import SPAN, patterns_of, probes_of
+from lshsk.search.detect.places import CHUNK, MIN_LIKENESS, SLANT_COST, Places, free_blobs, peaks
+from lshsk.search.detect.poses import Reals
+from lshsk.search.detect.pyramid import Pyramid
+
+RIVAL_SHARE = 0.5
+"""A rival at a place must get this far from MIN_LIKENESS toward the best likeness there."""
+MAX_RIVALS = 16
+RESIZE_COST = 0.06
+"""Of likeness, for each factor of e by which a mark that was cut from a drawing changes its size."""
+SIZE_SLACK = 1.15
+"""A window's size is this far at most from that of what it holds."""
+MIN_GUESSES = 900
+PIXELS_A_GUESS = 400
+"""A sheet gets one more guess for so many pixels. The likeliest are kept."""
+
+
+class Guesses(NamedTuple):
+    fits: Reals
+    marks: NDArray[np.intp]
+    poses: Reals
+
+    def take(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
+        return type(self)(self.fits[chosen], self.marks[chosen], self.poses[chosen])
+
+
+NO_GUESSES = Guesses(np.empty(0), np.empty(0, np.intp), np.empty((0, 2, 3)))
+
+
+class Guesser:
+    def __init__(self, marks: Sequence[Mark], upright: bool) -> None:
+        self.patterns = patterns_of(marks, upright)
+        self.probes = probes_of(self.patterns)
+
+    def guesses(self, sheet: Pyramid, sizes: Reals, usual: Reals) -> Guesses:
+        """`sizes` has each mark's least and greatest length on the sheet, and `usual` its likeliest, or NaN."""
+        sizes = sizes * [1 / SIZE_SLACK, SIZE_SLACK]
+        found = [
+            self._likeliest(places.take(slice(start, start + CHUNK)), sizes, usual)
+            for places in (*peaks(sheet, self.probes, sizes), free_blobs(sheet, sizes.min(), sizes.max()))
+            for start in range(0, len(places.cells), CHUNK)
+        ]
+        guesses = Guesses(*map(np.concatenate, zip(NO_GUESSES, *found, strict=True)))
+        room = MIN_GUESSES + sheet.images[0].size // PIXELS_A_GUESS
+        return guesses.take(np.argsort(-guesses.fits, kind="stable")[:room])
+
+    def _likeliest(self, places: Places, sizes: Reals, usual: Reals) -> Guesses:
+        patterns = self.patterns
+        likeness = correlate(places.windows, patterns.values, patterns.masks)
+        likeness -= np.float32(SLANT_COST) * patterns.slanted
+        place, pattern = np.nonzero(likeness >= _rivals_floor(likeness.max(axis=1) - RESIZE_COST)[:, None])
+        mark, size = patterns.marks[pattern], SPAN * places.cells[place]
+        fits = likeness[place, pattern] - RESIZE_COST * np.nan_to_num(abs(np.log(size / usual[mark])))
+        fits[(size < sizes[mark, 0]) | (size > sizes[mark, 1])] = 0
+        order, best = np.lexsort((-fits, place)), np.searchsorted(place, place)
+        order = order[(np.arange(len(order)) - best < MAX_RIVALS) & (fits[order] >= _rivals_floor(fits[order[best]]))]
+        place = place[order]
+        poses = patterns.poses[pattern[order]] * places.cells[place, None, None]
+        poses[:, 0, 2] += places.middles[place].real
+        poses[:, 1, 2] += places.middles[place].imag
+        return Guesses(fits[order], mark[order], poses)
+
+
+def _rivals_floor(best: NDArray[np.floating]) -> NDArray[np.floating]:
+    return MIN_LIKENESS + RIVAL_SHARE * np.maximum(best - MIN_LIKENESS, 0)

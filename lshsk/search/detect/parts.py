@@ -1,0 +1,139 @@
+"""Take a mark's ink apart: what is the symbol, and what only came along in the box."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.picture import Box
+from lshsk.search.detect.blobs import label
+
+Mask = NDArray[np.bool_]
+
+MAX_DETAIL = 0.5
+"""A piece with less than this share of the largest one's ink is minor; and small, if it has less of the mark's size."""
+SAME_LINE = 0.7
+"""Two letters of a word share this much of their height."""
+MIN_WORD_STROKES = 4
+MAX_LETTERS = 200
+MAX_LEAD_WIDTH = 0.2
+"""As a share of the box, like the next two."""
+RIM = 0.2
+"""A scrap of a neighbor reaches no farther in than this."""
+ON_AXIS = 0.05
+MIN_BAR = 2.5
+"""Length over width."""
+MIN_CORE = 0.25
+"""Of the ink. If less is left without the leads, they were the symbol: a capacitor's plates in a tight box."""
+WITH_LEADS = 1.25
+"""How much longer than its core a mark's extent may be."""
+
+
+class Parts(NamedTuple):
+    body: Mask
+    core: Mask
+    """The body without the straight leads that run in from the frame."""
+    loose: Mask
+    """Small ink that touches nothing, and may be text."""
+    extent: Mask
+    """What gives the mark its size, however loose its box is."""
+    is_cut: bool
+    """It was cut out of a drawing: ink runs into its frame."""
+
+
+class Pieces:
+    def __init__(self, ink: Mask) -> None:
+        self.numbers, table = label(ink.view(np.uint8))
+        self.starts, self.ends, areas = table[:, :2], table[:, 2:4], table[:, 4]
+        self.sizes, self.main = self.ends - self.starts, areas.argmax()
+        self.minor = areas < MAX_DETAIL * areas[self.main]
+        self.small = self.minor & (self.sizes.max(axis=1) < MAX_DETAIL * max(bounds_of(ink)[2:]))
+
+    def mask(self, chosen: Mask) -> Mask:
+        return np.asarray(np.append(False, chosen)[self.numbers])
+
+    def in_a_row(self) -> Mask:
+        """The small pieces that stand level with another and close to it, as letters do."""
+        chosen = np.flatnonzero(self.small)[:MAX_LETTERS]
+        starts, ends, sizes = self.starts[chosen], self.ends[chosen], self.sizes[chosen]
+        shared = np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)
+        heights = np.maximum(sizes[:, None], sizes)
+        paired = ((shared > SAME_LINE * heights) & (-shared[..., ::-1] < heights)).any(axis=2)
+        found: Mask = np.zeros_like(self.small)
+        found[chosen] = (paired & ~np.eye(len(chosen), dtype=bool)).any(axis=1)
+        return found
+
+    def are_words(self) -> Mask:
+        """The minor pieces that a line can cut in many strokes: letters that have run together."""
+        found: Mask = np.zeros_like(self.minor)
+        for i in np.flatnonzero(self.minor):
+            (left, top), (right, bottom) = self.starts[i], self.ends[i]
+            own = self.numbers[top:bottom, left:right] == i + 1
+            along = own if right - left > bottom - top else own.T
+            found[i] = (along[:, 0] + (along[:, 1:] > along[:, :-1]).sum(axis=1)).max() >= MIN_WORD_STROKES
+        return found
+
+
+def parts_of_free(ink: Mask) -> Parts:
+    """Of a mark that stands clear of its frame."""
+    pieces = Pieces(ink)
+    loose = pieces.mask(pieces.in_a_row()) if pieces.small.sum() > 1 else np.zeros_like(ink)
+    body = ink & ~loose
+    return Parts(body, body, loose, ink, False)
+
+
+def parts_of_cut(ink: Mask) -> Parts:
+    """Scraps of its neighbors, which the frame cuts, are in no part."""
+    pieces, leads, frame = Pieces(ink), _leads(ink) & ink, np.array(ink.shape[::-1])
+    middles = (pieces.starts + pieces.ends) / 2
+    offsets = np.minimum(abs(middles - middles[pieces.main]), abs(middles - frame / 2))
+    aside = (offsets > ON_AXIS * frame.max()).all(axis=1)
+    on_rim = (np.minimum(pieces.ends, frame - pieces.starts) < RIM * frame.max()).any(axis=1)
+    touches = ((pieces.starts == 0) | (pieces.ends == frame)).any(axis=1)
+    is_bar = pieces.sizes.max(axis=1) >= MIN_BAR * pieces.sizes.min(axis=1)
+    loose = pieces.in_a_row() | pieces.are_words() | pieces.small & (aside | on_rim & ~is_bar)
+    scrap = touches & (loose | pieces.minor & ~pieces.small & on_rim)
+    for i in np.flatnonzero(scrap):  # A gate or a flange is cut only at its lead.
+        rest = (pieces.numbers == i + 1) & ~leads
+        if rest.any() and not border_of(rest).any():
+            *_, width, height = bounds_of(rest)
+            scrap[i] = loose[i] = pieces.small[i] and max(width, height) < MIN_BAR * min(width, height)
+    body = pieces.mask(~loose & ~scrap)
+    core = body & ~leads
+    core = core if core.sum() >= MIN_CORE * body.sum() else body
+    return Parts(body, core, pieces.mask(loose & ~scrap), body & _around(bounds_of(core), ink.shape), True)
+
+
+def border_of(image: NDArray[Any], inset: int = 0) -> NDArray[Any]:
+    return np.concatenate([image[inset], image[-1 - inset], image[:, inset], image[:, -1 - inset]])
+
+
+def bounds_of(mask: Mask) -> Box:
+    xs, ys = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+    return Box(int(xs[0]), int(ys[0]), int(xs[-1] + 1 - xs[0]), int(ys[-1] + 1 - ys[0]))
+
+
+def _around(core: Box, shape: tuple[int, ...]) -> Mask:
+    reach = WITH_LEADS * max(core.width, core.height)
+    ys, xs = np.ogrid[: shape[0], : shape[1]]
+    return (abs(2 * (xs - core.x) + 1 - core.width) <= reach) & (abs(2 * (ys - core.y) + 1 - core.height) <= reach)
+
+
+def _leads(body: Mask) -> Mask:
+    """Thin ink that runs straight in from the frame, up to where it meets anything."""
+    leads = np.zeros_like(body)
+    for turns in range(4):
+        ink, found = np.rot90(body, turns), np.rot90(leads, turns)
+        for start, end in _runs(ink[0]):
+            if end - start <= max(3, MAX_LEAD_WIDTH * max(body.shape)):
+                low, high = max(start - 2, 0), min(end + 1, ink.shape[1] - 1)
+                lane = ink[:, low : high + 1]
+                runs_on = ink[:, start:end].any(axis=1) & (lane.sum(axis=1) <= end - start + 1)
+                found[: np.append(runs_on, False).argmin(), low : high + 1] = True
+    return leads
+
+
+def _runs(row: Mask) -> Iterator[tuple[int, int]]:
+    changes = np.flatnonzero(np.diff(row, prepend=False, append=False)).tolist()
+    return zip(changes[::2], changes[1::2], strict=True)

@@ -1,0 +1,79 @@
+"""Where on a sheet some mark may be. The work depends on the sheet, and hardly on how many marks there are.
+
+A symbol among wires is found by sliding a bounded set of probes over the sheet, at every size. A mark that stands free
+is a blob, which gives its place and size at once, however large the legend.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.search.detect import blobs
+from lshsk.search.detect.cells import WINDOW, busy_windows, correlate, gather, pool
+from lshsk.search.detect.patterns import CELL, SPAN, Floats, Probes, window_at
+from lshsk.search.detect.pyramid import LEVELS_AN_OCTAVE, Pyramid
+
+MIN_CELL = 2
+MIN_BLOB = 9
+EDGE_WIDTH = 1.5
+"""By which a box of edges is longer than the ink in it."""
+BORDER = 2
+CHUNK = 512
+"""Windows in one product: few enough to stay in the processor's cache."""
+MIN_LIKENESS = 0.5
+"""The least correlation of a window with a pattern that is followed up."""
+SLANT_COST = 0.08
+"""Slanted poses are five in six, and rare on real sheets."""
+
+
+class Places(NamedTuple):
+    windows: Floats
+    middles: NDArray[np.complex128]
+    cells: NDArray[np.float64]
+    """A cell's width in the sheet's pixels."""
+
+    def take(self, chosen: slice) -> "Places":
+        return Places(self.windows[chosen], self.middles[chosen], self.cells[chosen])
+
+
+def peaks(sheet: Pyramid, probes: Probes, sizes: NDArray[np.float64]) -> Iterator[Places]:
+    """For each size that some mark may have, the windows that fit a probe better than their neighbors do."""
+    for step in range(len(sheet.images) + LEVELS_AN_OCTAVE):
+        cell = MIN_CELL * 2 ** (step / LEVELS_AN_OCTAVE)
+        active = probes.stands_for[:, (sizes[:, 0] <= SPAN * cell) & (SPAN * cell <= sizes[:, 1])].any(axis=1)
+        if not active.any():
+            continue
+        values, masks, costs = (
+            probes.values[active],
+            probes.masks[active],
+            np.float32(SLANT_COST) * probes.slanted[active],
+        )
+        cells = pool(sheet.images[max(0, step - LEVELS_AN_OCTAVE)], min(cell, CELL), BORDER)
+        corners = busy_windows(cells)
+        columns = cells.shape[1]
+        best = np.zeros((len(cells) + 1) * columns, np.float32)
+        for start in range(0, len(corners), CHUNK):
+            chunk = corners[start : start + CHUNK]
+            best[chunk] = (correlate(gather(cells, chunk), values, masks) - costs).max(axis=1)
+        corners = corners[best[corners] > MIN_LIKENESS]
+        around = (np.arange(-1, 2) + columns * np.arange(-1, 2)[:, None]).ravel()
+        corners = corners[best[corners] >= best[corners[:, None] + around].max(axis=1)]
+        middles = (corners % columns + 1j * (corners // columns) + (WINDOW / 2 - BORDER) * (1 + 1j)) * cell
+        yield Places(gather(cells, corners), middles, np.full(len(corners), cell))
+
+
+def free_blobs(sheet: Pyramid, least: float, most: float) -> Places:
+    """Each piece of ink, and each group of pieces that are nearer to each other than to the rest."""
+    boxes = blobs.groups(blobs.label(blobs.edge_mask(sheet.images[0]))[1])
+    boxes = np.array(list(dict.fromkeys(map(tuple, boxes.tolist())))).reshape(-1, 4)
+    lengths = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) - EDGE_WIDTH
+    chosen = (lengths >= max(MIN_BLOB, least)) & (lengths <= most)
+    middles, cells = (boxes[chosen, :2] + boxes[chosen, 2:] + 1) / 2 @ [1, 1j], lengths[chosen] / SPAN
+    windows = [
+        window_at(sheet, middle, cell, 1j * cell) for middle, cell in zip(middles.tolist(), cells.tolist(), strict=True)
+    ]
+    return Places(
+        np.array(windows, np.float32).reshape(len(cells), 4 * WINDOW * WINDOW), np.asarray(middles, complex), cells
+    )

@@ -1,0 +1,97 @@
+# cython kernel
+"""A gray image at every size, from which a patch can be cut in any pose without aliasing."""
+
+import numpy as np
+from cython import NULL, address, cast, cclass, cfunc, declare, final, nogil
+from cython.cimports.libc.math import fabs, log2, sqrt
+from cython.cimports.lshsk.core.types import ConstBytePtr, ConstBytes2D, FloatPtr, Floats2D, Index, Real, Single, Void
+from cython.cimports.lshsk.search.detect.planes import Plane
+from cython.cimports.lshsk.search.detect.pyramid import Affine, Level, Six
+from numpy.typing import NDArray
+from PIL import Image
+
+LEVELS_AN_OCTAVE = 3
+MAX_LEVELS = 48
+MIN_SIDE = 16
+
+
+@cfunc
+@nogil
+def compose(outer: Affine, inner: Affine) -> Affine:
+    return Affine(
+        outer.a * inner.a + outer.b * inner.c,
+        outer.a * inner.b + outer.b * inner.d,
+        outer.a * inner.x + outer.b * inner.y + outer.x,
+        outer.c * inner.a + outer.d * inner.c,
+        outer.c * inner.b + outer.d * inner.d,
+        outer.c * inner.x + outer.d * inner.y + outer.y,
+    )
+
+
+@cfunc
+@nogil
+def scale_of(affine: Affine) -> Real:
+    return sqrt(fabs(affine.a * affine.d - affine.b * affine.c))
+
+
+@final
+@cclass
+class Pyramid:
+    """A pixel of `images[k]` is 2^(k/3) pixels of the first. Beyond the frame, the outermost pixels repeat."""
+
+    def __init__(self, gray: NDArray[np.uint8]) -> None:
+        image = Image.fromarray(gray if min(gray.shape) > 1 else np.pad(gray, (0, 1), "edge"))
+        shrunk = [image]
+        while max(image.size) > MIN_SIDE and min(image.size) > 3 and len(shrunk) < MAX_LEVELS:
+            if len(shrunk) >= LEVELS_AN_OCTAVE:
+                image = shrunk[len(shrunk) - LEVELS_AN_OCTAVE].reduce(2)
+            else:
+                image = _shrink(shrunk[0], 2 ** (len(shrunk) / LEVELS_AN_OCTAVE))
+            shrunk.append(image)
+        self.images = [np.asarray(image) for image in shrunk]
+        self.count = len(shrunk)
+        levels = declare(Level[48])
+        for k in range(self.count):
+            pixels: ConstBytes2D = self.images[k]
+            levels[k] = Level(address(pixels[0, 0]), pixels.shape[1], pixels.shape[0], 2 ** (k / LEVELS_AN_OCTAVE))
+
+        self.levels = levels
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Pyramid, (self.images[0],)
+
+    def cut(self, to_image: Six, width: Index, height: Index) -> NDArray[np.float32]:
+        """The patch that `to_image` lays on the image."""
+        patch = np.empty((height, width), np.float32)
+        out: Floats2D = patch
+        a, b, x, c, d, y = to_image
+        self.sample(Affine(a, b, x, c, d, y), NULL, Plane(width, height, width * height, NULL), address(out[0, 0]))
+        return patch
+
+    @cfunc
+    @nogil
+    def sample(self, to_image: Affine, flow: FloatPtr, plane: Plane, out: FloatPtr) -> Void:
+        """`flow`, if any, is two planes that shift each of the patch's pixels before it is mapped."""
+        nearest: Index = cast(Index, 3 * log2(max(scale_of(to_image), 1.0)) + 0.5)
+        level: Level = self.levels[min(nearest, self.count - 1)]
+        to_level = compose(Affine(1 / level.pixel, 0, -0.5, 0, 1 / level.pixel, -0.5), to_image)
+        to_level = compose(to_level, Affine(1, 0, 0.5, 0, 1, 0.5))
+        for row in range(plane.height):
+            for column in range(plane.width):
+                i = row * plane.width + column
+                u: Real = column + flow[i] if flow else column
+                v: Real = row + flow[plane.size + i] if flow else row
+                x: Real = min(max(to_level.a * u + to_level.b * v + to_level.x, 0.0), level.width - 1 - 1e-6)
+                y: Real = min(max(to_level.c * u + to_level.d * v + to_level.y, 0.0), level.height - 1 - 1e-6)
+                left, top = cast(Index, x), cast(Index, y)
+                corner: ConstBytePtr = level.pixels + top * level.width + left
+                across: Single = x - left
+                upper: Single = corner[0] + across * (corner[1] - corner[0])
+                lower: Single = corner[level.width] + across * (corner[level.width + 1] - corner[level.width])
+                out[i] = upper + cast(Single, y - top) * (lower - upper)
+
+
+def _shrink(image: Image.Image, pixel: float) -> Image.Image:
+    width, height = (max(2, int(side / pixel)) for side in image.size)
+    box = 0, 0, min(width * pixel, image.width), min(height * pixel, image.height)
+    return image.resize((width, height), Image.Resampling.HAMMING, box)

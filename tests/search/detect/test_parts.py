@@ -1,0 +1,53 @@
+import numpy as np
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+import lshsk
+from lshsk.search.describe.edge_map import outlines_of
+from lshsk.search.detect.blobs import label
+from lshsk.search.detect.parts import bounds_of, parts_of_cut
+from lshsk.search.detect.redraw import redraw
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14)))
+def test_pieces_are_those_that_scipy_finds(mask):
+    numbers, table = label(mask.view(np.uint8))
+    expected, _ = ndimage.label(mask, np.ones((3, 3)))
+    assert np.array_equal(numbers, expected)
+    boxes = [[x.start, y.start, x.stop, y.stop] for y, x in ndimage.find_objects(expected)]
+    assert table[:, :4].tolist() == boxes
+
+
+@given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=12)))
+def test_any_pixels_may_be_a_mark(pixels):
+    try:
+        found = lshsk.detect(np.pad(pixels, 9), {"mark": pixels}, min_score=0)
+    except lshsk.InputError:
+        return
+    assert all(0 <= one.score <= 1 and np.isfinite(one.transform).all() for one in found)
+
+
+def test_a_boxed_symbol_is_parted_from_its_leads_its_text_and_its_neighbors():
+    ink = np.zeros((50, 80), bool)
+    ink[24:26] = ink[14:36, 20:60] = True
+    ink[16:34, 22:58] = False
+    ink[21:29, 30:33] = ink[21:29, 36:39] = True
+    ink[:4, 70:] = True
+    parts = parts_of_cut(ink)
+    assert bounds_of(parts.core) == (20, 14, 40, 22)
+    assert bounds_of(parts.body) == (0, 14, 80, 22)
+    assert bounds_of(parts.loose) == (30, 21, 9, 8)
+
+
+def test_an_outline_is_drawn_again_though_its_regions_reach_the_frame():
+    image = Image.new("RGB", (80, 60), "white")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, 20, 15), "red")
+    draw.rectangle((0, 30, 79, 40), "blue")
+    draw.rectangle((50, 0, 60, 10), "black")
+    for turns in range(4):
+        turned = image.rotate(90 * turns, expand=True)
+        again = redraw(outlines_of(lshsk.sketch(turned))).pixels
+        assert np.abs(again.astype(int) - np.asarray(turned)).mean() < 1

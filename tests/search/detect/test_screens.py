@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from drafting import glyph, labels
+from PIL import Image, ImageDraw, ImageFont
+
+import lshsk
+from lshsk.api.sources import as_picture
+from lshsk.search.detect import patterns
+from lshsk.search.detect.marks import mark_of
+
+ICONS = {f"icon{seed}": glyph(seed, 96) for seed in range(150)}
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return lshsk.Detector(ICONS)
+
+
+def screen(seeds, side, ground, ink):
+    image = Image.new("RGB", (150 * len(seeds), 110), ground)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(15)
+    for slot, seed in enumerate(seeds):
+        image.paste(icon := glyph(seed, side, ink), (150 * slot + 8, 10), icon)
+        draw.text((150 * slot + side + 16, 10 + side / 2), "Open Q4", ink, font, "lm")
+    draw.text((8, 80), "Quick brown foxes jump over 12 lazy dogs & pay $3.50 (or 8%) @ home " * 2, ink, font)
+    return image
+
+
+@pytest.mark.parametrize(("side", "ground", "ink"), [(16, "white", "#333"), (24, "#123", "#cde"), (60, "#eee", "blue")])
+def test_icons_are_found_among_text_and_strangers(detector, side, ground, ink):
+    found = detector.detect(screen([3, 77, 500, 149, 3], side, ground, ink))
+    assert labels(found) == ["icon3", "icon77", "icon149", "icon3"]
+
+
+def test_of_two_icons_that_differ_by_a_turn_the_upright_one_wins():
+    legend = {"up": glyph(3, 96), "left": glyph(3, 96).rotate(90), "down": glyph(3, 96).rotate(180)}
+    image = Image.new("RGB", (300, 60), "white")
+    for slot, icon in enumerate(legend.values()):
+        image.paste(small := icon.resize((24, 24), Image.Resampling.BOX), (100 * slot + 20, 20), small)
+    assert labels(lshsk.detect(image, legend)) == list(legend)
+
+
+def test_a_white_icon_on_a_clear_ground_is_a_mark():
+    assert labels(lshsk.detect(screen([5], 32, "white", "black"), {"white": glyph(5, 96, "white")})) == ["white"]
+
+
+def test_what_is_slid_over_a_sheet_does_not_grow_with_the_legend():
+    probes = patterns.probes_of(patterns.patterns_of([mark_of(as_picture(icon)) for icon in ICONS.values()], False))
+    assert len(probes.values) <= patterns.MAX_PROBES + patterns.MAX_SLANTED_PROBES
+    assert np.all(probes.stands_for.any(axis=0))

@@ -1,0 +1,100 @@
+"""When a symbol on a drawing is the same, and when it is not."""
+
+import numpy as np
+import pytest
+from drafting import alone, box, labels, middle, sheet, slots
+from PIL import ImageDraw, ImageOps
+
+import lshsk
+from lshsk import Example
+
+
+def like_the_first(image, reach=30, **options):
+    return lshsk.detect(image, Example(image, box(0, reach)), **options)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [{"pen": 3}, {"pen": 1.3}, {"stretch": 1.15}, {"unit": 48}, {"angle": 90}, {"angle": 45}, {"color": "#c00"}],
+    ids=str,
+)
+def test_a_symbol_is_the_same_in_another_pen_shape_turn_or_color(style):
+    assert slots(like_the_first(sheet("valve half", ("valve half", style), "zigzag plain"))) == [0, 1]
+
+
+def test_text_beside_or_inside_does_not_matter():
+    texts = [(0, 0, "5k1"), (1, 0, "470"), (2, -20j, "R12")]
+    image = sheet(*[("block plain", {"unit": 56})] * 3, "coil plain", texts=texts)
+    assert slots(like_the_first(image, 36)) == [0, 1, 2]
+
+
+def test_junction_dots_and_wires_beside_it_do_not_matter():
+    image = sheet(*["diode plain"] * 2)
+    draw, at = ImageDraw.Draw(image), middle(1) + 24
+    draw.line((at.real, at.imag - 50, at.real, at.imag + 50), "black", 2)
+    draw.circle((at.real, at.imag), 4, "black")
+    assert slots(like_the_first(image, 20)) == [0, 1]
+
+
+@pytest.mark.parametrize("reach", [23, 28, 44])
+def test_a_box_may_be_tight_or_loose(reach):
+    image = sheet("zigzag plain", ("zigzag plain", {"angle": 90, "wire": 0.5}), "coil plain", "plates plain")
+    assert slots(like_the_first(image, reach)) == [0, 1]
+
+
+def test_a_place_goes_to_the_mark_that_explains_most():
+    names = ["diode reducer", "valve plain", "valve stem", "valve three-way", "diode plain", "diode light"]
+    assert labels(lshsk.detect(sheet(*names), {name: alone(name) for name in names})) == names
+
+
+def test_letters_decide_between_two_marks_that_are_otherwise_alike():
+    words = ["PIC", "TAW", "TAW", "PIC"]
+    image = sheet(*["instrument round"] * 4, texts=[(slot, 0, word) for slot, word in enumerate(words)])
+    assert labels(lshsk.detect(image, *(Example(image, box(slot, 34), words[slot]) for slot in (0, 1)))) == words
+
+
+@pytest.mark.parametrize("unit", [16, 30, 100])
+def test_a_legend_may_be_drawn_at_another_scale(unit):
+    source = sheet("valve half")
+    image = sheet(
+        *[(name, {"unit": unit, "pen": max(1, unit / 22), "wire": 0.2}) for name in ("valve half", "coil plain")]
+    )
+    (found,) = lshsk.detect(image, Example(source, box()))
+    assert slots([found]) == [0]
+    assert found.scale == pytest.approx(unit / 44, rel=0.1)
+
+
+def test_the_transform_takes_the_marks_image_to_the_sheet():
+    image = sheet("coil plain", ("bipolar npn", {"angle": 90, "mirrored": True, "unit": 55}))
+    (found,) = lshsk.detect(image, {"npn": alone("bipolar npn")})
+    x, y = np.array(found.transform) @ [middle(0).real, middle(0).imag, 1]
+    assert complex(x, y) == pytest.approx(middle(1), abs=0.7)
+    assert (found.scale, found.angle, found.mirrored) == (pytest.approx(1.25, 0.03), pytest.approx(90, abs=2), True)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [0, 1, 2, 3, 4]),
+        ({"upright": True}, [0, 2, 3, 4]),
+        ({"same_color": True}, [0, 1, 3, 4]),
+        ({"scale": (1.1, 2)}, [3]),
+        ({"exact": True}, [0, 3]),
+    ],
+    ids=str,
+)
+def test_constraints(options, expected):
+    styles = [{}, {"angle": 180}, {"color": "#d00"}, {"unit": 53, "pen": 2.4}, {"stretch": 1.14}]
+    assert slots(like_the_first(sheet(*[("valve half", style) for style in styles]), **options)) == expected
+
+
+def test_white_on_black_is_found_unless_the_colors_must_agree():
+    image, legend = ImageOps.invert(sheet("valve half")), {"valve": alone("valve half")}
+    assert len(lshsk.detect(image, legend)) == 1
+    assert lshsk.detect(image, legend, same_color=True) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 300), (300, 1), (5, 5), (64, 64)])
+def test_a_sheet_with_no_room_for_a_mark_has_none(size):
+    noise = np.random.default_rng(0).integers(0, 256, size, np.uint8)
+    assert lshsk.detect(noise, {"valve": alone("valve half")}) == []
