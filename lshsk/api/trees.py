@@ -16,7 +16,7 @@ from lshsk.core.tree.model import TreeSketch
 from lshsk.core.tree.render import own_codes, render_tree
 from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_array, sketch_picture
 from lshsk.errors import InputError
-from lshsk.files.kinds import ARRAY, HEAD_BYTES, sniff
+from lshsk.files.kinds import ARRAY, HEAD_BYTES, by_name, sniff
 from lshsk.files.readers.npy import MAX_CHANNELS, check_array, read_array
 from lshsk.files.readers.pixels import decode_array
 from lshsk.files.source import Source
@@ -90,9 +90,9 @@ class TreeSketcher:
         with source.open() as file:
             reader = sniff(file.read(HEAD_BYTES), source.name)
             file.seek(0)
-            return (
-                read_array(file) if reader is ARRAY else read_stack(file) if self.volume and reader.is_paged else None
-            )
+            if reader is ARRAY:
+                return read_array(file)
+            return read_stack(file) if self.volume and reader is by_name(".tif") else None
 
     def _is_picture(self, array: NDArray[Any]) -> bool:
         """Bytes, with two to four channels or of one that does not look like labels."""
@@ -128,8 +128,7 @@ def _errors(made: TreeSketch, original: NDArray[Any]) -> tuple[float, float]:
         if made.values is None:
             gap = np.abs(premultiply(codes[rows]) - premultiply(original[rows]))
         else:
-            gap = np.abs(made.decoded(codes[rows]) - original[rows].astype(float)) / float(
-                made.values[1] - made.values[0]
-            )
+            level = np.ptp(made.values.astype(float)) / (len(made.values) - 1)
+            gap = np.abs(made.decoded(codes[rows]) - original[rows].astype(float)) / level
         gaps.append((gap.sum(dtype=float), gap.max()))
     return float(sum(total for total, _ in gaps) / codes.size), float(max(largest for _, largest in gaps))

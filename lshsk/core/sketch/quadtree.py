@@ -1,15 +1,15 @@
 # cython kernel
-"""The second tiling: a sketch's tree of tiles, grown from the root on its merged curves.
+"""The tiles that a default sketch's curves would need, for its plot and its count of `leaves`.
 
 A tile is a leaf when one polynomial, or a simple combination of them, draws it; otherwise it splits in four.
-The curves decide the tree, so a file does not store it.
+The curves decide the tree, so a file does not store it. The paper's own tree is in `core.tree`.
 """
 
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from cython import address, cclass, cfunc, final, nogil
+from cython import address, cclass, cfunc, declare, final, nogil
 from cython.cimports.lshsk.core.geometry.curves import ConstCurves, CurveIn, SamplePtr, Samples
 from cython.cimports.lshsk.core.sketch.quadtree import CORNER, EDGE, FLAT, JUNCTION, STROKE, Leaf, LeafPtr, Leaves
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
@@ -21,6 +21,8 @@ from lshsk.core.sketch.model import Sketch
 LEAF = np.dtype([(name, "i4") for name in ("x", "y", "size", "kind")] + [("curves", "i4", 4)])
 LeafKind = IntEnum("LeafKind", ["FLAT", "EDGE", "CORNER", "STROKE", "JUNCTION"], start=0)
 SAMPLE_STEP = 3.0
+MAX_STROKE_GAP = declare(Real, 4.5)
+"""Between the samples on a stroke's two sides."""
 
 
 def leaves(sketch: Sketch) -> NDArray[Any]:
@@ -140,6 +142,6 @@ class Tree:
             for i in range(count):
                 if samples[i].curve != probe.curve:
                     nearest = min(nearest, (samples[i].x - probe.x) ** 2 + (samples[i].y - probe.y) ** 2)
-            if nearest > 4.5**2:
+            if nearest > MAX_STROKE_GAP**2:
                 return False
         return True

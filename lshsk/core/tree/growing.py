@@ -82,16 +82,14 @@ class _Tree:
         max_dots = field.max_dots(len(cracks))
         if known:
             cuts, left = cover(cracks, known, field.max_cuts)
-            # A wrong voxel has a crack towards most of its neighbors.
+            # A wrong voxel has a crack toward most of its neighbors.
             if cuts and np.count_nonzero(left) <= len(self.origin) * max_dots:
                 cuts.sort(key=lambda cut: cut.surface.digest)
                 if leaf := field.cut_leaf(tile, cuts, max_dots):
                     return leaf
             # A curved surface that could round off their edges must not stand in for planes.
-            if (
-                np.count_nonzero(cover(cracks, [cut for cut in known if cut.surface.degree == 1], len(known))[1])
-                <= max_dots
-            ):
+            planes = [cut for cut in known if cut.surface.degree == 1]
+            if planes and np.count_nonzero(cover(cracks, planes, len(planes))[1]) <= max_dots:
                 return None
         own = fit_boundaries(found, self.degree, max_dots)
         return field.cut_leaf(tile, own, max_dots) if own else None

@@ -27,6 +27,7 @@ MIN_FACE = 16
 MIN_PURITY = 0.9
 """A surface leads somewhere if it explains this many cracks a term, and this share of those that it comes near."""
 MAX_KNOWN = 16
+"""In a bucket, to choose a leaf's surfaces from."""
 SEED_WIDTH = MIN_WIDTH // 2
 """The survey looks into narrower buckets than the tree has, so as to find one that shows a small face alone."""
 SEED_CRACKS = 3
@@ -44,7 +45,7 @@ class Faces:
         self._survey()
 
     def within(self, width: int, bucket: Point) -> list[Cut]:
-        """None where they are too many for a leaf to be likely."""
+        """Empty where they are too many for a leaf to be likely."""
         if width < MIN_WIDTH:
             width, bucket = 2 * width, tuple(at // 2 for at in bucket)
         known = self.by_bucket.get((width, bucket), [])
@@ -75,7 +76,6 @@ class Faces:
 
     def _follow(self, cut: Cut, pair: int, own: Cracks) -> bool:
         """Refit the surface on ever more of the cracks near it. False if it turns out to be two."""
-        purity = 1.0
         while not _is_two_planes(cut):
             low, high = own.min(axis=(0, 1)), own.max(axis=(0, 1))
             window = Extent(tuple(map(int, low)), tuple(map(int, high + 1))).grown(int((high - low).max() + 1) // 2)

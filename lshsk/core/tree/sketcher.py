@@ -62,7 +62,7 @@ def sketch_picture(picture: Picture, tolerance: int | None = None, degree: int =
 def _sketch_labels(array: NDArray[Any], values: NDArray[Any], degree: int) -> TreeSketch:
     """The ground is label 0, so that like shapes have like leaves whatever their values."""
     if len(values) > LABELS:
-        raise LimitError(f"{len(values):,} labels is past the limit of {LABELS:,}")
+        raise LimitError(f"{len(values):,} different values is past the limit of {LABELS:,} for an exact sketch")
     ground = int(np.searchsorted(values, _commonest_on_frame(array)))
     order = np.array([ground, *range(ground), *range(ground + 1, len(values))])
     labels, label_of = np.empty(array.shape, np.uint16), order.argsort().astype(np.uint16)

@@ -68,7 +68,9 @@ def cover(cracks: Cracks, known: Sequence[Cut], max_cuts: int) -> tuple[list[Cut
     """A few of the known surfaces that part the most cracks between them, and which cracks they leave."""
     chosen: list[Cut] = []
     left = np.ones(len(cracks), bool)
-    masks = np.array([parted(cut, cracks) for cut in known], bool).reshape(len(known), len(cracks))
+    if not known:
+        return chosen, left
+    masks = np.array([parted(cut, cracks) for cut in known])
     totals = np.count_nonzero(masks, axis=1)
     while len(chosen) < max_cuts:
         gains = np.count_nonzero(masks & left, axis=1)
@@ -87,9 +89,8 @@ def fit_boundaries(by_pair: Mapping[int, Cracks], degree: int, max_errors: int) 
         higher, lower = labels = divmod(pair, LABELS)
         for place, (cut, others, before) in enumerate(fitted):
             if higher in others or lower in others:
-                both = np.concatenate(
-                    [before, cracks if higher == others[0] or lower == others[1] else cracks[:, ::-1]]
-                )
+                is_alike = higher == others[0] or lower == others[1]
+                both = np.concatenate([before, cracks if is_alike else cracks[:, ::-1]])
                 if joined := fit_surface(both, [cut.surface.degree], max_errors):
                     fitted[place] = joined, others, both
                     break

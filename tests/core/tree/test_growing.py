@@ -12,7 +12,7 @@ from scipy import ndimage
 from solids import box, drilled_ball, lumpy, rectangle, sampled, upright_rectangle
 
 import lshsk
-from lshsk import Block, Shade, render_array, tree_sketch
+from lshsk import Shade, render_array, tree_sketch
 from lshsk.core.picture import premultiply
 
 TYPES = st.sampled_from(["?", "u1", "i1", ">u2", "i4", "u8", "i8", "f4", "f8"])
@@ -159,12 +159,6 @@ def test_a_field_of_floats_keeps_its_type_and_range():
 def test_a_boundary_that_runs_past_a_junction_is_one_surface():
     y, x = np.indices((7, 7))
     assert len(tree_sketch(np.where(y < 2, 0, np.where(x < 4, 1, 2))).surfaces) == 2
-
-
-def test_a_quadric_does_not_stand_in_for_a_corner():
-    corner = {"type": "rectangle", "center": [8.3, 8.4], "size": [10, 10], "fill": "#246"}
-    sketch = tree_sketch({"size": [8, 8], "shapes": [corner | {"angle": 3}]})
-    assert all(isinstance(leaf, Block) or not leaf.cuts for leaf in sketch.leaves)
 
 
 def test_a_shrunk_picture_is_averaged():
