@@ -50,7 +50,7 @@ def test_two_parallel_faces_are_two_planes_and_not_one_quadric():
     assert [cut.surface.degree for cut in faces.within(128, (0, 0))] == [1, 1]
 
 
-@pytest.mark.parametrize("side", [34, 38])
+@pytest.mark.parametrize("side", [24, 28])
 def test_the_faces_of_a_small_box_are_found(side):
     assert [surface.degree for surface in tree_sketch(sampled(box, side)).surfaces] == [1] * 6
 
