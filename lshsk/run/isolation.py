@@ -14,7 +14,13 @@ from typing import IO, Any, cast
 
 from lshsk.errors import LimitError
 
-START = "import sys; sys.path[:] = sys.argv[1:]; from lshsk.run.isolation import serve; serve()"
+START = """
+import sys
+sys.modules["lshsk"] = package = type(sys)("lshsk")  # Its public names are not needed, and cost a third of the start.
+package.__path__, sys.path[:] = sys.argv[1:2], sys.argv[2:]
+from lshsk.run.isolation import serve
+serve()
+"""
 BASE_SECONDS, SECONDS_A_MEGAPIXEL, SECONDS_A_MEGABYTE = 10, 4, 1
 BASE_BYTES, BYTES_A_PIXEL, BYTES_A_BYTE = 10**9, 40, 40
 MAX_PRINTED = 1 << 20
@@ -46,8 +52,7 @@ class _Helper:
         from subprocess import PIPE, Popen
         from tempfile import TemporaryFile
 
-        home = os.path.dirname(sys.modules["lshsk"].__path__[0])  # noqa: PTH120
-        command = [sys.executable, "-S", "-P", "-c", START, *map(str, sys.path), home]
+        command = [sys.executable, "-S", "-P", "-c", START, sys.modules["lshsk"].__path__[0], *map(str, sys.path)]
         with TemporaryFile() as log:
             self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=log)
         self.requests, self.answers = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
@@ -90,6 +95,7 @@ def serve() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    bytes(16 << 20)  # Having freed one large block, glibc keeps smaller ones for reuse: a tenth of an icon's time.
     with suppress(EOFError):
         while request := pickle.load(sys.stdin.buffer):
             _send(answers, _answer(*request))

@@ -1,12 +1,12 @@
 """Painting regions in order, each pixel the mean over its area.
 
-The canvas is split until a block is crossed by no edge or is small. Only the pixels that an edge may cross are
-sampled, and all layers are composed at each sample, so shapes that abut leave no seam.
+The canvas is split until a block is crossed by no edge or is small. Only the parts of pixels that an edge may cross
+are sampled, and all layers are composed at each sample, so shapes that abut leave no seam.
 """
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,22 @@ from lshsk.files.spec.shapes import Polynomial, Reals, Region
 Color = tuple[float, float, float, float]
 """RGBA in levels of 255, with straight alpha."""
 
-BLOCK = 64
+BLOCK, PATCH = 128, 8
+"""The sides, in pixels, of what is painted at once, and of what takes one color if no edge is near."""
+SHADED_BLOCK = 64
 PIXEL_REACH = math.sqrt(0.5)
 # A Fibonacci lattice spreads evenly in every direction, and no two of its points share a row or a column.
 SAMPLES, LATTICE_STEP = 610, 377
 SAMPLE_X = (np.arange(SAMPLES) + 0.5) / SAMPLES - 0.5
 SAMPLE_Y = SAMPLE_X[np.arange(SAMPLES) * LATTICE_STEP % SAMPLES]
+CELLS = 4
+"""Along a pixel's side. The samples of a cell that no edge is near are all as its center."""
+CELL_Y, CELL_X = (np.indices((CELLS, CELLS)).reshape(2, -1) + 0.5) / CELLS - 0.5
+_CELL_OF = np.hypot(SAMPLE_X - CELL_X[:, None], SAMPLE_Y - CELL_Y[:, None]).argmin(axis=0)
+_IS_IN_CELL = np.arange(CELLS**2)[:, None] == _CELL_OF
+IN_CELL = np.argsort(~_IS_IN_CELL, axis=1, kind="stable")[:, : _IS_IN_CELL.sum(axis=1).max()]
+"""Each cell's samples, and then a few others, with no weight, to fill the row."""
+WEIGHTS = np.take_along_axis(_IS_IN_CELL, IN_CELL, axis=1).ravel().astype(np.float32)
 
 
 class Layer(NamedTuple):
@@ -53,17 +63,38 @@ def paint(layers: Sequence[Layer], size: tuple[int, int], antialias: bool) -> ND
 def _paint_block(block: NDArray[np.uint8], left: int, top: int, layers: Sequence[Layer], antialias: bool) -> None:
     height, width = block.shape[:2]
     layers = _visible(layers, np.array([left + width / 2]), np.array([top + height / 2]), math.hypot(width, height) / 2)
-    if all(layer.region is None and not isinstance(layer.fill, Polynomial) for layer in layers):
+    is_shaded = any(isinstance(layer.fill, Polynomial) for layer in layers)
+    if not is_shaded and all(layer.region is None for layer in layers):
         block.view(np.uint32)[:] = straighten(_pixel_colors(np.zeros(1), np.zeros(1), layers, False)).view(np.uint32)
-    elif width * height <= BLOCK**2:
+    elif width * height <= SHADED_BLOCK**2 and is_shaded:
         y, x = np.indices((height, width)).reshape(2, -1) + 0.5
         block[:] = straighten(_pixel_colors(x + left, y + top, layers, antialias)).reshape(block.shape)
+    elif width * height <= BLOCK**2 and not is_shaded:
+        _paint_patches(block.view(np.uint32)[..., 0], left, top, layers, antialias)
     elif width > height:
         _paint_block(block[:, : width // 2], left, top, layers, antialias)
         _paint_block(block[:, width // 2 :], left + width // 2, top, layers, antialias)
     else:
         _paint_block(block[: height // 2], left, top, layers, antialias)
         _paint_block(block[height // 2 :], left, top + height // 2, layers, antialias)
+
+
+def _paint_patches(block: NDArray[np.uint32], left: int, top: int, layers: Sequence[Layer], antialias: bool) -> None:
+    def colors(x: Reals, y: Reals, antialias: bool) -> NDArray[np.uint32]:
+        return straighten(_pixel_colors(x, y, layers, antialias)).view(np.uint32)[:, 0]
+
+    def spread(patches: NDArray[Any]) -> NDArray[Any]:
+        return patches.reshape(shape).repeat(PATCH, 0).repeat(PATCH, 1)[: block.shape[0], : block.shape[1]]
+
+    shape = [math.ceil(side / PATCH) for side in block.shape]
+    y, x = (np.indices(shape).reshape(2, -1) + 0.5) * PATCH + [[top], [left]]
+    varies = np.zeros(len(x), bool)
+    for region in filter(None, (layer.region for layer in layers)):
+        varies |= region.is_edge_near(x, y, PATCH * PIXEL_REACH)
+    block[:] = spread(colors(x, y, False))
+    if varies.any():
+        rows, columns = np.nonzero(spread(varies))
+        block[rows, columns] = colors(columns + (left + 0.5), rows + (top + 0.5), antialias)
 
 
 def _visible(layers: Sequence[Layer], x: Reals, y: Reals, reach: float) -> list[Layer]:
@@ -84,16 +115,28 @@ def _pixel_colors(x: Reals, y: Reals, layers: Sequence[Layer], antialias: bool) 
     nowhere = np.zeros(len(x), bool)
     edges = [region.is_edge_near(x, y, PIXEL_REACH) if region and antialias else nowhere for region, _ in layers]
     sampled = np.flatnonzero(np.any(edges, axis=0))
-    light, light_at_samples = np.ones(len(x)), np.ones((len(sampled), SAMPLES), np.float32)
+    light, light_at_samples = np.ones(len(x)), np.ones((len(sampled), len(WEIGHTS)), np.float32)
     colors = np.zeros((len(x), 4))
     for layer, edge in zip(layers[::-1], edges[::-1], strict=True):
         inside = layer.region.contains(x, y) if layer.region else ~nowhere
         passing = light * (1 - layer.opacity * inside)
         light_at_samples[(inside & ~edge)[sampled]] *= 1 - layer.opacity
         if layer.region and edge.any():
-            hit = layer.region.contains((x[edge, None] + SAMPLE_X).ravel(), (y[edge, None] + SAMPLE_Y).ravel())
-            light_at_samples[edge[sampled]] *= 1 - np.float32(layer.opacity) * hit.reshape(-1, SAMPLES)
-            passing[edge] = light_at_samples[edge[sampled]].mean(axis=1)
+            left = light_at_samples[edge[sampled]]
+            left *= 1 - np.float32(layer.opacity) * _samples_inside(layer.region, x[edge], y[edge])
+            light_at_samples[edge[sampled]], passing[edge] = left, left @ WEIGHTS / SAMPLES
         colors += (light - passing)[:, None] * layer.solid_color(x, y)
         light = passing
     return colors
+
+
+def _samples_inside(region: Region, x: Reals, y: Reals) -> NDArray[np.bool_]:
+    """(pixels, samples), in the order of `IN_CELL`."""
+    cell_x, cell_y = (x[:, None] + CELL_X).ravel(), (y[:, None] + CELL_Y).ravel()
+    inside = region.contains(cell_x, cell_y)[:, None].repeat(IN_CELL.shape[1], axis=1)
+    crossed = np.flatnonzero(region.is_edge_near(cell_x, cell_y, PIXEL_REACH / CELLS))
+    if len(crossed):
+        pixels, cells = np.divmod(crossed, CELLS**2)
+        xs, ys = x[pixels, None] + SAMPLE_X[IN_CELL][cells], y[pixels, None] + SAMPLE_Y[IN_CELL][cells]
+        inside[crossed] = region.contains(xs.ravel(), ys.ravel()).reshape(xs.shape)
+    return inside.reshape(len(x), -1)
