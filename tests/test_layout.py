@@ -36,7 +36,7 @@ def test_imports_run_one_way():
 
 def test_geometry_knows_nothing_of_sketches():
     names = {name for path in (ROOT / "core" / "geometry").glob("*.py") for name in imports(path)}
-    below = "core.geometry.", "core.types.", "core.polynomials."
+    below = "core.arrays.", "core.geometry.", "core.types.", "core.polynomials."
     assert {name for name in names if not name.startswith(below)} == set()
 
 

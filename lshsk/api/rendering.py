@@ -1,35 +1,61 @@
 """Rebuilding sketches as pixels or as files of other formats, at any size."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, TypedDict, Unpack
 
 from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.api.cropping import clip
+from lshsk.api.sizes import Size, parse_size
 from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
-from lshsk.core.picture import Picture, check_size
-from lshsk.core.sketches import AnySketch, draw
+from lshsk.core.picture import Box, Picture, check_size
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketches import AnySketch
 from lshsk.core.tree.model import TreeSketch
 from lshsk.errors import InputError
-from lshsk.files.writers.png import to_image
+from lshsk.files.writers.png import drawn
 from lshsk.files.writers.table import WRITERS, View
 
-Size = tuple[int, ...] | int
 FORMATS = tuple(WRITERS)
+PRINT_DPI = 300.0
+"""Of a raster with a physical size, unless another is asked for."""
+
+
+class Options(TypedDict, total=False):
+    """As the fields of `Exporter`."""
+
+    scale: float | None
+    size: Size | None
+    region: Sequence[float] | None
+    dpi: float | None
+    background: bool
+    cut: bool
+    pixelated: bool
+    sketcher: Sketcher
 
 
 @dataclass(frozen=True)
 class Exporter:
-    """Call it on a sketch or an image for the bytes of a file in one of `FORMATS`. The options are `render`'s."""
+    """Call it on a sketch or an image for the bytes of a file in one of `FORMATS`."""
 
     format: str = "png"
     _: KW_ONLY
     scale: float | None = None
     size: Size | None = None
+    """(width, height), or one number for the longer side; or a physical size, such as "50mm" or "2x3in"."""
     region: Sequence[float] | None = None
+    """(x, y, width, height)."""
+    dpi: float | None = None
+    """Of a raster with a physical `size`."""
+    background: bool = True
+    """Without it, the ground is left clear."""
+    cut: bool = False
+    """Closed paths that do not overlap, in one group or layer a color."""
+    pixelated: bool = False
+    """Every pixel stays a square."""
     sketcher: Sketcher = field(default_factory=Sketcher)
     """How an image is sketched first. With any option set, a sketch is traced again, as by `sketch`."""
 
@@ -38,59 +64,67 @@ class Exporter:
             raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {self.format}")
         if self.scale is not None and self.size is not None:
             raise InputError("give a scale or a size, not both")
-        if self.scale is not None and not self.scale > 0:
-            raise InputError(f"the scale must be above 0, not {self.scale:g}")
-        if self.size is not None and min([self.size] if isinstance(self.size, int) else self.size) < 1:
-            raise InputError("the size must be at least 1 pixel each way")
+        for name, value in ("scale", self.scale), ("dpi", self.dpi):
+            if value is not None and not value > 0:
+                raise InputError(f"the {name} must be above 0, not {value:g}")
+        if self.cut and not WRITERS[self.format].needs_curves:
+            raise InputError(f"--cut makes paths, which {self.format.upper()} cannot hold: choose SVG, PDF or DXF")
+        if self.size is not None and parse_size(self.size).is_physical and self.format == "geojson":
+            raise InputError("GeoJSON is in pixels, and has no physical size")
 
     def __call__(self, sketch: Input) -> bytes:
-        return WRITERS[self.format].write(*self._view(sketch))
+        return WRITERS[self.format].write(*self._prepare(sketch))
 
-    def _view(self, sketch: Input) -> tuple[AnySketch, View]:
+    def _prepare(self, sketch: Input) -> tuple[AnySketch, View]:
         found = read(sketch)
-        box = None if self.region is None else clip(self.region, found.size)
-        slices = found.shape[:-2] if isinstance(found, TreeSketch) else ()
-        sides = (*((box.width, box.height) if box else found.size), *slices)
-        if self.size is None or isinstance(self.size, int):
-            zoom = self.size / max(sides) if self.size else self.scale or 1
-            width, height, *depth = (max(1, side * zoom) for side in sides)
-        elif len(self.size) == len(sides):
-            width, height, *depth = map(float, self.size)
-        else:
-            raise InputError("a volume's size is WxHxD, or one number" if slices else "an image's size has no depth")
-        check_size(width, height)
-        view = View((round(width), round(height)), box, round(depth[0]) if depth else None)
-        needs_curves = isinstance(found, TreeSketch) and WRITERS[self.format].needs_curves
-        if isinstance(found, Picture) or needs_curves or not self.sketcher.is_default:
+        view = self._view(found, None if self.region is None else clip(self.region, found.size))
+        needs_curves = WRITERS[self.format].needs_curves or not self.background
+        if not self.sketcher.is_default:
             return self.sketcher(found)[0], view
+        if isinstance(found, Picture) or (isinstance(found, TreeSketch) and needs_curves):
+            return (replace(self.sketcher, tolerance=0) if self.pixelated else self.sketcher)(found)[0], view
         return found, view
 
+    def _view(self, found: Picture | AnySketch, box: Box | None) -> View:
+        slices = found.shape[:-2] if isinstance(found, TreeSketch) else ()
+        sides: tuple[float, ...] = (*(box[2:] if box else found.size), *slices)
+        is_vector, dpi = WRITERS[self.format].needs_curves, None
+        if self.size is None:
+            sides = tuple(side * (self.scale or 1) for side in sides)
+            dpi = found.dpi if is_vector and isinstance(found, Picture | Sketch) else None
+        elif (asked := parse_size(self.size)).is_physical:
+            inches = asked.fitted(sides)
+            # A vector file is made for the sketch's own count of pixels, however large it is printed.
+            dpi = max(sides) / max(inches) if is_vector else self.dpi or PRINT_DPI
+            sides = tuple(side * dpi for side in inches)
+        else:
+            sides = asked.fitted(sides)
+        check_size(max(1, sides[0]), max(1, sides[1]))
+        width, height, *depth = (max(1, round(side)) for side in sides)
+        physical = (sides[0] / dpi, sides[1] / dpi) if dpi else None
+        return View(
+            (width, height), box, depth[0] if depth else None, physical, self.background, self.cut, self.pixelated
+        )
 
-def render(
-    sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
-) -> Image.Image:
-    """Rebuild a sketch, or its `region` (x, y, width, height). An image is sketched first.
 
-    `size` is (width, height), or one number for the longer side. A label mask comes back with its own values.
+def render(sketch: Input, **options: Unpack[Options]) -> Image.Image:
+    """Rebuild a sketch, with any of `Exporter`'s options. An image is sketched first.
+
+    A label mask comes back with its own values.
     """
-    found, view = Exporter(scale=scale, size=size, region=region)._view(sketch)
-    return to_image(draw(found, view.size, view.region))
+    return drawn(*Exporter(**options)._prepare(sketch))
 
 
-def render_array(
-    sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
-) -> NDArray[Any]:
+def render_array(sketch: Input, **options: Unpack[Options]) -> NDArray[Any]:
     """As `render`, but as an array. That of a tree sketch has the input's own type and values.
 
     A volume's `size` is (width, height, depth), and its `region` is taken from every slice.
     """
     from lshsk.files.writers.npy import to_array
 
-    return to_array(*Exporter(scale=scale, size=size, region=region)._view(sketch))
+    return to_array(*Exporter("npy", **options)._prepare(sketch))
 
 
-def render_svg(
-    sketch: Input, *, scale: float | None = None, size: Size | None = None, region: Sequence[float] | None = None
-) -> str:
+def render_svg(sketch: Input, **options: Unpack[Options]) -> str:
     """As `render`, but as the text of an SVG with one closed path for each region."""
-    return Exporter("svg", scale=scale, size=size, region=region)(sketch).decode()
+    return Exporter("svg", **options)(sketch).decode()

@@ -1,6 +1,5 @@
 """`lshsk reconstruct`."""
 
-import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +23,10 @@ from lshsk.cli.options import (
 )
 from lshsk.cli.outputs import Destination, Outputs, Product
 
-Format = Annotated[str | None, typer.Option("--format", metavar="|".join(FORMATS), help="Default: as -o ends, or png.")]
+SUFFIXES = {f".{kind}": kind for kind in FORMATS} | {".json": "geojson"}
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="KIND", help=f"{', '.join(FORMATS)}. Default: as -o ends, or png.")
+]
 
 
 def reconstruct(
@@ -39,10 +41,13 @@ def reconstruct(
     output: Output = None,
     scale: Annotated[float | None, typer.Option(metavar="F", help="Enlarge by this factor.")] = None,
     size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="In pixels, or WxHxD; one number is the longest side.")
+        str | None, typer.Option(metavar="WxH", help="Pixels, or such as 50mm or 2in. One number is the longest side.")
     ] = None,
     region: Region = None,
     kind: Format = None,
+    no_background: Annotated[bool, typer.Option("--no-background", help="Leave the ground clear.")] = False,
+    cut: Annotated[bool, typer.Option("--cut", help="For cutters: no overlaps, and one layer a color.")] = False,
+    pixelated: Annotated[bool, typer.Option("--pixelated", help="Keep every pixel a square.")] = False,
     tolerance: Tolerance = None,
     degree: Degree = None,
     force: Force = False,
@@ -53,32 +58,37 @@ def reconstruct(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rebuild sketches as PNG, SVG or arrays, at any size.
+    """Rebuild sketches as pictures, vector files or arrays, at any size.
 
     Example: lshsk reconstruct logo.npz -o big.png --scale 4
     """
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
     sketcher = Sketcher(tolerance=tolerance, degree=degree)
-    pixels = None if size is None else _parse_size(size)
-    work = partial(_make, Exporter(kind, scale=scale, size=pixels, region=region, sketcher=sketcher))
+    export = Exporter(
+        kind,
+        scale=scale,
+        size=size,
+        region=region,
+        dpi=dpi,
+        background=not no_background,
+        cut=cut,
+        pixelated=pixelated,
+        sketcher=sketcher,
+    )
     outputs = Outputs(
         gather(inputs, files_from, null, sketches_only=True, dpi=dpi, pages=pages), destination, f".{kind}", force
     )
-    outputs.produce(partial(run_batch, work=work, jobs=jobs), as_json, ["bytes"])
-
-
-def _parse_size(text: str) -> tuple[int, ...] | int:
-    if not re.fullmatch(r"\d{1,12}([xX]\d{1,12}){0,2}", text):
-        raise InputError(f"--size takes pixels such as 1024x768 or 1024, not {text}")
-    sides = tuple(map(int, text.lower().split("x")))
-    return sides if len(sides) > 1 else sides[0]
+    outputs.produce(partial(run_batch, work=partial(_make, export), jobs=jobs), as_json, ["bytes"])
 
 
 def _choose_format(asked: str | None, file: str | None) -> str:
     suffix = Path(file or "").suffix.lower()
-    kind = asked or (suffix[1:] if suffix[1:] in FORMATS else "png")
-    if suffix in (*IMAGE_SUFFIXES, ".npz", ".pdf", ".eps") and suffix != f".{kind}":
+    named = SUFFIXES.get(suffix)
+    if suffix and not (asked or named):
+        raise InputError(f"{suffix} cannot be written: end the name in .{', .'.join(FORMATS)}")
+    kind = asked or named or "png"
+    if kind in FORMATS and named != kind and (named or suffix in (*IMAGE_SUFFIXES, ".npz", ".eps")):
         raise InputError(f"{file} would hold {kind.upper()}: end its name in .{kind}")
     return kind
 

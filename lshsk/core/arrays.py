@@ -1,6 +1,7 @@
 """Arrays of records, and lists of different lengths kept in one array."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -36,3 +37,18 @@ class Lists(NamedTuple):
     @property
     def lengths(self) -> NDArray[np.int64]:
         return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """The list that each value is in."""
+        return np.arange(len(self.starts) - 1).repeat(self.lengths)
+
+    def take(self, numbers: NDArray[Any]) -> Self:
+        """These lists, in this order."""
+        lengths = self.lengths[numbers]
+        taken = self.of(self.values, lengths)
+        places = np.arange(taken.starts[-1]) + (self.starts[numbers] - taken.starts[:-1]).repeat(lengths)
+        return taken._replace(values=self.values.take(places, axis=0))
+
+    def split(self) -> list[NDArray[Any]]:
+        return [self.values[start:stop] for start, stop in pairwise(self.starts.tolist())]

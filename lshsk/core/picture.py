@@ -122,6 +122,15 @@ def bands(height: int, width: float, multiple: int = 1) -> Iterator[slice]:
     return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
+def as_rgba(colors: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A copy of (..., channels) with four."""
+    rgba = np.full((*colors.shape[:-1], 4), 255, np.uint8)
+    rgba[..., :3] = colors[..., :3] if colors.shape[-1] >= 3 else colors[..., :1]
+    if colors.shape[-1] % 2 == 0:
+        rgba[..., 3] = colors[..., -1]
+    return rgba
+
+
 def premultiply(colors: NDArray[Any]) -> NDArray[np.float32]:
     """(..., channels) with straight alpha, as floats whose blends are weighted means."""
     levels = colors.astype(np.float32)

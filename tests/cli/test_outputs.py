@@ -174,7 +174,7 @@ def test_an_empty_list_is_nothing_to_do(run):
         ("reconstruct a.png --scale 1e9", "300 megapixels"),
         ("reconstruct a.png --scale inf", "300 megapixels"),
         ("reconstruct a.png --size big", "1024x768"),
-        ("reconstruct a.png -o x.jpg", "end its name in .png"),
+        ("reconstruct a.png -o x.jpg", "end the name in .png"),
         ("reconstruct a.png -o x.png --format svg", "end its name in .svg"),
     ],
 )

@@ -65,6 +65,20 @@ def test_the_format_follows_the_name_or_the_option(run):
     assert Path("a.svg").read_text() == Path("b.svg").read_text() == lshsk.render_svg("a.npz")
 
 
+@pytest.mark.parametrize(("name", "kind"), [("b.PDF", "pdf"), ("b.dxf", "dxf"), ("b.json", "geojson")])
+def test_every_vector_format_takes_the_options_for_cutting(run, name, kind):
+    lshsk.save(lshsk.sketch(DISC), "a.npz")
+    run("reconstruct", "a.npz", "-o", name, "--cut", "--no-background", "--pixelated")
+    assert Path(name).read_bytes() == lshsk.Exporter(kind, cut=True, background=False, pixelated=True)("a.npz")
+
+
+@pytest.mark.parametrize("options", ["-o b.xyz", "-o b.pdf --format svg", "-o b.png --cut", "-o b.json --size 5mm"])
+def test_what_a_format_cannot_be_is_refused(run, options):
+    lshsk.save(lshsk.sketch(DISC), "a.npz")
+    run("reconstruct", "a.npz", *options.split(), status=2)
+    assert not list(Path().glob("b.*"))
+
+
 def test_a_region_is_the_same_from_pixels_from_curves_and_at_rendering(boat):
     region, whole = (100, 60, 90, 130), lshsk.sketch(boat)
     truth = Image.open(boat).crop((100, 60, 190, 190))

@@ -97,7 +97,7 @@ def _separate_shapes(figure: Figure) -> list[Shape]:
         if part.outer.area < dust:
             break
         if _is_plain(part, dust, details):
-            curves = np.concatenate([side.curves for side in part.outer.sides])
+            curves = part.outer.curves
             fill = _css(figure.sketch, figure.paint_of(part))
             shapes.append(_shape(_best_fit(curves, figure.sketch), part.outer.polygon, fill))
         else:

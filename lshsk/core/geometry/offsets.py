@@ -11,7 +11,12 @@ from cython.cimports.lshsk.core.geometry.point_grid import Grid
 from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Index, Real
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CURVE, CurveArray
+from lshsk.core.arrays import Lists, join
+from lshsk.core.geometry.curves import CURVE, CurveArray, ends, sample, starts
+from lshsk.core.geometry.polygons import Points
+
+ARC_STEP = 0.25
+"""In pixels, between the points of a curve that arcs must pass."""
 
 
 def room(samples: Samples, walls: NDArray[Any], most: Real, step: Real) -> NDArray[np.float64]:
@@ -62,8 +67,34 @@ def radius_through(sample: SamplePtr, x: Real, y: Real) -> Real:
     return (x * x + y * y) / (2 * height) if height > 1e-3 else 1e30
 
 
-def follow(course: Doubles2D) -> CurveArray:
-    """Long lines and arcs from the first row (x, y, slack) to the last, which pass within the slack of each."""
+def as_arcs(curves: CurveArray, tolerance: float) -> CurveArray:
+    """The same paths, with lines and arcs in place of every conic and polynomial."""
+    is_other = curves["kind"] > ARC
+    others = curves.compress(is_other)
+    samples = sample(others, ARC_STEP)
+    courses = Lists(samples["x"] + 1j * samples["y"], samples["curve"].searchsorted(np.arange(len(others) + 1)))
+    arcs = follow_all(starts(others), courses, ends(others), np.full(len(samples), tolerance))
+    counts = np.ones(len(curves), np.intp)
+    counts[is_other] = arcs.lengths
+    result, is_new = curves.repeat(counts), is_other.repeat(counts)
+    for name in "x0", "y0", "x1", "y1", "params", "kind":
+        result[name][is_new] = arcs.values[name]
+    return result
+
+
+def follow_all(firsts: Points, courses: Lists, lasts: Points, slacks: NDArray[np.float64]) -> Lists:
+    """For each course, long lines and arcs from its first point to its last, which pass within the slack of each."""
+    rows = Lists.of(np.zeros((len(slacks) + 2 * len(firsts), 3)), courses.lengths + 2)
+    points = rows.values[:, :2].view(complex)[:, 0]
+    between = np.arange(len(slacks)) + 2 * courses.owners + 1
+    points[rows.starts[: len(firsts)]], points[between], points[rows.starts[1:] - 1] = firsts, courses.values, lasts
+    rows.values[between, 2] = slacks
+    followed = [_follow(course) for course in rows.split()]
+    return Lists.of(join([np.zeros(0, CURVE), *followed]), list(map(len, followed)))
+
+
+def _follow(course: Doubles2D) -> CurveArray:
+    """Its rows are x, y and slack."""
     table = np.zeros(course.shape[0] - 1, CURVE)
     curves: Curves = table
     count: Index = 0

@@ -4,11 +4,21 @@
 from itertools import pairwise
 
 import numpy as np
-from cython import address, cfunc, nogil
-from cython.cimports.lshsk.core.geometry.curves import ConstCurves, Point, point_at, sample_count
+from cython import address, cast, cfunc, nogil
+from cython.cimports.libc.math import sqrt
+from cython.cimports.lshsk.core.geometry.curves import (
+    LINE,
+    POLYNOMIAL,
+    ConstCurves,
+    CurveIn,
+    Point,
+    point_at,
+    sample_count,
+)
 from cython.cimports.lshsk.core.types import Doubles2D, Index, Longs, Real
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import Lists
 from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.geometry.polygons import Points
 
@@ -47,6 +57,50 @@ def polyline(path: ConstCurves, step: Real = STEP) -> Points:
             points[done + k, 0], points[done + k, 1] = point.x, point.y
         done += count
     return table.view(complex).ravel()
+
+
+def flatten(paths: Lists, tolerance: Real) -> Lists:
+    """Each path as the few points of a polyline within about `tolerance` pixels of it, with both of its ends."""
+    curves: ConstCurves = paths.values
+    bounds: Longs = paths.starts
+    starts = np.zeros(bounds.shape[0], np.int64)
+    firsts: Longs = starts
+    for path in range(bounds.shape[0] - 1):
+        firsts[path + 1] = firsts[path] + 1
+        for i in range(bounds[path], bounds[path + 1]):
+            firsts[path + 1] += chord_count(address(curves[i]), tolerance)
+    table = np.empty((starts[len(starts) - 1], 2))
+    points: Doubles2D = table
+    for path in range(bounds.shape[0] - 1):
+        done: Index = firsts[path]
+        for i in range(bounds[path], bounds[path + 1]):
+            count = chord_count(address(curves[i]), tolerance)
+            points[done, 0], points[done, 1] = curves[i].x0, curves[i].y0
+            for k in range(1, count):
+                point = point_at(address(curves[i]), 2.0 * k / count - 1)
+                points[done + k, 0], points[done + k, 1] = point.x, point.y
+            done += count
+            points[done, 0], points[done, 1] = curves[i].x1, curves[i].y1
+    return Lists(table.view(complex).ravel(), starts)
+
+
+@cfunc
+@nogil
+def chord_count(curve: CurveIn, tolerance: Real) -> Index:
+    """n chords of a parabola stray by 1 / n² of its height. Twice that allows for rounder curves."""
+    return 1 if curve.kind == LINE else 2 + cast(Index, sqrt(2 * bulge_of(curve) / tolerance))
+
+
+@cfunc
+@nogil
+def bulge_of(curve: CurveIn) -> Real:
+    """At most how far a curve gets from its chord."""
+    bulge = abs(curve.params[0]) + abs(curve.params[1])
+    if curve.kind == POLYNOMIAL:
+        bulge += abs(curve.params[2]) + abs(curve.params[3])
+    elif curve.params[2] > 1:
+        bulge += sqrt(curve.params[2]) * (abs(curve.x1 - curve.x0) + abs(curve.y1 - curve.y0)) / 2
+    return bulge
 
 
 def gaps(points: Points, line: Points, reach: float) -> NDArray[np.float64]:

@@ -14,8 +14,7 @@ from lshsk.core.sketch.frame import Size, along_frame, close_frame
 from lshsk.core.sketch.guarantee import Bound, check
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quantize import snap_curves
-from lshsk.core.sketch.raster import changes_along_rows
-from lshsk.core.sketch.render import render
+from lshsk.core.sketch.render import paints_on_grid, render
 from lshsk.core.sketch.shading import box_around, fit_shading, shade
 
 HAIR = 1e-3
@@ -31,7 +30,7 @@ def cut(sketch: Sketch, box: Box) -> Sketch:
     curves = shifted(sketch.borders(), -complex(box.x, box.y))
     clipped, changes, paints = _clip(curves, size)
     if not len(paints):
-        paints = _paints_on_grid(curves, len(sketch.paints), np.array([HAIR]), np.array([HAIR]), 1)[0]
+        paints = paints_on_grid(curves, len(sketch.paints), np.array([HAIR]), np.array([HAIR]), 1)[0]
     clipped, kept = close_frame(clipped, size, changes, paints)
     paths, placements = merge_paths(clipped)
     bare = replace(sketch, shadings={}, dots=sketch.dots[:0], insets=(), widths={})
@@ -85,21 +84,12 @@ def _stretches_inside(curve: CurveArray, size: Size) -> NDArray[np.float64]:
     return np.concatenate([ts[:1][is_in[:1]], (low + high) / 2, ts[-1:][is_in[-1:]]]).reshape(-1, 2)
 
 
-def _paints_on_grid(
-    curves: CurveArray, count: int, xs: NDArray[np.float64], ys: NDArray[np.float64], step: float
-) -> NDArray[np.int32]:
-    """(ys, xs), which are `step` apart: drawn with each paint's number for its color."""
-    view = {"x": xs[0] - step / 2, "y": ys[0] - step / 2, "scale_x": 1 / step, "scale_y": 1 / step}
-    changes = changes_along_rows(curves, np.arange(count, dtype=np.float32)[:, None], view, len(xs), len(ys), True)
-    return np.asarray(changes[:, :-1, 0].cumsum(axis=1).round().clip(0, count - 1), np.int32)
-
-
 def _shaded_again(part: Sketch, whole: Sketch, kept: NDArray[np.intp], box: Box) -> Sketch:
     """A polynomial tells of all that it was fitted to. So each is fitted anew, to just what shows of it in the box."""
     step = math.ceil(math.sqrt(box.width * box.height / SHADING_SAMPLES))
     xs, ys = (np.arange(0.5, side, step) for side in part.size)
     borders = part.borders()
-    owners, paints, shadings = _paints_on_grid(borders, len(kept), xs, ys, step), part.paints.copy(), {}
+    owners, paints, shadings = paints_on_grid(borders, len(kept), xs, ys, step), part.paints.copy(), {}
     for paint in np.flatnonzero(np.isin(kept, list(whole.shadings))).tolist():
         rows, columns = np.nonzero(owners == paint)
         if len(rows):

@@ -1,124 +1,132 @@
 """A sketch's borders joined up into regions: connected areas of one paint, each an outer loop and its holes."""
 
-import cmath
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import CURVE, CurveArray, ends, reverse, sample, starts
-from lshsk.core.geometry.paths import path_starts
-from lshsk.core.geometry.polygons import Points, contains, signed_area
-from lshsk.core.sketch.frame import frame_lines
+from lshsk.core.arrays import Lists, join
+from lshsk.core.geometry.curves import CurveArray, ends, reverse, sample, starts
+from lshsk.core.geometry.paths import flatten, path_starts
+from lshsk.core.geometry.polygons import Points, signed_area
+from lshsk.core.sketch.frame import Size, whole_frame
+from lshsk.core.sketch.linking import Numbers, link_sides, nest_holes, polygon_areas, webs_of
+from lshsk.core.sketch.placing import on_frame
 
 OUTSIDE = -1
-"""The paint beyond the frame."""
+"""The paint beyond the frame, and its region."""
 POLYGON_STEP = 1.5
+NESTING_TOLERANCE = 0.05
+"""In pixels, of the polygons that tell which loop lies in which."""
 
 
-@dataclass(eq=False)
-class Side:
-    """One path, run in the direction that has `paint` on its right."""
+class Faces:
+    """Sides, loops and regions, as arrays of each other's numbers.
 
-    paint: int
-    curves: CurveArray
-    points: Points
-    """A polyline along it, with both ends."""
-    twin: "Side" = field(init=False, repr=False)
-    """The same path, run the other way."""
-    region: "Region | None" = field(default=None, repr=False)
+    Path p has two sides, 2p forward and 2p + 1 backward, and each side has its own paint on the right. An outer loop
+    runs clockwise on screen and a hole the other way. Regions are numbered largest first, so that a region comes
+    before all that lies in its holes.
+    """
+
+    def __init__(self, borders: CurveArray, size: Size) -> None:
+        self.sides = _sides(_with_frame(borders, size))
+        """Each side's curves."""
+        firsts, lasts = (
+            self.sides.values.take(self.sides.starts[:-1]),
+            self.sides.values.take(self.sides.starts[1:] - 1),
+        )
+        order = starts(firsts).argsort(kind="stable")
+        self.loops = Lists(*link_sides(firsts, lasts, order, starts(firsts)[order].searchsorted(ends(lasts))))
+        """Each loop's sides."""
+        self.side_loops = np.empty(len(order), np.int64)
+        self.side_loops[self.loops.values] = self.loops.owners
+
+        points, bounds = flatten(self.curves_of(self.loops), NESTING_TOLERANCE)
+        table = points.view(float).reshape(-1, 2)
+        paints = firsts["right"][self.loops.values[self.loops.starts[:-1]]].astype(np.int64)
+        self.loop_areas = areas = polygon_areas(table, bounds) * (paints != OUTSIDE)
+        self.outers = np.lexsort((paints, -areas))[: np.count_nonzero(areas > 0)]
+        """Each region's outer loop."""
+        self.paints = paints[self.outers]
+        """Each region's paint."""
+        holes = np.flatnonzero(areas < 0)
+        self.loop_regions = np.full(len(areas), OUTSIDE)
+        self.loop_regions[self.outers] = np.arange(len(self.outers))
+        self.loop_regions[holes] = nest_holes(table, bounds, paints, self.outers, holes)
+
+    @cached_property
+    def side_regions(self) -> Numbers:
+        return self.loop_regions[self.side_loops]
+
+    @cached_property
+    def webs(self) -> Numbers:
+        """A number for each loop, shared by a hole and the outer loops of the regions that fill it."""
+        return webs_of(self.side_loops, len(self.loop_areas))
+
+    def loops_of(self, regions: Numbers, is_wanted: NDArray[np.bool] | bool = True) -> Lists:
+        """Each region's outer loop, and then those of its holes that are wanted."""
+        ranks = np.full(len(self.outers) + 1, len(regions))
+        ranks[regions] = np.arange(len(regions))
+        is_hole = self.loop_areas < 0
+        places = np.where(is_wanted | ~is_hole, ranks[self.loop_regions], len(regions))
+        counts = np.bincount(places, minlength=len(regions) + 1)[:-1]
+        return Lists.of(np.lexsort((is_hole, places))[: counts.sum()], counts)
+
+    def curves_of(self, loops: Lists, sides: Lists | None = None) -> Lists:
+        """The curves around these lists of sides."""
+        picked = (sides or self.sides).take(loops.values)
+        return Lists(picked.values, picked.starts[loops.starts])
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Loop:
-    sides: list[Side]
+    curves: CurveArray
 
     @cached_property
     def polygon(self) -> Points:
-        return np.concatenate([side.points[:-1] for side in self.sides])
+        samples = sample(self.curves, POLYGON_STEP)
+        places = np.searchsorted(samples["curve"], np.arange(len(self.curves)))
+        return np.insert(samples["x"].astype(float) + 1j * samples["y"], places, starts(self.curves))
 
     @cached_property
     def area(self) -> float:
-        """Positive for an outer loop, which runs clockwise on screen, and negative for a hole."""
+        """Positive for an outer loop, and negative for a hole."""
         return signed_area(self.polygon)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Region:
     paint: int
     outer: Loop
-    holes: list[Loop] = field(default_factory=list)
-
-    def sides(self) -> Iterator[Side]:
-        return (side for loop in (self.outer, *self.holes) for side in loop.sides)
+    holes: list[Loop]
 
 
-def regions_of(borders: CurveArray, size: tuple[int, int]) -> list[Region]:
-    """Largest first, so that a region comes before all that lies in its holes."""
-    by_paint, frame = defaultdict(list), frame_lines(size)[0]
-    frame["left"] = frame["path"] = OUTSIDE
-    for side in _sides(np.concatenate([frame, borders], dtype=CURVE)):
-        by_paint[side.paint].append(side)
-    regions = [
-        region for paint, sides in by_paint.items() if paint != OUTSIDE for region in _nest(paint, list(_loops(sides)))
+def regions_of(borders: CurveArray, size: Size) -> list[Region]:
+    """`Faces` as objects, largest first. The curves keep their `path`."""
+    faces = Faces(borders, size)
+    loops = [Loop(curves) for curves in faces.curves_of(faces.loops).split()]
+    numbers = (each.tolist() for each in faces.loops_of(np.arange(len(faces.paints))).split())
+    return [
+        Region(paint, loops[outer], [loops[hole] for hole in holes])
+        for paint, (outer, *holes) in zip(faces.paints.tolist(), numbers, strict=True)
     ]
-    for region in regions:
-        for side in region.sides():
-            side.region = region
-    return sorted(regions, key=lambda region: (-region.outer.area, region.paint))
 
 
-def _sides(curves: CurveArray) -> Iterator[Side]:
-    backward = reverse(curves)
-    samples = sample(curves, POLYGON_STEP)
-    places = np.searchsorted(samples["curve"], np.arange(len(curves) + 1))
-    middles = samples["x"].astype(float) + 1j * samples["y"]
-    points = np.insert(middles, places[:-1], starts(curves))
-    lasts = ends(curves)
-    for start, stop in pairwise(path_starts(curves).tolist()):
-        line = np.append(points[places[start] + start : places[stop] + stop], lasts[stop - 1])
-        forth = Side(int(curves["right"][start]), curves[start:stop], line)
-        back = Side(int(curves["left"][start]), backward[len(curves) - stop : len(curves) - start], line[::-1])
-        forth.twin, back.twin = back, forth
-        if forth.paint != back.paint:
-            yield from (forth, back)
+def _with_frame(borders: CurveArray, size: Size) -> CurveArray:
+    """The curves that part two paints, and the whole frame."""
+    is_rim = on_frame(borders, *size) & ((borders["left"] == 0) | (borders["right"] == 0))
+    is_seen = borders["left"] != borders["right"]
+    frame = whole_frame(borders.compress(is_rim & is_seen), size)
+    frame["left"] = frame["path"] = OUTSIDE
+    return join([frame, borders.compress(is_seen & ~is_rim)])
 
 
-def _loops(sides: list[Side]) -> Iterator[Loop]:
-    """Join one paint's sides end to end. Where the paint meets a junction twice, keep to the right."""
-    leaving = defaultdict(list)
-    for side in sides:
-        if side.points[0] == side.points[-1]:
-            yield Loop([side])
-        else:
-            leaving[side.points[0]].append(side)
-    for origin, waiting in list(leaving.items()):
-        while waiting:
-            chain = [waiting.pop(0)]
-            while (end := chain[-1].points[-1]) != origin and leaving[end]:
-                heading = end - chain[-1].points[-2]
-                turns = [cmath.phase((side.points[1] - end) * heading.conjugate()) for side in leaving[end]]
-                chain.append(leaving[end].pop(turns.index(max(turns))))
-            yield Loop(chain)
-
-
-def _nest(paint: int, loops: list[Loop]) -> list[Region]:
-    """Give each hole to the smallest outer loop around it. The largest takes whatever the others leave."""
-    regions = sorted((Region(paint, loop) for loop in loops if loop.area > 0), key=lambda region: region.outer.area)
-    holes = sorted((loop for loop in loops if loop.area < 0), key=lambda loop: loop.polygon[1].real)
-    if not regions or not holes:
-        return regions
-    probes = np.array([loop.polygon[1] for loop in holes])
-    xs, owners = probes.real.copy(), np.full(len(holes), len(regions) - 1)
-    for number, region in enumerate(regions[:-1]):
-        polygon = region.outer.polygon
-        near = np.arange(*np.searchsorted(xs, [polygon.real.min(), polygon.real.max()]))
-        near = near[(owners[near] > number) & (abs(probes[near].imag - polygon[0].imag) < np.ptp(polygon.imag))]
-        if len(near):
-            owners[near[contains(polygon, probes[near])]] = number
-    for hole, owner in zip(holes, owners, strict=True):
-        regions[owner].holes.append(hole)
-    return regions
+def _sides(curves: CurveArray) -> Lists:
+    is_start = np.ones(len(curves) + 1, bool)
+    is_start[1:-1] = (starts(curves)[1:] != ends(curves)[:-1]) | (curves["path"][1:] == OUTSIDE)
+    is_start[path_starts(curves)] = True
+    bounds = np.flatnonzero(is_start)
+    both = Lists(join([curves, reverse(curves)]), np.append(bounds, 2 * len(curves) - bounds[-2::-1]))
+    paths = np.arange(len(bounds) - 1)
+    return both.take(np.stack([paths, 2 * len(paths) - 1 - paths], axis=1).ravel())

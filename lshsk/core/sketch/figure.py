@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray, lengths, starts
 from lshsk.core.picture import premultiply
-from lshsk.core.sketch.faces import Region, regions_of
+from lshsk.core.sketch.faces import OUTSIDE, Region, regions_of
 from lshsk.core.sketch.frame import corners, whole_frame
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.placing import on_frame
@@ -61,8 +61,10 @@ class Figure:
 
     def paint_of(self, part: Region) -> int:
         """The ink along the longest stretch of a part's border."""
-        path = max(part.outer.sides, key=lambda side: len(side.points)).curves["path"][0]
-        curve = self._borders[bisect_left(self._borders["path"], path)]
+        seen = part.outer.curves[part.outer.curves["path"] != OUTSIDE]
+        if not len(seen):
+            return int(self.cropped["right"][0])
+        curve = self._borders[bisect_left(self._borders["path"], np.bincount(seen["path"], lengths(seen)).argmax())]
         return int(curve["left"] if self.is_ink[curve["left"]] else curve["right"])
 
     @cached_property

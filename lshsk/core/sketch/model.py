@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE, CurveArray
-from lshsk.core.picture import Box, Labels, check_size
+from lshsk.core.picture import Box, Labels, as_rgba, check_size
 from lshsk.core.sketch.placing import PLACEMENT, are_sound, on_frame, place, sides_of
 from lshsk.errors import InputError
 
@@ -135,11 +135,7 @@ class Sketch:
     @property
     def colors(self) -> NDArray[np.uint8]:
         """The paints as RGBA."""
-        rgba = np.full((len(self.paints), 4), 255, np.uint8)
-        rgba[:, :3] = self.paints[:, :3] if self.channels >= 3 else self.paints[:, :1]
-        if self.channels % 2 == 0:
-            rgba[:, 3] = self.paints[:, -1]
-        return rgba
+        return as_rgba(self.paints)
 
     def borders(self, strokes: bool = True) -> CurveArray:
         """Every curve in its place, those along the frame too, with `path` numbering the paths.

@@ -8,7 +8,8 @@ import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, inline, nogil
 from cython.cimports.libc.math import ceil, floor, sqrt
 from cython.cimports.libc.string import memcpy
-from cython.cimports.lshsk.core.geometry.curves import LINE, POLYNOMIAL, ConstCurves, CurveIn, Point, point_at
+from cython.cimports.lshsk.core.geometry.curves import LINE, ConstCurves, CurveIn, Point, point_at
+from cython.cimports.lshsk.core.geometry.paths import bulge_of
 from cython.cimports.lshsk.core.sketch.raster import Change, Sums, View
 from cython.cimports.lshsk.core.types import (
     Byte,
@@ -130,12 +131,7 @@ class Pen:
         if curve.kind == LINE:
             self.draw_line(start, end)
             return
-        bulge = abs(curve.params[0]) + abs(curve.params[1])
-        if curve.kind == POLYNOMIAL:
-            bulge += abs(curve.params[2]) + abs(curve.params[3])
-        elif curve.params[2] > 1:
-            bulge += sqrt(curve.params[2]) * (abs(curve.x1 - curve.x0) + abs(curve.y1 - curve.y0)) / 2
-        bulge *= max(self.view.scale_x, self.view.scale_y)
+        bulge = bulge_of(curve) * max(self.view.scale_x, self.view.scale_y)
         if max(start.y, end.y) + bulge < 0 or min(start.y, end.y) - bulge > self.height:
             return
         # Enough chords to stay within about 0.01 px.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Box, Picture, bands, check_size, premultiply
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.sketch.insets import paste_inset
@@ -36,6 +37,15 @@ def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | No
     for inset in sketch.insets:
         paste_inset(inset, pixels, region, sketch.labels is None)
     return Picture(pixels, sketch.labels, sketch.dpi and sketch.dpi * width / region.width)
+
+
+def paints_on_grid(
+    curves: CurveArray, count: int, xs: NDArray[np.float64], ys: NDArray[np.float64], step: float
+) -> NDArray[np.int32]:
+    """(ys, xs), which are `step` apart: drawn with each paint's number for its color."""
+    view = {"x": xs[0] - step / 2, "y": ys[0] - step / 2, "scale_x": 1 / step, "scale_y": 1 / step}
+    changes = changes_along_rows(curves, np.arange(count, dtype=np.float32)[:, None], view, len(xs), len(ys), True)
+    return np.asarray(changes[:, :-1, 0].cumsum(axis=1).round().clip(0, count - 1), np.int32)
 
 
 def dots_within(dots: NDArray[Any], box: Box) -> NDArray[Any]:

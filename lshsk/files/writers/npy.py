@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.sketches import AnySketch, draw
+from lshsk.core.sketches import AnySketch
 from lshsk.core.tree.model import TreeSketch
 from lshsk.core.tree.render import render_tree
-from lshsk.files.writers.png import to_image
+from lshsk.files.writers.png import drawn
 from lshsk.files.writers.table import View
 
 
@@ -20,6 +20,6 @@ def write(sketch: AnySketch, view: View) -> bytes:
 
 
 def to_array(sketch: AnySketch, view: View) -> NDArray[Any]:
-    if isinstance(sketch, TreeSketch):
+    if isinstance(sketch, TreeSketch) and not view.pixelated:
         return render_tree(sketch, view.size, view.region, view.depth)
-    return np.array(to_image(draw(sketch, view.size, view.region)))
+    return np.array(drawn(sketch, view))

@@ -2,18 +2,39 @@
 
 import io
 import zlib
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from lshsk.core.picture import Picture
+from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketches import AnySketch, draw
 from lshsk.errors import InputError
 from lshsk.files.writers.table import View
 
 
 def write(sketch: AnySketch, view: View) -> bytes:
-    return encode_png(to_image(draw(sketch, view.size, view.region)))
+    return encode_png(drawn(sketch, view))
+
+
+def drawn(sketch: AnySketch, view: View) -> Image.Image:
+    if not view.background:
+        from lshsk.core.sketch.ground import without_ground
+
+        if not isinstance(sketch, Sketch):
+            raise InputError("a simple sketch has no ground to leave clear")
+        sketch = without_ground(sketch)
+    if view.pixelated:
+        box, (x, y, width, height) = view.crop(sketch.size)
+        picture = draw(sketch, None, box)
+        image = to_image(replace(picture, dpi=picture.dpi and picture.dpi * view.size[0] / width))
+        image = image.resize(view.size, Image.Resampling.NEAREST, (x, y, x + width, y + height))
+    else:
+        image = to_image(draw(sketch, view.size, view.region))
+    if view.inches:
+        image.info["dpi"] = image.width / view.inches[0], image.height / view.inches[1]
+    return image
 
 
 def to_image(picture: Picture) -> Image.Image:

@@ -1,145 +1,112 @@
-"""A sketch as an SVG drawing: one closed path for each region, stacked so that no gap shows between colors."""
+"""SVG: one path for each region or stroke."""
 
+import base64
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import groupby
 
-import numpy as np
-from numpy.typing import NDArray
-
-from lshsk.core.geometry.curves import CURVE
-from lshsk.core.geometry.paths import split_paths
-from lshsk.core.picture import Box
-from lshsk.core.sketch.faces import Loop, Region, Side, regions_of
-from lshsk.core.sketch.model import Shading, Sketch
-from lshsk.files.writers.svg_fills import attributes, color_attributes, image_element, paint_server
-from lshsk.files.writers.svg_paths import DECIMALS, number, path_data
-from lshsk.files.writers.svg_traps import traps
+from lshsk.core.arrays import Lists
+from lshsk.core.picture import Box, Picture
+from lshsk.core.sketch.model import Sketch
+from lshsk.files.writers.drawing import Drawing, Shapes, drawing_of
+from lshsk.files.writers.fills import Color, Gradient, Texture
+from lshsk.files.writers.png import encode_png, to_image
+from lshsk.files.writers.spelling import MILLIMETERS_AN_INCH, hex_digits, number
+from lshsk.files.writers.svg_paths import path_data
 from lshsk.files.writers.table import View
 
-TRAP_DEPTH, DEEPEST_TRAP = 2.0, 16.0
-"""In pixels of the sketch or of the output, whichever are larger; and at most so many of the sketch's."""
+FINE_PRECISION, MAX_SLACK = 1 / 32, 0.051
+"""In pixels. To save a digit, a point may move as far as its sketch is less than fine. The most always saves one."""
 
 
 def write(sketch: Sketch, view: View) -> bytes:
-    return dumps(sketch, view.size, view.region)
+    """The paths' unit is the sketch's pixel, whatever the size."""
+    drawing = drawing_of(sketch, view)
+    window, (width, height) = drawing.window, view.inches or view.size
+    scale, unit = (MILLIMETERS_AN_INCH, "mm") if view.inches else (1, "")
+    root = f'<svg xmlns="http://www.w3.org/2000/svg" width="{number(width * scale)}{unit}"'
+    root += f' height="{number(height * scale)}{unit}" viewBox="{" ".join(map(number, window))}"'
+    if not math.isclose(width * window.height, height * window.width):
+        root += ' preserveAspectRatio="none"'
+    if drawing.is_pixelated:
+        root += ' shape-rendering="crispEdges"'
+    # Neighbors that are cut must round their border alike.
+    slack = 0 if view.cut or sketch.tolerance is not None else min(max(sketch.precision - FINE_PRECISION, 0), MAX_SLACK)
+    return "\n".join([f"{root}>", *_elements(drawing, slack, view.cut), "</svg>\n"]).encode()
 
 
-def dumps(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
-    """`region` is the part to show. The paths' unit is the sketch's pixel, whatever the `size`."""
-    sketch, view = _cut_to(sketch, region) if region else (sketch, Box(0, 0, *sketch.size))
-    width, height = size or (view.width, view.height)
-    stretch = "" if math.isclose(width * view.height, height * view.width) else ' preserveAspectRatio="none"'
-    root = (
-        f'<svg xmlns="http://www.w3.org/2000/svg"{attributes({"width": width, "height": height})}'
-        f' viewBox="{" ".join(map(number, view))}"{stretch}>'
-    )
-    depth = min(TRAP_DEPTH * max(1, view.width / width, view.height / height), DEEPEST_TRAP)
-    return "\n".join([root, *_under_insets(sketch, _elements(sketch, depth)), "</svg>\n"]).encode()
-
-
-def _cut_to(sketch: Sketch, region: Box) -> tuple[Sketch, Box]:
-    """The pixels that the region touches, so that the file hides nothing beyond it; and its place among them."""
-    from lshsk.core.sketch.cut import cut
-
-    box = region.touched()
-    return cut(sketch, box), region._replace(x=region.x - box.x, y=region.y - box.y)
-
-
-def _under_insets(sketch: Sketch, elements: Iterable[str]) -> Iterator[str]:
-    """An inset replaces what lies beneath it, which takes a clip path if it may be transparent."""
-    if sketch.insets and sketch.channels % 2 == 0:
-        boxes = [Box(0, 0, *sketch.size), *(inset.box for inset in sketch.insets)]
-        data = "".join("M{} {}h{}v{}h-{width}z".format(*map(number, box), width=number(box.width)) for box in boxes)
-        yield f'<clipPath id="drawn"><path clip-rule="evenodd" d="{data}"/></clipPath>'
-        elements = ['<g clip-path="url(#drawn)">', *elements, "</g>"]
-    yield from elements
-    yield from (image_element(inset.png, inset.box) for inset in sketch.insets)
-
-
-def _elements(sketch: Sketch, trap_depth: float) -> Iterator[str]:
-    """Strokes go on top. An ink that is shaded, or lets its ground show, makes them all regions instead."""
-    curves, widths = sketch.strokes()
-    is_opaque, is_clear = _opacities(sketch)
-    is_plain = (is_opaque[curves["right"]] | is_clear[curves["left"]]).all()
-    as_regions = not is_plain or not sketch.shadings.keys().isdisjoint(curves["right"].tolist())
-    yield from _fills(sketch, Stack(sketch, regions_of(sketch.borders(as_regions), sketch.size)), trap_depth)
-    if not as_regions:
-        colors = sketch.colors
-        for path, width in zip(split_paths(curves), widths, strict=True):
-            ink = color_attributes(colors[path["right"][0]], "stroke", "stroke-opacity")
-            yield f'<path fill="none"{ink} stroke-width="{number(width, DECIMALS)}" d="{path_data([path])}"/>'
-
-
-def _fills(sketch: Sketch, stack: "Stack", trap_depth: float) -> Iterator[str]:
-    fills = [color_attributes(color) for color in sketch.colors]
-    shaded = defaultdict(list)
-    for region in stack.loops:
-        if region.paint in sketch.shadings:
-            shaded[region.paint].append(region)
-            fills[region.paint] = f' fill="url(#shade{region.paint})"'
-    if shaded:
-        servers = (paint_server(sketch, paint, regions, f"shade{paint}") for paint, regions in shaded.items())
+def _elements(drawing: Drawing, slack: float, in_layers: bool) -> Iterator[str]:
+    if drawing.shadings:
+        servers = (_paint_server(fill, f"shade{paint}") for paint, fill in drawing.shadings.items())
         yield f"<defs>{''.join(servers)}</defs>"
-
-    hidden = [side for loops in stack.loops.values() for loop in loops for side in loop.sides if stack.is_covered(side)]
-    detours = traps(hidden, trap_depth)
-    for region, loops in stack.loops.items():
-        if region is stack.backdrop:
-            yield f"<rect{attributes({'width': sketch.size[0], 'height': sketch.size[1]})}{fills[0]}/>"
-        else:
-            courses = ([detours.get(side, side.curves) for side in loop.sides] for loop in loops)
-            data = path_data(np.concatenate(course, dtype=CURVE) for course in courses)
-            yield f'<path{fills[region.paint]} d="{data}"/>'
-
-
-class Stack:
-    """The order of painting, and the loops that each region needs in that order.
-
-    In an opaque image, paint 0 is one rectangle at the back. Wherever it or the page shows, there is a true hole.
-    """
-
-    def __init__(self, sketch: Sketch, regions: list[Region]) -> None:
-        is_opaque, is_clear = _opacities(sketch)
-        self.backdrop = None
-        if is_opaque.all():
-            self.backdrop = next((region for region in regions if region.paint == 0), None)
-            is_clear[0] = True
-        drawn = [region for region in regions if not is_clear[region.paint]]
-        drawn.sort(key=lambda region: bool(is_opaque[region.paint]))
-        self.covers: dict[Region | None, int] = {
-            region: rank for rank, region in enumerate(drawn) if is_opaque[region.paint]
-        }
-        self.loops: dict[Region, list[Loop]] = {self.backdrop: []} if self.backdrop else {}
-        for region in drawn:
-            self.loops[region] = [region.outer, *(hole for hole in region.holes if not self._is_filled(region, hole))]
-
-    def is_covered(self, side: Side) -> bool:
-        """Whether the region across this side is opaque and painted later."""
-        return self.covers.get(side.twin.region, -1) > self.covers.get(side.region, -1)
-
-    def _is_filled(self, region: Region, hole: Loop) -> bool:
-        """Whether opaque regions fill the whole hole, so that `region` can simply go on under them."""
-        waiting, seen = list(hole.sides), {region}
-        while waiting:
-            inner = waiting.pop().twin.region
-            if inner is None or (inner not in seen and inner not in self.covers):
-                return False
-            if inner not in seen:
-                seen.add(inner)
-                waiting.extend(inner.sides())
-        return True
+    if len(drawing.cleared):
+        data = path_data(Lists.of(drawing.cleared, [len(drawing.cleared)]), 0)[0]
+        frame = "M0 0h{0}v{1}h-{0}z".format(*drawing.size)
+        yield f'<clipPath id="drawn"><path clip-rule="evenodd" d="{frame}{data}"/></clipPath>'
+        yield '<g clip-path="url(#drawn)">'
+    if drawing.has_backdrop:
+        yield f'<rect width="{drawing.size[0]}" height="{drawing.size[1]}"{_paint(drawing, 0, "fill")}/>'
+    paths = [*_paths(drawing, drawing.regions, slack), *_paths(drawing, drawing.strokes, slack)]
+    if in_layers:
+        for paint, layer in groupby(sorted(paths, key=lambda path: path[0]), lambda path: path[0]):
+            yield from (f'<g id="color-{hex_digits(drawing.colors[paint])}">', *(path for _, path in layer), "</g>")
+    else:
+        yield from (path for _, path in paths)
+    if len(drawing.cleared):
+        yield "</g>"
+    if drawing.patches.paints:
+        yield from ('<g id="dots">', *(path for _, path in _paths(drawing, drawing.patches, 0)), "</g>")
+    yield from (_image(inset.png, inset.box) for inset in drawing.insets)
 
 
-def _opacities(sketch: Sketch) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
-    """Which paints are opaque all over, and which are clear all over."""
-    alphas = sketch.colors[:, 3].astype(float)
-    swings = np.zeros(len(alphas))
-    if sketch.channels % 2 == 0:
-        for paint, shading in sketch.shadings.items():
-            swings[paint] = _alpha_swing(shading)
-    return alphas - swings > 254, alphas + swings < 1
+def _paths(drawing: Drawing, shapes: Shapes, slack: float) -> list[tuple[int, str]]:
+    """Each shape's paint and element."""
+    if not shapes.paints:
+        return []
+    inks = {paint: _paint(drawing, paint, "stroke" if shapes.widths else "fill") for paint in set(shapes.paints)}
+    styles = [inks[paint] for paint in shapes.paints]
+    if shapes.widths:
+        pens = zip(styles, shapes.widths, strict=True)
+        styles = [f' fill="none"{ink} stroke-width="{number(width, 2)}"' for ink, width in pens]
+    parts = zip(shapes.paints, styles, path_data(shapes.curves, slack), strict=True)
+    return [(paint, f'<path{style} d="{data}"/>') for paint, style, data in parts]
 
 
-def _alpha_swing(shading: Shading) -> float:
-    return float(abs(shading.coefficients[:, -1]).sum()) + max(map(_alpha_swing, shading.details), default=0)
+def _paint(drawing: Drawing, paint: int, role: str) -> str:
+    if paint in drawing.shadings:
+        return f' {role}="url(#shade{paint})"'
+    return _color(drawing.colors[paint], role, f"{role}-opacity")
+
+
+def _color(rgba: Color, color: str, opacity: str) -> str:
+    """Opacity stands apart, since editors do not all read #rrggbbaa."""
+    digits = hex_digits(rgba)[:6]
+    text = f' {color}="#{digits[::2] if digits[::2] == digits[1::2] else digits}"'
+    return text if rgba[3] == 255 else f'{text} {opacity}="{number(rgba[3] / 255)}"'
+
+
+def _paint_server(fill: Gradient | Texture, name: str) -> str:
+    if isinstance(fill, Texture):
+        image = _image(encode_png(to_image(Picture(fill.pixels))), fill.box._replace(x=0, y=0))
+        return (
+            f'<pattern id="{name}" patternUnits="userSpaceOnUse"{_numbers(3, **fill.box._asdict())}>{image}</pattern>'
+        )
+    start, end, tag = fill.start, fill.end, "radialGradient" if fill.is_radial else "linearGradient"
+    if fill.is_radial:
+        course = _numbers(1, cx=start.real, cy=start.imag, r=abs(end - start))
+    else:
+        course = _numbers(1, x1=start.real, y1=start.imag, x2=end.real, y2=end.imag)
+    stops = (f'<stop offset="{number(at)}"{_color(color, "stop-color", "stop-opacity")}/>' for at, color in fill.stops)
+    return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse"{course}>{"".join(stops)}</{tag}>'
+
+
+def _image(png: bytes, box: Box) -> str:
+    """With xlink:href, which older editors still need."""
+    return (
+        f'<image{_numbers(3, **box._asdict())} preserveAspectRatio="none" xmlns:xlink="http://www.w3.org/1999/xlink"'
+        f' xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
+    )
+
+
+def _numbers(decimals: int, **values: float) -> str:
+    return "".join(f' {name}="{number(value, decimals)}"' for name, value in values.items())

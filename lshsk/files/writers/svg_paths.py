@@ -1,138 +1,238 @@
+# cython kernel
 """Curves as SVG path data: lines as lines, circles and ellipses as arcs, and the rest as Béziers."""
 
-import cmath
-import math
-from collections.abc import Iterable, Iterator
-
 import numpy as np
+from cython import address, cclass, cfunc, declare, final, nogil
+from cython.cimports.libc.math import M_PI, copysign, cos, hypot, llround, pow, sin, sqrt
+from cython.cimports.lshsk.core.geometry.cubics import CubicPtr, Spline, fit_spline
+from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, ConstCurves, Curve, CurveIn, Point, distance
+from cython.cimports.lshsk.core.geometry.ellipses import Axes, axes_of
+from cython.cimports.lshsk.core.geometry.paths import bulge_of
+from cython.cimports.lshsk.core.types import Byte, Bytes, Flag, Index, Long, Longs, Real, Void
 
-from lshsk.core.geometry.curves import CurveArray, Kind, nearest, points_at
-from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, ellipse_through
+from lshsk.core.arrays import Lists
+from lshsk.core.geometry.ellipses import NEARLY_PARABOLA
 
-DECIMALS, MAX_DECIMALS = 2, 7
-TOLERANCE = 0.015
+MIN_TOLERANCE = 0.015
 """In pixels."""
-MAX_SPLITS = 5
-FINE_STEPS = np.linspace(0, 1, 129)
-CHECKED = np.array([0.15, 0.3, 0.5, 0.7, 0.85])[:, None]
-BERNSTEIN = np.array([1, 3, 3, 1]) * CHECKED ** np.arange(4) * (1 - CHECKED) ** np.arange(3, -1, -1)
+DECIMALS = declare(Index, 2)
+MAX_DECIMALS = declare(Index, 7)
+UNIT = declare(Real, 100)
+"""Places are whole numbers of the last decimal."""
+MOST_BYTES = declare(Index, 4096)
+"""That one curve can take."""
 
 
-def number(value: float, decimals: int = 4) -> str:
-    """The shortest spelling: 0.50 is .5"""
-    text = f"{abs(value):.{decimals}f}"
-    digits = (text.rstrip("0").rstrip(".") if decimals else text).lstrip("0")
-    return ("-" if value < 0 else "") + digits if digits else "0"
+def path_data(shapes: Lists, slack: Real) -> list[str]:
+    """The `d` of each list of curves. A subpath is closed if it ends where it starts.
+
+    A point may move by `slack` pixels each way, for the sake of a shorter number.
+    """
+    pen: Pen = Pen(slack)
+    curves: ConstCurves = shapes.values
+    starts: Longs = shapes.starts
+    texts = []
+    for shape in range(starts.shape[0] - 1):
+        pen.length = pen.x = pen.y = 0
+        first: Index = starts[shape]
+        for i in range(starts[shape], starts[shape + 1]):
+            if pen.length + MOST_BYTES > pen.text.shape[0]:
+                pen.text = np.resize(pen.text, 2 * pen.text.shape[0])
+            if i == first:
+                pen.start(address(curves[i]))
+            is_last: Flag = i + 1 == starts[shape + 1] or curves[i + 1].path != curves[i].path
+            pen.draw(
+                address(curves[i]), is_last and curves[i].x1 == curves[first].x0 and curves[i].y1 == curves[first].y0
+            )
+            first = i + 1 if is_last else first
+        texts.append(bytes(pen.text[: pen.length]).decode())
+    return texts
 
 
-def path_data(subpaths: Iterable[CurveArray]) -> str:
-    """The `d` of a path. Each subpath's curves run end to end, and it is closed if they end where they start."""
-    pen = Pen()
-    for curves in subpaths:
-        pen.draw(curves)
-    return "".join(pen.parts)
-
-
+@final
+@cclass
 class Pen:
-    """Writes relative commands between rounded places, so that rounding never adds up."""
+    """Writes relative commands from where it really is, so that rounding never adds up."""
 
-    def __init__(self) -> None:
-        self.here = 0j
-        self.parts: list[str] = []
-        self.last_command = self.last_number = ""
+    text: Bytes
+    length: Index
+    spline: Spline
+    slack: Real
+    tolerance: Real
+    least_k: Real
+    x: Long
+    y: Long
+    origin_x: Long
+    origin_y: Long
+    last_command: Byte
+    has_number: Flag
+    has_point: Flag
 
-    def draw(self, curves: CurveArray) -> None:
-        records = curves[["x0", "y0", "x1", "y1", "kind"]].tolist()
-        origin = self._rounded(complex(*records[0][:2]))
-        self._command("m", origin)
-        for index, (_, _, x, y, kind) in enumerate(records):
-            end = self._rounded(complex(x, y))
-            shape = curves["params"][index].tolist()
-            if end == self.here:
-                continue
-            if kind == Kind.LINE or max(map(abs, shape if kind == Kind.POLYNOMIAL else shape[:1])) < TOLERANCE:
-                if end != origin or index < len(records) - 1:
-                    self._line(end)
-                self.here = end
-            elif kind == Kind.ARC or (kind == Kind.CONIC and shape[2] > NEARLY_PARABOLA):
-                self._arc(end, shape, kind == Kind.ARC)
-            else:
-                for controls in _cubics(curves[index : index + 1]):
-                    self._bezier(*controls)
-        if self.here == origin:
-            self._write("z")
+    def __init__(self, slack: Real) -> None:
+        self.text = np.empty(2 * MOST_BYTES, np.uint8)
+        self.slack, self.tolerance, self.least_k = slack, max(slack, MIN_TOLERANCE), NEARLY_PARABOLA
 
-    def _line(self, end: complex) -> None:
-        step = end - self.here
-        if step.real and step.imag:
-            self._command("l", end)
-        else:
-            self._write("h" if step.real else "v", number(step.real + step.imag, DECIMALS))
-
-    def _bezier(self, start: complex, first: complex, second: complex, end: complex) -> None:
-        if abs(end - start + 3 * (first - second)) < 20 * TOLERANCE:
-            self._command("q", (3 * (first + second) - start - end) / 4, end)
-        else:
-            self._command("c", first, second, end)
-
-    def _arc(self, end: complex, shape: list[float], is_circle: bool) -> None:
-        """With the fewest decimals that keep its shape: near a half turn, a tiny change of radius moves it a lot."""
-        half, (height, skew, k) = (end - self.here) / 2, shape[:3]
-        if is_circle:
-            skew, k = 0, (height / abs(half)) ** 2
-        _, major, minor, angle = ellipse_through(self.here, end, shape, is_circle)
-        for decimals in range(MAX_DECIMALS):
-            radii = round(major, decimals), round(major if is_circle else minor, decimals)
-            turn = 0 if radii[0] == radii[1] else round(angle, decimals) % 180
-            if min(radii) > 0:
-                apex, drawn_k = _drawn_arc(half, radii, turn, k > 1)
-                slip = abs(math.copysign(1, height) * apex - complex(skew, height))
-                if slip + abs(height * (drawn_k - k)) / (4 + 4 * k) < TOLERANCE:
-                    break
-        self._command(
-            "a", end, lead=(*(number(value, decimals) for value in (*radii, turn)), f"{k > 1:d}", f"{height < 0:d}")
+    @cfunc
+    @nogil
+    def start(self, curve: CurveIn) -> Void:
+        self.origin_x, self.origin_y = (
+            self.x + self.step(curve.x0, self.x, self.slack),
+            self.y + self.step(curve.y0, self.y, self.slack),
         )
+        self.command(ord("m"))
+        self.go(self.origin_x - self.x, self.origin_y - self.y)
 
-    def _rounded(self, point: complex) -> complex:
-        return complex(round(point.real, DECIMALS), round(point.imag, DECIMALS))
+    @cfunc
+    @nogil
+    def draw(self, curve: CurveIn, closes: Flag) -> Void:
+        end_x = self.origin_x if closes else self.x + self.step(curve.x1, self.x, self.slack)
+        end_y = self.origin_y if closes else self.y + self.step(curve.y1, self.y, self.slack)
+        dx, dy = end_x - self.x, end_y - self.y
+        if curve.kind == LINE or bulge_of(curve) < self.tolerance or not (dx or dy):
+            if not closes:
+                self.line(dx, dy)
+        elif curve.kind == ARC or (curve.kind == CONIC and curve.params[2] > self.least_k):
+            self.arc(curve[0], dx, dy)
+        else:
+            count = fit_spline(curve, self.tolerance, address(self.spline))
+            for piece in range(count - 1):
+                end = self.spline.pieces[piece].points[3]
+                self.bezier(
+                    address(self.spline.pieces[piece]),
+                    self.step(end.x, self.x, self.slack),
+                    self.step(end.y, self.y, self.slack),
+                )
+            self.bezier(address(self.spline.pieces[count - 1]), end_x - self.x, end_y - self.y)
+        if closes:
+            self.command(ord("z"))
+            self.x, self.y = end_x, end_y
 
-    def _command(self, command: str, *points: complex, lead: tuple[str, ...] = ()) -> None:
-        steps = [self._rounded(point) - self.here for point in points]
-        self._write(command, *lead, *(number(part, DECIMALS) for step in steps for part in (step.real, step.imag)))
-        self.here = self._rounded(points[-1])
+    @cfunc
+    @nogil
+    def step(self, target: Real, here: Long, slack: Real) -> Long:
+        """The roundest step that ends within the slack of the target."""
+        exact = target * UNIT - here
+        for decimals in range(DECIMALS):
+            unit = llround(UNIT / pow(10, decimals))
+            if abs(llround(exact / unit) * unit - exact) < slack * UNIT:
+                return llround(exact / unit) * unit
+        return llround(target * UNIT) - here
 
-    def _write(self, command: str, *numbers: str) -> None:
-        """Leaves out what SVG can infer: a repeated command, and a space before a sign or a second point."""
-        if command != self.last_command or command in "mz":
-            self.parts.append(command)
-            self.last_command, self.last_number = command, ""
-        for text in numbers:
-            joins = not self.last_number or text[0] == "-" or (text[0] == "." and "." in self.last_number)
-            self.parts.append(text if joins else f" {text}")
-            self.last_number = text
+    @cfunc
+    @nogil
+    def line(self, dx: Long, dy: Long) -> Void:
+        if dx and dy:
+            self.command(ord("l"))
+            self.go(dx, dy)
+        elif dx or dy:
+            self.command(ord("h") if dx else ord("v"))
+            self.number(dx + dy, DECIMALS)
+            self.x, self.y = self.x + dx, self.y + dy
+
+    @cfunc
+    @nogil
+    def bezier(self, cubic: CubicPtr, dx: Long, dy: Long) -> Void:
+        """A curve moves by under half as far as a handle does, so those have twice the slack."""
+        a, b, c, d = cubic.points[0], cubic.points[1], cubic.points[2], cubic.points[3]
+        # A cubic is within a twentieth of its third difference of a quadratic.
+        if hypot(d.x - a.x + 3 * (b.x - c.x), d.y - a.y + 3 * (b.y - c.y)) < 20 * self.tolerance:
+            self.command(ord("q"))
+            self.handle(Point((3 * (b.x + c.x) - a.x - d.x) / 4, (3 * (b.y + c.y) - a.y - d.y) / 4))
+        else:
+            self.command(ord("c"))
+            self.handle(b)
+            self.handle(c)
+        self.go(dx, dy)
+
+    @cfunc
+    @nogil
+    def handle(self, point: Point) -> Void:
+        self.number(self.step(point.x, self.x, 2 * self.slack), DECIMALS)
+        self.number(self.step(point.y, self.y, 2 * self.slack), DECIMALS)
+
+    @cfunc
+    @nogil
+    def arc(self, conic: Curve, dx: Long, dy: Long) -> Void:
+        """With the fewest decimals that keep its shape: near a half turn, a tiny change of radius moves it a lot."""
+        conic.x0, conic.y0, conic.x1, conic.y1 = 0, 0, dx / UNIT, dy / UNIT
+        if conic.kind == ARC:
+            conic.params[2] = (2 * conic.params[0] / hypot(conic.x1, conic.y1)) ** 2
+        axes = axes_of(address(conic))
+        decimals: Index = 0
+        while True:
+            scale = pow(10, decimals)
+            major, minor = (
+                llround(axes.major * scale),
+                llround((axes.major if conic.kind == ARC else axes.minor) * scale),
+            )
+            angle = 0 if major == minor else llround(axes.angle * scale) % llround(180 * scale)
+            rounded: Axes = Axes(0, 0, major / scale, minor / scale, angle / scale)
+            if decimals == MAX_DECIMALS or (minor and arc_error(address(conic), rounded) < self.tolerance):
+                break
+            decimals += 1
+        self.command(ord("a"))
+        self.number(major, decimals)
+        self.number(minor, decimals)
+        self.number(angle, decimals)
+        self.number(conic.params[2] > 1, 0)
+        self.number(conic.params[0] < 0, 0)
+        self.go(dx, dy)
+
+    @cfunc
+    @nogil
+    def go(self, dx: Long, dy: Long) -> Void:
+        self.number(dx, DECIMALS)
+        self.number(dy, DECIMALS)
+        self.x, self.y = self.x + dx, self.y + dy
+
+    @cfunc
+    @nogil
+    def command(self, letter: Byte) -> Void:
+        """SVG infers one that repeats."""
+        if letter != self.last_command or letter == ord("m"):
+            self.put(letter)
+            self.last_command, self.has_number = letter, False
+
+    @cfunc
+    @nogil
+    def number(self, value: Long, decimals: Index) -> Void:
+        """value / 10^decimals at its shortest, with no space before a sign or a second point."""
+        while decimals and value % 10 == 0:
+            value, decimals = value // 10, decimals - 1
+        rest: Long = max(value, -value)
+        digits: Index = 1
+        while pow(10, digits) <= rest:
+            digits += 1
+        if value < 0:
+            self.put(ord("-"))
+        elif self.has_number and not (self.has_point and digits <= decimals):
+            self.put(ord(" "))
+        for place in range(max(digits, decimals) - 1, -1, -1):
+            if place == decimals - 1:
+                self.put(ord("."))
+            self.put(ord("0") + rest // llround(pow(10, place)) % 10)
+        self.has_number, self.has_point = True, decimals > 0
+
+    @cfunc
+    @nogil
+    def put(self, letter: Byte) -> Void:
+        self.text[self.length] = letter
+        self.length += 1
 
 
-def _drawn_arc(half: complex, radii: tuple[float, float], angle: float, is_large: bool) -> tuple[complex, float]:
-    """The (skew + i height, k) of what a viewer draws on this half chord. It enlarges radii that are too small."""
-    axis = cmath.rect(1, math.radians(angle))
-    on_circle = complex((half / axis).real / radii[0], (half / axis).imag / radii[1])
-    sine = min(1, abs(on_circle))
-    bulge = (1 + math.sqrt(1 - sine**2) * (1 if is_large else -1)) / sine
-    apex = 1j * on_circle * bulge
-    return complex(apex.real * radii[0], apex.imag * radii[1]) * axis * abs(half) / half, bulge**2
-
-
-def _cubics(curve: CurveArray, start: float = -1, stop: float = 1, splits: int = 0) -> Iterator[list[complex]]:
-    """Control points that follow the curve from t = start to t = stop: its tangents at both ends, and its middle."""
-    points = points_at(curve, start + (stop - start) * FINE_STEPS)[0]
-    leaving, arriving = np.gradient(points, FINE_STEPS[1], edge_order=2)[[0, -1]] / 3
-    pull = 3 / 8 * (leaving - arriving)
-    miss = points[len(points) // 2] - (points[0] + points[-1]) / 2 - pull
-    stretch = 1 + (miss * pull.conjugate()).real / (abs(pull) ** 2 + TOLERANCE)
-    controls = np.array([points[0], points[0] + stretch * leaving, points[-1] - stretch * arriving, points[-1]])
-    checked = BERNSTEIN @ controls
-    if splits == MAX_SPLITS or abs(nearest(curve, checked) - checked).max() < 2 * TOLERANCE:
-        yield controls.tolist()
-    else:
-        yield from _cubics(curve, start, (start + stop) / 2, splits + 1)
-        yield from _cubics(curve, (start + stop) / 2, stop, splits + 1)
+@cfunc
+@nogil
+def arc_error(conic: CurveIn, axes: Axes) -> Real:
+    """How far a viewer's arc with these axes is from a conic that starts at 0. It enlarges radii that are short."""
+    half, height, k = Point(conic.x1 / 2, conic.y1 / 2), conic.params[0], conic.params[2]
+    c, s = cos(axes.angle * M_PI / 180), sin(axes.angle * M_PI / 180)
+    on_circle = Point((half.x * c + half.y * s) / axes.major, (half.y * c - half.x * s) / axes.minor)
+    sine = min(1.0, hypot(on_circle.x, on_circle.y))
+    bulge = (1 + sqrt(1 - sine**2) * (1 if k > 1 else -1)) / sine
+    along, across = (
+        -on_circle.y * copysign(bulge, height) * axes.major,
+        on_circle.x * copysign(bulge, height) * axes.minor,
+    )
+    apex, length = Point(along * c - across * s, along * s + across * c), hypot(half.x, half.y)
+    drawn = Point((apex.x * half.x + apex.y * half.y) / length, (apex.y * half.x - apex.x * half.y) / length)
+    return distance(drawn, Point(conic.params[1], height)) + abs(height * (bulge**2 - k)) / (4 + 4 * k)

@@ -1,4 +1,4 @@
-"""The formats that a sketch can be exported in. To add one, write its module and give it a row in `WRITERS`."""
+"""The formats that a sketch can be exported in. To add one, write its module and name it below."""
 
 from importlib import import_module
 from typing import NamedTuple
@@ -16,6 +16,17 @@ class View(NamedTuple):
     region: Box | None = None
     depth: int | None = None
     """The slices of a volume."""
+    inches: tuple[float, float] | None = None
+    """The physical size, if there is one."""
+    background: bool = True
+    cut: bool = False
+    pixelated: bool = False
+
+    def crop(self, size: tuple[int, int]) -> tuple[Box, Box]:
+        """The whole pixels of a sketch that the region touches, and the region's place among them."""
+        region = self.region or Box(0, 0, *size)
+        box = region.touched()
+        return box, region._replace(x=region.x - box.x, y=region.y - box.y)
 
 
 class Writer(NamedTuple):
@@ -30,4 +41,5 @@ class Writer(NamedTuple):
         return bytes(import_module(f"lshsk.files.writers.{self.name}").write(sketch, view))
 
 
-WRITERS = {writer.name: writer for writer in (Writer("png"), Writer("svg", needs_curves=True), Writer("npy"))}
+RASTERS, VECTORS = ("png", "npy"), ("svg", "pdf", "dxf", "geojson")
+WRITERS = {name: Writer(name, needs_curves=name in VECTORS) for name in (*RASTERS, *VECTORS)}

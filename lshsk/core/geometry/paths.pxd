@@ -1,0 +1,4 @@
+from lshsk.core.geometry.curves cimport CurveIn
+from lshsk.core.types cimport Real
+
+cdef Real bulge_of(CurveIn curve) noexcept nogil

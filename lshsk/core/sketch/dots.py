@@ -1,0 +1,132 @@
+"""What a sketch's dots mean: a slight shift of an edge, or a mark too small for curves."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import CurveArray, sample
+from lshsk.core.picture import Box, bands, premultiply
+from lshsk.core.sketch.lattice import pixel_borders
+from lshsk.core.sketch.model import Sketch, max_curves
+from lshsk.core.sketch.render import paints_on_grid, render
+
+EDGE_STEP = 0.5
+EDGE_TRACKS = np.array([-0.3, 0.3])
+"""A pixel is on an edge if it holds a point so far to either side of a curve."""
+MAX_EDGE_SHIFT = 0.5
+"""In pixels. A dot that moves an edge further is a mark."""
+MAX_MISFIT = 0.35
+"""A change of color is one toward a paint, if at most this share of it goes another way."""
+MIN_SPECK_SHARE = 0.25
+"""Where a pixel must be all or nothing, it is ink from this share up: a full stop may lie across four."""
+
+Levels = NDArray[np.float32]
+
+
+class Blends(NamedTuple):
+    """Each dot as a `share` of one paint over what the curves draw. The paint is -1 for a color that none explains."""
+
+    paints: NDArray[np.intp]
+    shares: Levels
+    pixels: NDArray[np.uint8]
+    """With the dot."""
+
+
+def pixels_at(sketch: Sketch, xs: NDArray[Any], ys: NDArray[Any]) -> NDArray[np.uint8]:
+    """Of the sketch at its own size. The places are in reading order."""
+    pixels = np.empty((len(xs), sketch.channels), np.uint8)
+    for rows, part in _by_band(ys, sketch.size):
+        band = render(sketch, region=Box(0, rows.start, sketch.size[0], rows.stop - rows.start)).pixels
+        pixels[part] = band[ys[part] - rows.start, xs[part]]
+    return pixels
+
+
+def blends_of(sketch: Sketch, dots: NDArray[Any]) -> Blends:
+    under = pixels_at(replace(sketch, dots=dots[:0], insets=()), dots["x"], dots["y"])
+    pixels = (under + dots["change"][:, : sketch.channels]).clip(0, 255).astype(np.uint8)
+    before, paints, shares = premultiply(under), np.full(len(dots), -1), np.ones(len(dots), np.float32)
+    change = premultiply(pixels) - before
+    least = MAX_MISFIT * np.linalg.norm(change, axis=1)
+    for paint, levels in enumerate(premultiply(sketch.paints)):
+        share, misfit = _share_of(change, levels - before, 0, 1)
+        # Of paints in a line, the nearest wins: it is the one that needs the largest share.
+        is_best = (misfit - share < least) & (share > 0)
+        paints[is_best], shares[is_best], least[is_best] = paint, share[is_best], (misfit - share)[is_best]
+    return Blends(paints, shares, pixels)
+
+
+def edge_pixels(curves: CurveArray, size: tuple[int, int]) -> tuple[NDArray[np.int64], CurveArray]:
+    """The places in reading order of the pixels that curves pass through, and one such curve for each."""
+    samples = sample(curves, EDGE_STEP)
+    xs, ys = (
+        (samples[at][:, None] + EDGE_TRACKS * samples[f"n{at}"][:, None]).astype(np.int64).clip(0, side - 1)
+        for at, side in zip("xy", size, strict=True)
+    )
+    places, firsts = np.unique(ys * size[0] + xs, return_index=True)
+    return places, curves.take(samples["curve"][firsts // len(EDGE_TRACKS)])
+
+
+def marks_of(sketch: Sketch, off_edges: bool = False) -> NDArray[Any]:
+    """The dots that show something which the curves do not; or of those, only the ones that no curve comes near."""
+    dots = sketch.dots
+    places, curves = edge_pixels(sketch.outline(), sketch.size)
+    if not len(places):
+        return dots
+    own = dots["y"].astype(np.int64) * sketch.size[0] + dots["x"]
+    found = places.searchsorted(own).clip(0, len(places) - 1)
+    is_slight: NDArray[np.bool] = places[found] == own
+    # On a hard edge a dot only records which way a pixel fell.
+    if is_slight.any() and not (off_edges or sketch.hard):
+        under = pixels_at(replace(sketch, dots=dots[:0], insets=()), dots["x"], dots["y"])
+        change = premultiply((under + dots["change"][:, : sketch.channels]).clip(0, 255)) - premultiply(under)
+        levels = premultiply(sketch.paints)
+        contrast = levels[curves["right"][found]] - levels[curves["left"][found]]
+        misfit = _share_of(change, contrast, -MAX_EDGE_SHIFT, MAX_EDGE_SHIFT)[1]
+        is_slight &= misfit <= MAX_MISFIT * np.linalg.norm(change, axis=1)
+    return dots[~is_slight]
+
+
+def speck_borders(sketch: Sketch) -> CurveArray:
+    """Loops around the marks that stand clear of the curves, each in its nearest paint. They overlap nothing."""
+    dots = marks_of(sketch, off_edges=True)
+    blends, borders = blends_of(sketch, dots), sketch.borders()
+    grounds = np.empty(len(dots), np.intp)
+    for rows, part in _by_band(dots["y"], sketch.size):
+        xs, ys = np.arange(1 / 2, sketch.size[0]), np.arange(rows.start + 1 / 2, rows.stop)
+        grounds[part] = paints_on_grid(borders, len(sketch.paints), xs, ys, 1)[
+            dots["y"][part] - rows.start, dots["x"][part]
+        ]
+    inks, levels = blends.paints, premultiply(sketch.paints)
+    for stray in np.flatnonzero(inks < 0):
+        inks[stray] = np.linalg.norm(levels - premultiply(blends.pixels[stray]), axis=1).argmin()
+    is_speck = (blends.shares >= MIN_SPECK_SHARE) & (inks != grounds)
+    if not is_speck.any():
+        return borders[:0]
+    dots, pairs = dots[is_speck], np.stack([grounds, inks], axis=1)[is_speck]
+    kinds, numbers = np.unique(pairs, axis=0, return_inverse=True)
+    # Only the rows and columns that have a speck, or come after one, are laid out.
+    columns, rows_used = (np.union1d(dots[at], dots[at] + 1) for at in "xy")
+    sheet = np.zeros((len(rows_used), len(columns)), np.int32)
+    sheet[rows_used.searchsorted(dots["y"]), columns.searchsorted(dots["x"])] = 1 + numbers.ravel()
+    curves = pixel_borders(sheet, False, max_curves(sketch.size))
+    for name, places in ("x0", columns), ("x1", columns), ("y0", rows_used), ("y1", rows_used):
+        curves[name] = places[curves[name].astype(np.intp)]
+    left, right = curves["left"] - 1, curves["right"] - 1
+    curves["left"] = np.where(left < 0, kinds[right, 0], kinds[left, 1])
+    curves["right"] = np.where(right < 0, kinds[left, 0], kinds[right, 1])
+    curves["path"] += borders["path"].max(initial=-1) + 1
+    return curves
+
+
+def _share_of(change: Levels, way: Levels, low: float, high: float) -> tuple[Levels, Levels]:
+    """For each row, the multiple of `way` within bounds that is nearest `change`, and how far that misses."""
+    share = ((change * way).sum(axis=1) / np.maximum((way * way).sum(axis=1), 1)).clip(low, high)
+    return share, np.linalg.norm(change - share[:, None] * way, axis=1)
+
+
+def _by_band(ys: NDArray[Any], size: tuple[int, int]) -> list[tuple[slice, slice]]:
+    """The runs of rows that hold any of these ascending rows, and which they hold."""
+    parts = [slice(*ys.searchsorted([rows.start, rows.stop])) for rows in bands(size[1], size[0])]
+    return [(slice(int(ys[part][0]), int(ys[part][-1]) + 1), part) for part in parts if part.start < part.stop]

@@ -1,0 +1,76 @@
+"""A sketch with its ground left clear."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.picture import Picture, premultiply, straighten
+from lshsk.core.sketch.dots import blends_of, pixels_at
+from lshsk.core.sketch.figure import figure_of
+from lshsk.core.sketch.insets import make_insets, open_inset
+from lshsk.core.sketch.model import Inset, Shading, Sketch
+
+SAME_COLOR = 2
+"""In levels: how far an inset's rounding may have moved the ground's color."""
+
+
+def ground_label(sketch: Sketch) -> int:
+    """A mask's label 0, or if it has none, the one that has most of its frame."""
+    assert sketch.labels
+    return 0 if 0 in sketch.labels.values else int(sketch.labels.values_at(sketch.paints[None, :1])[0, 0])
+
+
+def grounds_of(sketch: Sketch) -> NDArray[np.bool]:
+    """Which paints are the ground, or cannot be told from it."""
+    if sketch.labels:
+        return np.asarray(sketch.labels.values_at(sketch.paints[None])[0] == ground_label(sketch))
+    levels = premultiply(sketch.paints)
+    return np.asarray(abs(levels - levels[figure_of(sketch).ground]).max(axis=1) <= SAME_COLOR)
+
+
+def without_ground(sketch: Sketch) -> Sketch:
+    """A mask loses its labels, which cannot be clear."""
+    is_ground, has_alpha = grounds_of(sketch), sketch.channels % 2 == 0
+    paints = _with_alpha(sketch.paints)
+    paints[is_ground] = 0
+    shadings = {
+        paint: shading if has_alpha else _with_flat_alpha(shading)
+        for paint, shading in sketch.shadings.items()
+        if not is_ground[paint]
+    }
+    tolerance = None if sketch.labels else sketch.tolerance
+    bare = replace(
+        sketch, paints=paints, shadings=shadings, labels=None, dots=sketch.dots[:0], insets=(), tolerance=tolerance
+    )
+    grounds = sketch.paints[is_ground]
+    insets = [part for inset in sketch.insets for part in _cleared_inset(inset, sketch.channels, grounds)]
+    dots, blends = sketch.dots.copy(), blends_of(sketch, sketch.dots)
+    under = pixels_at(bare, dots["x"], dots["y"])
+    blended = premultiply(under) + blends.shares[:, None] * (premultiply(paints)[blends.paints] - premultiply(under))
+    is_own_color = (blends.paints < 0) | sketch.hard
+    pixels = np.where(is_own_color[:, None], _cleared(blends.pixels, grounds, 0), straighten(blended))
+    dots["change"][:, : bare.channels] = pixels.astype(np.int16) - under
+    return replace(bare, dots=dots, insets=tuple(insets))
+
+
+def _with_alpha(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.insert(pixels, pixels.shape[-1], 255, axis=-1) if pixels.shape[-1] % 2 else pixels.copy()
+
+
+def _with_flat_alpha(shading: Shading) -> Shading:
+    details = tuple(map(_with_flat_alpha, shading.details))
+    return Shading(shading.box, np.pad(shading.coefficients, ((0, 0), (0, 1))), details)
+
+
+def _cleared(pixels: NDArray[np.uint8], grounds: NDArray[np.uint8], slack: int) -> NDArray[np.uint8]:
+    cleared = _with_alpha(pixels)
+    for ground in grounds.astype(np.int16):
+        cleared[abs(pixels - ground).max(axis=-1) <= slack] = 0
+    return cleared
+
+
+def _cleared_inset(inset: Inset, channels: int, grounds: NDArray[np.uint8]) -> list[Inset]:
+    pixels = np.atleast_3d(np.asarray(open_inset(inset, channels)))
+    parts = make_insets(Picture(_cleared(pixels, grounds, SAME_COLOR)), inset.box._replace(x=0, y=0), 0)
+    return [Inset(box._replace(x=inset.box.x, y=inset.box.y + box.y), png) for box, png in parts]
