@@ -12,7 +12,7 @@ from PIL import Image
 from lshsk.duplicates.files import Contents, File
 
 MAX_PIXELS = 512**2
-SOFTENING = 0.6
+SOFTENING = 0.4
 """Of the files' typical size: there, resizing and compression have left little trace."""
 NOISE = 8
 """In levels: the most of that trace."""
