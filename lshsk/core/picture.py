@@ -47,12 +47,13 @@ class Labels:
     @cached_property
     def paints(self) -> NDArray[np.uint8]:
         """(labels, channels), all different: the palette, or grays spread from black to white, or scattered colors."""
-        count, colors = len(self.values), np.frombuffer(self.palette, np.uint8).reshape(-1, 3)
-        if self.palette and len(np.unique(_keys(colors))) == count:
-            return colors
-        if count <= 256:
+        count = len(self.values)
+        if count <= 256 and not self.palette:
             return np.linspace(0, 255, count).round().astype(np.uint8)[:, None]
-        return (np.arange(count) * SCATTER).astype("<u4")[:, None].view(np.uint8)[:, :3].copy()
+        keys = [] if self.palette else (np.arange(count) * SCATTER).tolist()
+        for key in _keys(np.frombuffer(self.palette, np.uint8).reshape(-1, 3)).tolist():
+            keys.append(next(key ^ nudge for nudge in range(256) if key ^ nudge not in keys))  # If a color repeats.
+        return np.array(keys).astype("<u4")[:, None].view(np.uint8)[:, :3].copy()
 
     def numbers(self, pixels: NDArray[np.uint8]) -> NDArray[np.intp]:
         """The place in `values` of each pixel's label.

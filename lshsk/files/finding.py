@@ -62,9 +62,15 @@ def read_path_list(file: IO[bytes], null: bool = False) -> Iterator[str]:
         if not null and "\0" in block:
             raise InputError("the list of paths is NUL-separated: add -0")
         *names, rest = (rest + block).split("\0" if null else "\n")
-        yield from filter(None, names)
-    if rest:
+        yield from filter(None, names if null else map(_as_meant, names))
+    if rest := rest if null else _as_meant(rest):
         yield rest
+
+
+def _as_meant(line: str) -> str:
+    """Less any stray blanks, and the quotes of "Copy as path", unless a file has that very name."""
+    bare = line.strip().strip('"')
+    return line if bare == line or os.path.lexists(line) else bare
 
 
 def identity(name: str) -> Identity | None:

@@ -77,3 +77,10 @@ def test_a_nul_separated_list_keeps_every_byte():
     assert [os.fsencode(name) for name in read_path_list(io.BytesIO(data), null=True)] == [b"a\r\nb.png", b"\xff.png"]
     with pytest.raises(InputError, match="-0"):
         list(read_path_list(io.BytesIO(data)))
+
+
+def test_stray_blanks_and_quotes_in_a_list_are_no_part_of_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("odd.png ").touch()
+    listed = io.BytesIO(b'a.png \n  \n"b c.png"\nodd.png \n\td.png')
+    assert list(read_path_list(listed)) == ["a.png", "b c.png", "odd.png ", "d.png"]

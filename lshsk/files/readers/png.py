@@ -4,10 +4,9 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO, Any
 
-from PIL.PngImagePlugin import PngImageFile
+from PIL.PngImagePlugin import MAX_TEXT_CHUNK, PngImageFile
 
 from lshsk.core.picture import Picture
 from lshsk.files.readers.pixels import ORIENTATION_TAG, Decoded, decode_array, stated_dpi, upright
@@ -18,8 +17,6 @@ SIGNATURE_BYTES = 8
 DEPTH_AT, COLOR_TYPE_AT = 24, 25
 LOW_DEPTH_STEPS = {2: 85, 4: 17}
 COMPRESSED = (b"zTXt", b"iTXt", b"iCCP")
-MAX_COMPRESSED = 1000
-"""Pillow refuses a whole file if such a chunk unpacks to over a megabyte, which one of this size cannot."""
 MAX_PROFILE = 1 << 25
 
 
@@ -49,17 +46,22 @@ def _checked(data: bytes) -> tuple[bytes, bytes]:
     """The file less its bulky metadata, and its color profile."""
     kept, profile = [memoryview(data)[:SIGNATURE_BYTES]], b""
     for kind, chunk in _chunks(data):
+        unpacked = _unpacked(kind, bytes(chunk[8:-4])) if kind in COMPRESSED else b""
         if kind == b"iCCP":
-            with suppress(zlib.error):
-                profile = zlib.decompressobj().decompress(bytes(chunk[8:]).partition(b"\0")[2][1:], MAX_PROFILE)
-        if kind not in COMPRESSED or len(chunk) <= MAX_COMPRESSED or _tells_orientation(chunk):
+            profile = unpacked
+        if len(unpacked) < MAX_TEXT_CHUNK:  # Or Pillow would refuse the whole file.
             kept.append(chunk)
     return data if sum(map(len, kept)) == len(data) else b"".join(kept), profile
 
 
-def _tells_orientation(chunk: memoryview) -> bool:
-    """ImageMagick keeps EXIF as text, and EXIF is at most 64 kB."""
-    return bytes(chunk[8:32]).startswith(b"Raw profile type exif")
+def _unpacked(kind: bytes, body: bytes) -> bytes:
+    """Empty if it is not compressed, or is broken."""
+    after_name = body.partition(b"\0")[2]
+    stream = after_name[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else after_name[1:]
+    try:
+        return zlib.decompressobj().decompress(stream, MAX_PROFILE if kind == b"iCCP" else MAX_TEXT_CHUNK)
+    except zlib.error:
+        return b""
 
 
 def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:

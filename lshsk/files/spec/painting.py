@@ -87,7 +87,7 @@ def _paint_patches(block: NDArray[np.uint32], left: int, top: int, layers: Seque
         return patches.reshape(shape).repeat(PATCH, 0).repeat(PATCH, 1)[: block.shape[0], : block.shape[1]]
 
     shape = [math.ceil(side / PATCH) for side in block.shape]
-    y, x = (np.indices(shape).reshape(2, -1) + 0.5) * PATCH + [[top], [left]]
+    y, x = np.asarray((np.indices(shape).reshape(2, -1) + 0.5) * PATCH + [[top], [left]], np.float64)
     varies = np.zeros(len(x), bool)
     for region in filter(None, (layer.region for layer in layers)):
         varies |= region.is_edge_near(x, y, PATCH * PIXEL_REACH)

@@ -117,6 +117,7 @@ def test_more_labels_than_the_limit_are_refused_rather_than_merged():
 def test_a_palette_mask_keeps_its_classes_and_their_colors(palette):
     classes = np.where(DISC > 0.5, 1, 2 * (X > 80))
     assert np.array_equal(stored_and_back(indexed(classes, palette)), classes)
+    assert abs(as_picture(indexed(classes, palette)).pixels - np.reshape(palette, (3, 3))[classes]).max() <= 1
     large = stored_and_back(indexed(classes, palette), scale=2)
     assert (np.unique(large).tolist(), large.getpalette()[:9]) == ([0, 1, 2], palette)
 

@@ -285,3 +285,8 @@ def test_the_hosts_settings_are_left_alone_and_heeded(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     with pytest.raises(LimitError, match="MAX_IMAGE_PIXELS"):
         as_picture(saved(SHAPE))
+
+
+def test_a_long_xmp_packet_still_turns_the_image():
+    packet = b'XML:com.adobe.xmp\0\0\0\0\0<x tiff:Orientation="6"/>' + b" " * 4000
+    assert as_picture(png((2, 1), 8, 0, [b"ab"], iTXt=packet)).size == (1, 2)
