@@ -42,8 +42,8 @@ def classify(
 ) -> None:
     """Name and measure shapes, learn labels from a folder, or discover concepts.
 
-    With no model, the labels are circle, ellipse, parabola, hyperbola, halfplane, triangle, rectangle, polygon and
-    other.
+    With no model, the labels are circle, ellipse, parabola, hyperbola, halfplane, triangle, rectangle, quadrilateral,
+    polygon and other.
 
     Example: lshsk classify --train examples/ --model m.npz && lshsk classify new/ --model m.npz
     """

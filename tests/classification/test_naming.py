@@ -19,6 +19,7 @@ SHAPES = {
     "halfplane": {"point": [48.0, 48.0], "angle": 200.0},
     "triangle": {"points": [[50.0, 10.0], [85.0, 70.0], [15.0, 80.0]]},
     "rectangle": {"center": [48.5, 47.0], "size": [60.0, 28.0], "angle": -20.0},
+    "quadrilateral": {"points": [[18.0, 28.0], [68.0, 28.0], [83.0, 68.0], [13.0, 68.0]]},
     "polygon": {"points": [[45.0, 8.0], [85.0, 35.0], [75.0, 82.0], [25.0, 85.0], [10.0, 40.0]]},
 }
 LOOKS = {
@@ -72,13 +73,14 @@ def test_any_ellipse_is_measured(major, ratio, angle):
     "shapes",
     [
         pytest.param([], id="blank"),
-        pytest.param([circle(48, 48, 35), circle(48, 48, 25, fill="white")], id="ring"),
+        pytest.param([polygon(regular(200, 44)[:101])], id="half disk"),
+        pytest.param(
+            [circle(48, 48, 30, stroke_width=12), polygon([-4 - 32j, 12 - 46j, 4 - 32j])], id="ring with a spur"
+        ),
+        pytest.param([polygon(regular(400) * (1 + 0.03 * np.cos(np.pi * np.arange(400) / 10)))], id="gear"),
+        pytest.param([circle(48, 48, 35), circle(48, 48, 20, fill="white"), circle(58, 48, 18)], id="a crescent hole"),
         pytest.param([circle(48, 48, 35), circle(60, 48, 30, fill="white")], id="crescent"),
-        pytest.param([circle(48, 48, 35), circle(48, 48, 10, fill="red")], id="two colors"),
-        pytest.param([circle(35, 48, 22), circle(60, 48, 22)], id="overlapping"),
-        pytest.param([polygon([-30 - 20j, 20 - 20j, 35 + 20j, -35 + 20j])], id="trapezoid"),
         pytest.param([polygon(regular(200) * (1 + 0.06 * np.cos(np.pi * 3 * np.arange(200) / 100)))], id="blob"),
-        pytest.param([polygon(regular(80, 8) + np.repeat([25 + 20j, -25 + 20j, -25 - 20j, 25 - 20j], 20))], id="round"),
         pytest.param([polygon(star(0.45)), circle(30, 48, 14)], id="star with a round bump"),
     ],
 )
@@ -117,7 +119,7 @@ def test_separate_shapes_are_listed_in_reading_order():
     assert found.label == "other"
     assert [(each.label, each.fill) for each in found.shapes] == [
         ("circle", "#ff0000"),
-        ("other", None),
+        ("circle", None),
         ("rectangle", "#0000ff"),
     ]
     assert found.shapes[0].box == pytest.approx((15, 10, 30, 30), abs=0.2)

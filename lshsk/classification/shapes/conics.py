@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.classification.shapes.fit import Fit, Outline, degrees, pixels, place, within
+from lshsk.classification.shapes.fit import PASS, Fit, Outline, degrees, pixels, place, within
 from lshsk.core.geometry.implicit import Taubin
 from lshsk.core.geometry.polygons import Points
 from lshsk.core.polynomials import monomials
@@ -25,6 +25,9 @@ SHARPEST = 0.75
 """A conic that turns tighter than this radius, in pixels, is a corner."""
 LONGEST = 30
 """A conic this many times the size of its outline is a pair of straight edges."""
+MAX_EXCESS = 0.6
+"""A simpler conic may add this share of the tolerance to the error of a free one."""
+UNBOUNDED = "parabola", "hyperbola", "halfplane"
 
 
 class Conic(NamedTuple):
@@ -37,9 +40,16 @@ class Conic(NamedTuple):
     def distances(self, points: Points) -> Array:
         """Signed, in pixels, and exact to first order."""
         z = (points - self.origin) / self.scale
+        return np.asarray(monomials(z.real, z.imag, 2) @ self.c * self.scale / (abs(self._slopes(points)) + 1e-12))
+
+    def nearest(self, points: Points) -> Points:
+        """To first order."""
+        return np.asarray(points - self.distances(points) * np.sign(self._slopes(points)))
+
+    def _slopes(self, points: Points) -> Points:
+        z = (points - self.origin) / self.scale
         u, v, c = z.real, z.imag, self.c
-        slope = np.hypot(c[1] + 2 * c[3] * u + c[4] * v, c[2] + c[4] * u + 2 * c[5] * v)
-        return np.asarray(monomials(u, v, 2) @ c * self.scale / (slope + 1e-12))
+        return np.asarray(c[1] + 2 * c[3] * u + c[4] * v + 1j * (c[2] + c[4] * u + 2 * c[5] * v))
 
 
 class ConicFit(NamedTuple):
@@ -92,8 +102,8 @@ def fit_conic(outline: Outline, is_closed: bool) -> ConicFit | None:
     circle = _circle, fitter.best(CIRCLES)
     for measure, conic in [circle] if is_closed else [circle, (_parabola, fitter.best_parabola())]:
         excess = math.sqrt(max(0, outline.rms(conic.distances(outline.points)) ** 2 - error**2))
-        suffices = within(excess, 0.6 * outline.tolerance)
-        if suffices >= 0.5:
+        suffices = within(excess, max(MAX_EXCESS * outline.tolerance, outline.squash * outline.radius))
+        if suffices >= PASS:
             return _finish(measure(conic), min(confidence, suffices), error)
         confidence = min(confidence, 1 - suffices)
     return _finish(_central(free), confidence, error)

@@ -4,27 +4,26 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lshsk.classification.shapes.conics import Conic, facing_back, fit_conic
-from lshsk.classification.shapes.fit import Fit, Outline, pixels
-from lshsk.classification.shapes.polygons import fit_polygon
-from lshsk.core.geometry.curves import CurveArray, lengths, points_at, sample
-from lshsk.core.geometry.polygons import Points, contains, resample
-from lshsk.core.picture import Box
-from lshsk.core.sketch import placing
+from lshsk.classification.shapes.conics import UNBOUNDED, facing_back, fit_conic
+from lshsk.classification.shapes.fit import Fit, Outline, passed, pixels
+from lshsk.classification.shapes.parts import GROUND, point_in, read_part
+from lshsk.classification.shapes.single import is_all_there
+from lshsk.core.geometry.curves import sample
+from lshsk.core.geometry.polygons import Points, contains
+from lshsk.core.picture import Box, premultiply
 from lshsk.core.sketch.faces import Region
 from lshsk.core.sketch.figure import Figure, figure_of
-from lshsk.core.sketch.frame import corners
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.render import render
+from lshsk.files.spec.parsing import path_of
 
 OTHER = "other"
-SAMPLES = 400
 SPECK_AREA = 9.0
 SPECK_SHARE = 0.005
 """A mark or a hole is dust if it is under both SPECK_AREA square pixels and this share of the largest part."""
-MIN_AREA = 12.0
-"""Fewer pixels than this do not tell one shape from another."""
+MAX_INSET_CHANGE = 0.08
+"""Pixels kept beside the curves are only grain if they differ from them by this share of the contrast, RMS."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,18 @@ class Shape:
     """In a shape spec's keys. Empty for `other`."""
     box: Box
     fill: str | None
-    """None if it has several colors, or holes."""
+    """None for a bare outline, and for an `other` that has several colors, or holes."""
+    stroke: str | None = None
+    """The color of its outline, if it has a `stroke_width`."""
+
+    def as_spec(self) -> dict[str, Any]:
+        colors = {"fill": self.fill, "stroke": self.stroke}
+        return {"type": self.label, **self.parameters, **{key: color for key, color in colors.items() if color}}
 
 
 @dataclass(frozen=True)
 class Naming:
-    """An image of several separate shapes is `other` as a whole, and has each in `shapes`, in reading order."""
+    """An image of several shapes is `other` as a whole, and has each in `shapes`, in reading order."""
 
     label: str
     confidence: float
@@ -51,17 +56,32 @@ class Naming:
 
 
 def name_shapes(sketch: Sketch) -> Naming:
-    if sketch.insets:
+    if sketch.insets and _has_photograph(sketch):
         return Naming(OTHER, 1.0, {}, [], None)
     figure = figure_of(sketch)
-    ground, shapes = _across_the_frame(figure) or (figure.ground, _separate_shapes(figure))
+    if across := _across_the_frame(figure):
+        (ground, shapes), can_be_drawn = across, True
+    else:
+        ground, (shapes, can_be_drawn) = figure.ground, _separate_shapes(figure)
     spec = None
-    if shapes and all(shape.parameters for shape in shapes):
-        drawn = [{"type": shape.label, **shape.parameters, "fill": shape.fill} for shape in shapes]
+    if shapes and can_be_drawn:
+        drawn = [shape.as_spec() for shape in shapes]
         spec = {"size": list(sketch.size), "background": _css(sketch, ground), "shapes": drawn}
     if len(shapes) != 1:
-        return Naming(OTHER, 1.0, {}, shapes, spec)
+        in_reading_order = sorted(shapes, key=lambda shape: (round(shape.box.y), shape.box.x))
+        return Naming(OTHER, 1.0, {}, in_reading_order, spec)
     return Naming(shapes[0].label, shapes[0].confidence, shapes[0].parameters, shapes, spec)
+
+
+def _has_photograph(sketch: Sketch) -> bool:
+    """Whether an inset shows more than the curves beneath it do."""
+    bare = replace(sketch, insets=())
+    contrast = np.ptp(premultiply(sketch.paints), axis=0).max()
+    for box, _ in sketch.insets:
+        change = premultiply(render(sketch, region=box).pixels) - premultiply(render(bare, region=box).pixels)
+        if np.sqrt((change**2).mean()) > MAX_INSET_CHANGE * contrast:
+            return True
+    return False
 
 
 def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
@@ -71,9 +91,9 @@ def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
         return None
     if len(np.unique(figure.frame["right"])) == 1:
         return None
-    outline, _ = _outline(edges, sketch)
+    outline = Outline.along(edges, sketch)
     found = fit_conic(outline, is_closed=False)
-    if not found or found.fit.confidence < 0.5 or not _is_all_there(found.inside, outline, sketch.size):
+    if not found or not passed(found.fit) or not is_all_there(found.inside, outline, sketch.size):
         return None
     samples = sample(edges, outline.lengths.sum() / 16)
     beside = samples["x"] + samples["nx"] / 2 + 1j * (samples["y"] + samples["ny"] / 2)
@@ -86,72 +106,62 @@ def _across_the_frame(figure: Figure) -> tuple[int, list[Shape]] | None:
     return ground, [_shape(found.fit, np.concatenate([part.outer.polygon for part in parts]), _css(sketch, fill))]
 
 
-def _separate_shapes(figure: Figure) -> list[Shape]:
+def _separate_shapes(figure: Figure) -> tuple[list[Shape], bool]:
+    """In the order of painting, and whether a spec of them gives the image."""
     if not figure.parts:
-        return []
+        return [], False
+    sketch, shapes, can_be_drawn = figure.sketch, [], True
     dust = min(SPECK_AREA, SPECK_SHARE * figure.parts[0].outer.area)
-    inner = figure.edges[figure.is_ink[figure.edges["left"]] & figure.is_ink[figure.edges["right"]]]
-    details = np.sort(points_at(inner, [0]).ravel())
-    shapes = []
-    for part in figure.parts:
+
+    def css(paint: int | None) -> str | None:
+        return None if paint is None else _css(sketch, figure.ground if paint == GROUND else paint - 1)
+
+    for part, regions in zip(figure.parts, _regions_by_part(figure), strict=True):
         if part.outer.area < dust:
             break
-        if _is_plain(part, dust, details):
-            curves = part.outer.curves
-            fill = _css(figure.sketch, figure.paint_of(part))
-            shapes.append(_shape(_best_fit(curves, figure.sketch), part.outer.polygon, fill))
-        else:
-            shapes.append(_shape(None, part.outer.polygon, None))
-    return sorted(shapes, key=lambda shape: (round(shape.box.y), shape.box.x))
+        layers, doubt, is_blended = read_part(regions, sketch, dust)
+        shapes += [_shape(fit, _extent(fit, part, len(layers)), css(fill), css(stroke)) for fit, fill, stroke in layers]
+        if not layers:
+            is_plain = len(regions) == 1 and all(-hole.area <= dust for hole in part.holes)
+            fill = css(regions[0].paint) if is_plain else None
+            shapes.append(Shape(OTHER, round(1 - doubt, 4), {}, _box(part.outer.polygon), fill))
+        # Paint cannot make a hole that shows a clear ground.
+        has_window = any(layer.fill == GROUND for layer in layers) and sketch.colors[figure.ground, 3] < 255
+        can_be_drawn &= bool(layers) and not is_blended and not has_window
+    return shapes, can_be_drawn
 
 
-def _is_plain(part: Region, dust: float, details: Points) -> bool:
-    """Of one color, with no holes. `details` are points on the edges between inks, from left to right."""
-    if part.outer.area < MIN_AREA or any(-hole.area > dust for hole in part.holes):
-        return False
-    polygon = part.outer.polygon
-    first, last = np.searchsorted(details, [polygon.min(), polygon.max()])
-    return first == last or not contains(polygon, details[first:last]).any()
+def _regions_by_part(figure: Figure) -> list[list[Region]]:
+    """A region belongs to the smallest part around it."""
+    points = np.array([point_in(region) for region in figure.regions], complex)
+    order = np.argsort(points.real)
+    xs, owners = points.real[order], np.zeros(len(points), int)
+    for number, part in enumerate(figure.parts):
+        polygon = part.outer.polygon
+        near = order[slice(*np.searchsorted(xs, [polygon.real.min(), polygon.real.max()]))]
+        owners[near[contains(polygon, points[near])]] = number
+    groups: list[list[Region]] = [[] for _ in figure.parts]
+    for owner, region in zip(owners, figure.regions, strict=True):
+        groups[owner].append(region)
+    return groups
 
 
-def _best_fit(loop: CurveArray, sketch: Sketch) -> Fit | None:
-    outline, on_frame = _outline(loop, sketch)
-    seen = Outline(outline.points[~on_frame], outline.lengths[~on_frame], outline.precision)
-    found = fit_conic(seen, not on_frame.any()) if len(seen.points) > 8 else None
-    # A part must lie on the conic's inside, and be the whole of it.
-    is_whole = found and found.inside.distances(outline.points.mean(keepdims=True))[0] > 0
-    conic = found.fit if found and is_whole and _is_all_there(found.inside, seen, sketch.size) else None
-    if conic and conic.confidence >= 0.5:
-        # Enough sides fit any curve, so a polygon must do far better than a conic that is in doubt.
-        polygon = fit_polygon(outline, on_frame) if conic.error > outline.tolerance / 2 else None
-        return polygon if polygon and polygon.confidence >= 0.5 and polygon.error < conic.error / 3 else conic
-    return max(filter(None, (conic, fit_polygon(outline, on_frame))), key=lambda fit: fit.confidence, default=None)
+def _extent(fit: Fit, part: Region, shapes: int) -> Points:
+    """What shows of a part's only shape. One of several is taken whole, with its stroke."""
+    if shapes == 1 or fit.label in UNBOUNDED:
+        return part.outer.polygon
+    path = path_of({"type": fit.label, **fit.parameters})
+    margin: complex = fit.parameters.get("stroke_width", 0) / 2 * (1 + 1j)
+    return np.concatenate([path - margin, path + margin])
 
 
-def _outline(curves: CurveArray, sketch: Sketch) -> tuple[Outline, NDArray[np.bool]]:
-    """Samples along the curves, and which of them lie on the frame."""
-    samples = sample(curves, min(1.0, lengths(curves).sum() / SAMPLES + 0.05))
-    points = samples["x"].astype(float) + 1j * samples["y"]
-    outline = Outline(points, samples["length"].astype(float), sketch.precision)
-    return outline, placing.on_frame(curves, *sketch.size)[samples["curve"]]
+def _shape(fit: Fit, polygon: Points, fill: str | None, stroke: str | None = None) -> Shape:
+    return Shape(fit.label, round(float(fit.confidence), 4), fit.parameters, _box(polygon), fill, stroke)
 
 
-def _is_all_there(inside: Conic, outline: Outline, size: tuple[int, int]) -> bool:
-    """False if the conic also crosses the frame away from the outline, as a hyperbola's other branch may."""
-    rim = resample(corners(size), 512, np.ones(4))
-    depths = inside.distances(rim)
-    clear = abs(depths) > 1
-    rim, is_in = rim[clear], depths[clear] > 0
-    crossings = np.flatnonzero(is_in != np.roll(is_in, 1))
-    return all(abs(outline.points - rim[at]).min() < abs(rim[at] - rim[at - 1]) + 3 for at in crossings)
-
-
-def _shape(fit: Fit | None, polygon: Points, fill: str | None) -> Shape:
+def _box(polygon: Points) -> Box:
     left, top = polygon.real.min(), polygon.imag.min()
-    box = Box(*(round(pixels(value), 1) for value in (left, top, np.ptp(polygon.real), np.ptp(polygon.imag))))
-    if fit and fit.confidence >= 0.5:
-        return Shape(fit.label, round(float(fit.confidence), 4), fit.parameters, box, fill)
-    return Shape(OTHER, round(1 - float(fit.confidence), 4) if fit else 1.0, {}, box, fill)
+    return Box(*(round(pixels(value), 1) for value in (left, top, np.ptp(polygon.real), np.ptp(polygon.imag))))
 
 
 def _inkiness(sketch: Sketch, paint: int) -> tuple[int, int]:

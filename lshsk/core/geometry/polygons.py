@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Points = NDArray[np.complex128]
+MAX_CHORDS = 4096
 
 
 def signed_area(polygon: Points) -> float:
@@ -41,3 +42,32 @@ def contains(polygon: Points, points: Points) -> NDArray[np.bool]:
     along, offset = (ends - starts)[edge], points[point] - starts[edge]
     crosses = offset.real < along.real * offset.imag / along.imag
     return np.asarray(np.bincount(point[crosses], minlength=len(points)) % 2 == 1)
+
+
+def turns(polygon: Points) -> NDArray[np.float64]:
+    """At each point, in radians clockwise."""
+    sides = np.diff(polygon, append=polygon[0])
+    return np.angle(sides * np.roll(sides, 1).conj())
+
+
+def max_corner_radius(polygon: Points) -> float:
+    """The radius at which two rounded corners use up the side between them."""
+    trims = np.tan(abs(turns(polygon)) / 2)
+    return float((side_lengths(polygon) / (trims + np.roll(trims, -1) + 1e-12)).min())
+
+
+def round_corners(polygon: Points, radius: float, tolerance: float) -> Points:
+    """Each corner becomes an arc that touches both its sides, as chords within `tolerance`."""
+    radius = min(radius, max_corner_radius(polygon))
+    if not radius > 0:
+        return polygon
+    angles, headings = turns(polygon), np.sign(polygon - np.roll(polygon, 1))
+    spokes = -1j * np.sign(angles) * headings * radius
+    centers = polygon - headings * radius * np.tan(abs(angles) / 2) - spokes
+    shares = np.linspace(0, 1, chord_count(abs(angles).max(), radius, tolerance) + 1)
+    return np.asarray((centers[:, None] + spokes[:, None] * np.exp(1j * np.outer(angles, shares))).ravel())
+
+
+def chord_count(angle: float, radius: float, tolerance: float) -> int:
+    """How many chords keep within `tolerance` of an arc, up to MAX_CHORDS."""
+    return int(min(MAX_CHORDS, 2 + angle * np.sqrt(radius / (8 * tolerance))))

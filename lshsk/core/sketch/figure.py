@@ -1,6 +1,5 @@
 """Figure and ground: which paint is the background, and the separate parts that stand on it."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray, lengths, starts
 from lshsk.core.picture import premultiply
-from lshsk.core.sketch.faces import OUTSIDE, Region, regions_of
+from lshsk.core.sketch.faces import Region, regions_of
 from lshsk.core.sketch.frame import corners, whole_frame
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.placing import on_frame
@@ -48,9 +47,22 @@ class Figure:
     @cached_property
     def parts(self) -> list[Region]:
         """The connected pieces of the figure, whatever their colors, largest first."""
-        curves = self._borders.copy()
-        curves["left"], curves["right"] = self.is_ink[curves["left"]], self.is_ink[curves["right"]]
-        return [region for region in regions_of(curves, self.sketch.size) if region.paint == 1]
+        return self._regions(self.is_ink.astype(np.intp))
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """The connected areas of each ink, largest first. Here paint 0 is the ground, and p + 1 is the ink p."""
+        return self._regions(np.arange(1, len(self.is_ink) + 1) * self.is_ink)
+
+    def _regions(self, kinds: NDArray[np.intp]) -> list[Region]:
+        """With each paint replaced by its kind, which is 0 for the ground."""
+        seen = self.outline[kinds[self.outline["left"]] != kinds[self.outline["right"]]]
+        curves = np.concatenate([seen, self.cropped])
+        curves["left"][len(seen) :] = self.ground
+        curves["path"][len(seen) :] = -1 - np.arange(len(self.cropped))
+        curves["path"] = np.cumsum(np.diff(curves["path"], prepend=curves["path"][:1]) != 0)
+        curves["left"], curves["right"] = kinds[curves["left"]], kinds[curves["right"]]
+        return [region for region in regions_of(curves, self.sketch.size) if region.paint]
 
     def readings(self) -> list["Figure"]:
         """Itself, and if the ground is in doubt, the figure that the other choice would give."""
@@ -58,24 +70,6 @@ class Figure:
         ink = int(shares.argmax())
         is_in_doubt = shares[ink] > DOUBT_SHARE and ink in _corner_paints(self.frame, self.sketch.size)
         return [self, replace(self, ground=ink)] if is_in_doubt else [self]
-
-    def paint_of(self, part: Region) -> int:
-        """The ink along the longest stretch of a part's border."""
-        seen = part.outer.curves[part.outer.curves["path"] != OUTSIDE]
-        if not len(seen):
-            return int(self.cropped["right"][0])
-        curve = self._borders[bisect_left(self._borders["path"], np.bincount(seen["path"], lengths(seen)).argmax())]
-        return int(curve["left"] if self.is_ink[curve["left"]] else curve["right"])
-
-    @cached_property
-    def _borders(self) -> CurveArray:
-        """All that parts ink from ground, in paths numbered from 0."""
-        seen = self.outline[self.is_ink[self.outline["left"]] != self.is_ink[self.outline["right"]]]
-        curves = np.concatenate([seen, self.cropped])
-        curves["left"][len(seen) :] = self.ground
-        curves["path"][len(seen) :] = -1 - np.arange(len(self.cropped))
-        curves["path"] = np.cumsum(np.diff(curves["path"], prepend=curves["path"][:1]) != 0)
-        return curves
 
     @cached_property
     def is_ink(self) -> NDArray[np.bool]:

@@ -5,15 +5,17 @@ import re
 from collections.abc import Mapping
 from typing import IO, Any
 
+import numpy as np
 from PIL import ImageColor
 
+from lshsk.core.geometry.polygons import Points, chord_count, round_corners
 from lshsk.core.picture import Picture, check_size
 from lshsk.errors import InputError
 from lshsk.files.readers.pixels import Decoded
 from lshsk.files.source import Source, read_text
 from lshsk.files.spec.fields import Field
 from lshsk.files.spec.painting import Color, Layer, paint
-from lshsk.files.spec.shapes import Axes, Ellipse, Intersection, Polygon, Polynomial, Region
+from lshsk.files.spec.shapes import Axes, Ellipse, Intersection, Polygon, Polynomial, Region, Stroke
 
 DEFAULT_SIZE = (256, 256)
 MAX_DEGREE = 32
@@ -26,11 +28,21 @@ GEOMETRY = {
     "halfplane": ("point", "angle"),
     "rectangle": ("center", "size", "angle"),
     "triangle": ("points",),
+    "quadrilateral": ("points",),
     "polygon": ("points",),
     "ptf": ("terms",),
     "intersection": ("of",),
     "polynomial": ("terms",),
 }
+CORNERS = {
+    "triangle": ("three points", 3, 3),
+    "quadrilateral": ("four points", 4, 4),
+    "polygon": ("three or more points", 3, None),
+}
+CORNERED = "rectangle", *CORNERS
+CLOSED = "circle", "ellipse", *CORNERED
+FLATNESS = 0.004
+"""In pixels: how far the chords of a stroke or a rounded corner may stray from their curve."""
 SPEC_SIGN = re.compile(r'"shapes"\s*:\s*\[(\s*\]|.*"type")', re.DOTALL)
 FACTOR = re.compile(r"([xy])(?:(?:\^|\*\*)(\d{1,9}))?\*?")
 
@@ -57,7 +69,10 @@ def draw_spec(document: Mapping[str, Any]) -> Picture:
     shapes = spec["shapes"].items("a list of shapes")
     spec.allow_keys(("size", "background", "antialias", "shapes"))
     size = _size(spec.get("size", DEFAULT_SIZE))
-    layers = [Layer(None, _color(spec.get("background", "white"))), *map(_layer, shapes)]
+    layers = [
+        Layer(None, _color(spec.get("background", "white"))),
+        *(layer for shape in shapes for layer in _layers(shape)),
+    ]
     return Decoded(paint(layers, size, spec.get("antialias", True).flag()), has_alpha=True).picture()
 
 
@@ -78,39 +93,69 @@ def _size(field: Field) -> tuple[int, int]:
     return int(width), int(height)
 
 
-def _layer(shape: Field) -> Layer:
+def region_of(shape: Mapping[str, Any], is_stroke: bool) -> Region:
+    """A shape's inside, or its stroke."""
+    return _stroke(Field(shape)) if is_stroke else _region(Field(shape), "stroke_width")
+
+
+def path_of(shape: Mapping[str, Any]) -> Points:
+    """A polygon along the edge of one of the CLOSED shapes."""
+    return _path(Field(shape))
+
+
+def _layers(shape: Field) -> list[Layer]:
     if shape["type"].value == "polynomial":
         shape.allow_keys(("type", "terms"))
-        return Layer(None, _polynomial(shape["terms"]))
-    return Layer(_region(shape, "fill"), _color(shape.get("fill", "black")))
+        return [Layer(None, _polynomial(shape["terms"]))]
+    inside = _region(shape, "fill", *(("stroke", "stroke_width") if shape["type"].value in CLOSED else ()))
+    if not {"stroke", "stroke_width"} & set(shape.keys()):
+        return [Layer(inside, _color(shape.get("fill", "black")))]
+    filled = [Layer(inside, _color(shape["fill"]))] if "fill" in shape.value else []
+    return [*filled, Layer(_stroke(shape), _color(shape.get("stroke", "black")))]
+
+
+def _stroke(shape: Field) -> Stroke:
+    is_mitered = shape["type"].value in CORNERED and "corner_radius" not in shape.value
+    return Stroke(_path(shape), shape.get("stroke_width", 1).length(), is_mitered)
+
+
+def _path(shape: Field) -> Points:
+    kind = shape["type"].value
+    if kind in CORNERS:
+        points = np.array([complex(*point.point()) for point in shape["points"].items(*CORNERS[kind])])
+        corners = points[(points != np.roll(points, 1)) | (points == points[0]).all()]
+    elif kind == "rectangle":
+        a, b = shape["size"].lengths()
+        corners = _axes(shape, "center").placed(np.array([-a - b * 1j, a - b * 1j, a + b * 1j, -a + b * 1j]) / 2)
+    else:
+        a, b = shape["radii"].lengths() if kind == "ellipse" else [shape["radius"].length()] * 2
+        angles = np.linspace(0, 2 * np.pi, 4 * chord_count(np.pi / 2, max(a, b), FLATNESS), endpoint=False)
+        return _axes(shape, "center").placed(a * np.cos(angles) + 1j * b * np.sin(angles))
+    radius = shape.get("corner_radius", 0)
+    return round_corners(corners, radius.length() if radius.number() else 0, FLATNESS)
+
+
+def _axes(shape: Field, origin: str) -> Axes:
+    return Axes(shape[origin].point(), shape.get("angle", 0).number())
 
 
 def _region(shape: Field, *other_keys: str) -> Region:
     kind = shape["type"].choice(GEOMETRY)
-    shape.allow_keys(("type", *GEOMETRY[kind], *other_keys))
-
-    def axes(origin: str) -> Axes:
-        return Axes(shape[origin].point(), shape.get("angle", 0).number())
-
+    shape.allow_keys(("type", *GEOMETRY[kind], *(("corner_radius",) if kind in CORNERED else ()), *other_keys))
+    if kind in CORNERED:
+        return Polygon(_path(shape))
     match kind:
         case "circle":
-            return Ellipse([shape["radius"].length()] * 2, axes("center"))
+            return Ellipse([shape["radius"].length()] * 2, _axes(shape, "center"))
         case "ellipse":
-            return Ellipse(shape["radii"].lengths(), axes("center"))
+            return Ellipse(shape["radii"].lengths(), _axes(shape, "center"))
         case "hyperbola":
             a, b = shape["radii"].lengths()
-            return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, axes("center"))
+            return Polynomial({(0, 0): -1, (2, 0): a**-2, (0, 2): -(b**-2)}, _axes(shape, "center"))
         case "parabola":
-            return Polynomial({(1, 0): 4 * shape["focal_length"].length(), (0, 2): -1}, axes("vertex"))
+            return Polynomial({(1, 0): 4 * shape["focal_length"].length(), (0, 2): -1}, _axes(shape, "vertex"))
         case "halfplane":
-            return Polynomial({(1, 0): 1}, axes("point"))
-        case "rectangle":
-            a, b = (side / 2 for side in shape["size"].lengths())
-            return Polygon([(-a, -b), (a, -b), (a, b), (-a, b)], axes("center"))
-        case "triangle":
-            return Polygon([point.point() for point in shape["points"].items("three points", 3, 3)], Axes())
-        case "polygon":
-            return Polygon([point.point() for point in shape["points"].items("three or more points", 3)], Axes())
+            return Polynomial({(1, 0): 1}, _axes(shape, "point"))
         case "ptf":
             return _polynomial(shape["terms"])
         case "intersection":

@@ -9,17 +9,22 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.polygons import segment_distances
+from lshsk.core.geometry.polygons import Points, segment_distances, turns
 
 Reals = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+MAX_MITER = 10
+"""A corner that would reach farther than this many half widths is drawn round."""
+RUN = 8192
+"""Samples are taken this many at a time, so that few of a path's sides lie near them."""
+
 
 class Region(Protocol):
-    def contains(self, x: Reals, y: Reals) -> Flags:
+    def contains(self, x: Reals, y: Reals, /) -> Flags:
         """x and y are flat arrays of one length."""
 
-    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+    def is_edge_near(self, x: Reals, y: Reals, reach: float, /) -> Flags:
         """False only where the region's edge is surely further away than `reach`."""
 
 
@@ -36,6 +41,10 @@ class Axes:
             return x, y
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         return x * cos + y * sin, y * cos - x * sin
+
+    def placed(self, points: Points) -> Points:
+        """From u + iv to x + iy."""
+        return np.asarray(complex(*self.origin) + points * np.exp(1j * math.radians(self.angle)))
 
 
 class Polynomial:
@@ -100,14 +109,12 @@ class Ellipse:
 class Polygon:
     """Filled by the nonzero winding rule, as in SVG."""
 
-    def __init__(self, points: Sequence[Sequence[float]], axes: Axes) -> None:
-        self.axes = axes
-        self.starts = np.array(points, float)
+    def __init__(self, points: Points) -> None:
+        self.starts = np.column_stack([points.real, points.imag])
         self.ends = np.roll(self.starts, -1, axis=0)
         self.lows, self.highs = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
 
-    def contains(self, x: Reals, y: Reals) -> Flags:
-        u, v = self.axes.local(x, y)
+    def contains(self, u: Reals, v: Reals) -> Flags:
         winding = np.zeros(len(u), np.int32)
         crossed = (self.highs[:, 1] > v.min()) & (self.lows[:, 1] <= v.max()) & (self.highs[:, 0] >= u.min())
         for (u0, v0), (u1, v1) in zip(self.starts[crossed].tolist(), self.ends[crossed].tolist(), strict=True):
@@ -117,12 +124,31 @@ class Polygon:
         inside: Flags = winding != 0
         return inside
 
-    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
-        u, v = self.axes.local(x, y)
+    def is_edge_near(self, u: Reals, v: Reals, reach: float) -> Flags:
         low, high = np.array([u.min(), v.min()]) - reach, np.array([u.max(), v.max()]) + reach
         close = ((self.highs >= low) & (self.lows <= high)).all(axis=1)
         distances = segment_distances(u + 1j * v, self.starts[close] @ [1, 1j], self.ends[close] @ [1, 1j])
         return np.asarray((distances <= reach).any(axis=1))
+
+
+class Stroke:
+    """A line of one width along a closed path. Its corners are round, or else mitered up to MAX_MITER."""
+
+    def __init__(self, path: Points, width: float, is_mitered: bool) -> None:
+        self.path, self.half = Polygon(path), width / 2
+        angles, outward = turns(path), -1j * np.sign(turns(path)) * np.sign(path - np.roll(path, 1))
+        reaches = np.stack([0 * angles, 1 + 0 * angles, 1 / np.cos(angles / 2), 1 + 0 * angles], axis=1)
+        kites = path[:, None] + self.half * outward[:, None] * reaches * np.exp(1j * np.outer(angles, [0, 0, 1 / 2, 1]))
+        self.miters = [Polygon(kite) for kite in kites[is_mitered & (reaches[:, 2] <= MAX_MITER)]]
+
+    def contains(self, x: Reals, y: Reals) -> Flags:
+        runs = (slice(start, start + RUN) for start in range(0, len(x), RUN))
+        on_line = np.concatenate([self.path.is_edge_near(x[run], y[run], self.half) for run in runs])
+        return np.asarray(np.any([on_line, *(miter.contains(x, y) for miter in self.miters)], axis=0))
+
+    def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
+        near = self.path.is_edge_near(x, y, self.half + reach) & ~self.path.is_edge_near(x, y, self.half - reach)
+        return np.asarray(np.any([near, *(miter.is_edge_near(x, y, reach) for miter in self.miters)], axis=0))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from lshsk import InputError, LimitError
 from lshsk.api.sources import as_picture
 
 CIRCLE = {"type": "circle", "center": [32, 32], "radius": 20}
+BOX = {"type": "rectangle", "center": [32, 32], "size": [40, 20], "angle": 20}
 
 
 def ink(*shapes, **spec):
@@ -26,6 +27,13 @@ def ink(*shapes, **spec):
         ({"type": "rectangle", "center": [30.2, 33], "size": [40, 0.2], "angle": 17}, 8),
         ({"type": "triangle", "points": [[2, 2], [50, 2], [9, 42]]}, 960),
         ({"type": "polygon", "points": [[0, 0], [40, 0], [20, 10], [40, 40], [0, 40]]}, 1200),
+        ({"type": "quadrilateral", "points": [[2, 2], [50, 2], [40, 22], [10, 22]]}, 780),
+        ({**CIRCLE, "stroke_width": 3}, math.pi * 120),
+        ({**CIRCLE, "stroke": "black", "fill": "black"}, math.pi * 20.5**2),
+        ({**BOX, "corner_radius": 5}, 800 - (4 - math.pi) * 25),
+        ({**BOX, "corner_radius": 99}, 400 + math.pi * 100),
+        ({**BOX, "stroke_width": 4}, 480),
+        ({**BOX, "stroke_width": 4, "corner_radius": 0}, 480 - (4 - math.pi) * 4),
         ({"type": "halfplane", "point": [32, 32], "angle": 71}, 2048),
         ({"type": "parabola", "vertex": [32, 28], "focal_length": 4, "angle": 90}, 2 / 3 * 48 * 36),
         ({"type": "hyperbola", "center": [32, 32], "radii": [16, 8]}, 256 * (2 * 3**0.5 - math.acosh(2))),

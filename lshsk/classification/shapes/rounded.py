@@ -1,0 +1,144 @@
+"""Polygons that have no sharp corners to go by: rounded ones, and those drawn by an unsteady hand.
+
+A close polygon around the outline is simplified a side at a time. Each of the simplest few is then refitted with one
+radius for all its corners, and the first that explains the outline is taken.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.classification.shapes.fit import Fit, Outline, passed, pixels, within
+from lshsk.classification.shapes.polygons import cut_at_corners, name_polygon, squared, straightness
+from lshsk.core.geometry.polygons import (
+    Points,
+    max_corner_radius,
+    round_corners,
+    segment_distances,
+    side_lengths,
+    signed_area,
+    turns,
+)
+
+Array = NDArray[np.float64]
+
+MAX_SIDES = 12
+FEW_SIDES = 4
+MAX_POINTS = 256
+"""The outline is thinned to about this many samples."""
+CLOSE = 0.012
+"""The first polygon keeps within this share of the outline's radius."""
+AREA_RANGE = 0.9, 1.5
+"""A polygon is worth refitting if its area is within this range of the outline's."""
+ROUNDS = 4
+NUDGE = 0.001
+DAMPING = 0.01
+MIN_TURN = np.radians(25)
+MAX_ARC_SHARE, MAX_LOOSE_ARC_SHARE = 0.88, 0.45
+"""How much of the length the corners may take up; less with wobble or many sides, which could fit any blob."""
+MAX_SIDE_WOBBLE = 0.025
+"""The RMS error, as a share of the shortest side."""
+MAX_STRAY = 4
+"""No sample may be farther off than this many times the tolerance."""
+MIN_GAP = 0.45
+"""Corners are round if they miss their points by this many pixels, and by twice the fit's error."""
+
+
+def fit_rounded(outline: Outline) -> Fit | None:
+    """`outline` is a closed loop, clockwise on screen."""
+    outline = outline.take(np.arange(0, len(outline.points), len(outline.points) // MAX_POINTS + 1))
+    outline = replace(outline, lengths=side_lengths(outline.points))
+    area = signed_area(outline.points)
+    close = outline.points[
+        np.array(cut_at_corners(outline.points, CLOSE * outline.radius)[:-1], int) % len(outline.points)
+    ]
+    for corners in list(_simplified(close))[::-1]:
+        if AREA_RANGE[0] * area < signed_area(corners) < AREA_RANGE[1] * area:
+            # The ends of a pill have no straight part to give them a direction.
+            for is_square in (True, False) if len(corners) == 4 else (False,):
+                if fit := passed(_refit(outline, corners, is_square)):
+                    return fit
+    return None
+
+
+def _simplified(corners: Points) -> Iterator[Points]:
+    """Drop a corner, or drop a side and let its neighbors meet, whichever changes the area less."""
+    while len(corners) >= 3:
+        if len(corners) <= MAX_SIDES:
+            yield corners
+        sides = np.diff(corners, append=corners[0])
+        before, after = np.roll(sides, 1), np.roll(sides, -1)
+        reaches = _cross(sides, after) / (_cross(before, after) + 1e-12)
+        can_meet = (reaches > 0) & (_cross(before, sides) * _cross(sides, after) > 0)
+        added = np.where(can_meet, abs(reaches * _cross(before, sides)), np.inf)
+        lost = abs(_cross(before, sides))
+        # Rounding only ever cuts corners off, so adding one back is preferred.
+        if added.min() < 4 * lost.min():
+            index = int(added.argmin())
+            met = corners[index] + reaches[index] * before[index]
+            corners = np.append(met, np.roll(corners, -index)[2:])
+        else:
+            corners = np.delete(corners, lost.argmin())
+
+
+def _cross(one: Points, other: Points) -> Array:
+    return np.asarray((one.conj() * other).imag)
+
+
+def _refit(outline: Outline, corners: Points, is_square: bool) -> Fit | None:
+    points = outline.points
+    if abs(turns(corners)).min() < MIN_TURN:
+        return None
+    # An arc misses its corner by the radius times 1 / cos(turn / 2) - 1.
+    misses = abs(points[:, None] - corners).min(axis=0)
+    radius = float(misses.sum() / (1 / np.cos(turns(corners) / 2) - 1).sum())
+    for _ in range(ROUNDS):
+        corners, radius = _step(points, corners, radius)
+        corners = squared(corners) if is_square else corners
+    angles = abs(turns(corners))
+    if not angles.min() > MIN_TURN or round(turns(corners).sum() / (2 * np.pi)) != 1:
+        return None
+    path = round_corners(corners, radius, outline.tolerance / 8)
+    distances = segment_distances(points, path, np.roll(path, -1)).min(axis=1)
+    error, stray = outline.rms(distances), distances.max()
+    is_round = radius * (1 / np.cos(angles / 2) - 1).max() > max(MIN_GAP, 2 * error)
+    limit = (
+        min(outline.tolerance, MAX_SIDE_WOBBLE * side_lengths(corners).min()) if outline.wobble else outline.tolerance
+    )
+    arc_share = radius * angles.sum() / side_lengths(points).sum()
+    if arc_share > (MAX_LOOSE_ARC_SHARE if outline.wobble or len(corners) > FEW_SIDES else MAX_ARC_SHARE):
+        return None
+    if error > limit or not (is_round or outline.wobble):
+        return None
+    straight = straightness(outline, corners, radius * np.tan(angles / 2))
+    fit = name_polygon(corners, outline, min(within(error, limit), within(stray, MAX_STRAY * limit), straight), error)
+    return fit._replace(parameters={**fit.parameters, "corner_radius": pixels(radius)}) if is_round else fit
+
+
+def _step(points: Points, corners: Points, radius: float) -> tuple[Points, float]:
+    """One round of Gauss and Newton's, which moves the corners and changes the radius."""
+    values = np.append(corners.view(float), radius)
+    trials = values + NUDGE * np.eye(len(values) + 1, len(values), -1)
+    owners = segment_distances(points, corners, np.roll(corners, -1)).argmin(axis=1)
+    depths = _depths(points, np.ascontiguousarray(trials[:, :-1]).view(complex), trials[:, -1:], owners)
+    slopes = (depths[1:] - depths[0]) / NUDGE
+    values -= np.linalg.solve(slopes @ slopes.T + DAMPING * np.eye(len(values)), slopes @ depths[0])
+    corners = values[:-1].view(complex)
+    return corners, float(np.clip(values[-1], 0, max_corner_radius(corners)))
+
+
+def _depths(points: Points, corners: Points, radii: Array, owners: NDArray[np.intp]) -> Array:
+    """(polygons, points): how far each point lies inside the side that owns it, or inside an arc at its end."""
+    sides = np.roll(corners, -1, axis=1) - corners
+    headings = sides / (abs(sides) + 1e-12)
+    angles = np.angle(headings * np.roll(headings, 1, axis=1).conj())
+    trims, signs = radii * np.tan(abs(angles) / 2), np.sign(angles)
+    local = (points - corners[:, owners]) * headings[:, owners].conj()
+    following = (owners + 1) % corners.shape[1]
+    start, stop = trims[:, owners], abs(sides[:, owners]) - trims[:, following]
+    sign = np.where(local.real < start, signs[:, owners], signs[:, following])
+    centers = local.real.clip(start, stop) + 1j * sign * radii
+    is_straight = (start <= local.real) & (local.real <= stop)
+    return np.asarray(np.where(is_straight, local.imag, sign * (radii - abs(local - centers))))
