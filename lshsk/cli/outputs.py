@@ -93,7 +93,7 @@ class Outputs:
     def name_for(self, source: Source) -> str:
         page = f"-p{source.page}" if source.page and source.page > 1 else ""
         if self.destination.file:
-            return page.join(os.path.splitext(self.destination.file))
+            return (page if len(self._sources) > 1 else "").join(os.path.splitext(self.destination.file))
         stem, extension = os.path.splitext("stdin" if source.name == STANDARD_STREAM else source.name)
         namesakes = len(self._extensions.get(normpath(stem), ()))
         beside = f"{stem}{extension if namesakes > 1 else ''}{page}{self.suffix}"

@@ -46,9 +46,9 @@ READERS = (
     ARRAY,
     Reader("readers.png", rb"\x89PNG\r\n\x1a\n", "png apng"),
     Reader("readers.svg", BLANKS + rb"<|\x1f\x8b", "svg svgz", is_drawn=True),
-    Reader("readers.pdf", rb"[\xef\xbb\xbf\s!-~]*?%PDF-", "pdf", is_paged=True, is_drawn=True),
     Reader("readers.tiff", rb"II[*+]\0|MM\0[*+]", "tif tiff", is_paged=True),
     SPEC,
+    Reader("readers.pdf", rb"(?s).*?%PDF-", "pdf", is_paged=True, is_drawn=True),
     RASTER,
 )
 BY_SUFFIX = {f".{suffix}": reader for reader in READERS for suffix in reader.suffixes.split()}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from lshsk.core.picture import MAX_LABELS, Labels, Picture, bands
 from lshsk.errors import LimitError
@@ -40,23 +41,23 @@ def gray_mask(gray: NDArray[Any]) -> Picture | None:
 def palette_mask(indices: NDArray[np.uint8], palette: bytes) -> Picture | None:
     """Colored regions with no blend between them, unless they are a drawing on white paper."""
     colors = np.frombuffer(palette.ljust(3 * 256, b"\0"), np.uint8).reshape(-1, 3)
-    # In the order of their lightness, a blend lies between the two colors that it mixes.
-    ramps = _count_ramps(indices, colors.sum(axis=1).argsort(kind="stable").argsort())
-    if ramps is None:
-        return None
-    counts = sum(np.bincount(indices[rows].ravel(), minlength=256) for rows in bands(*indices.shape))
-    values = np.flatnonzero(counts)
+    image = Image.fromarray(indices)
+    values = np.flatnonzero(counts := image.histogram())
     if len(values) < 2 or not np.ptp(colors[values], axis=1).any() or colors[np.argmax(counts)].min() >= PAPER:
+        return None
+    # In the order of their lightness, a blend lies between the two colors that it mixes.
+    ramps = _count_ramps(np.asarray(image.point(colors.sum(axis=1).argsort(kind="stable").argsort().tolist())))
+    if ramps is None:
         return None
     labels = Labels(tuple(values.tolist()), 8, colors[values].tobytes())
     return _mask(indices, values, labels, has_ramps=ramps > 0)
 
 
-def _count_ramps(samples: NDArray[Any], order: NDArray[np.intp] | None = None) -> int | None:
+def _count_ramps(samples: NDArray[Any]) -> int | None:
     """The pixels that lie between their two neighbors. None if the values do not jump from region to region."""
     steps = ramps = 0
     for rows in bands(*samples.shape):
-        band = samples[rows] if order is None else order[samples[rows]]
+        band = samples[rows]
         if band.dtype.kind == "f":
             band = np.nan_to_num(band).clip(-(2**31), 2**31).astype(np.int64)
         more_steps, more_ramps = count_steps(band.astype(np.uint16, order="C"))

@@ -3,6 +3,7 @@
 import ctypes
 from contextlib import closing
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
@@ -13,6 +14,7 @@ from lshsk.run import isolation
 Edition = tuple[str | bytes, int, int]
 """A `source.Edition`, as a plain tuple."""
 POINTS_AN_INCH = 72
+TAIL_BYTES = 1024
 WHITE = 0xFFFFFFFF
 
 
@@ -59,4 +61,16 @@ def _document(edition: Edition) -> Any:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError("the PDF is encrypted: save a copy without its password") from None
         raise InputError("the PDF is cut short or damaged, or has no pages") from None
+    # PDFium mends what it can, and would draw the pages that are gone as blank ones.
+    if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and b"%%EOF" not in _tail(edition):
+        raise InputError("the PDF is cut short")
     return document
+
+
+def _tail(edition: Edition) -> bytes:
+    content, size, _ = edition
+    if isinstance(content, bytes):
+        return content[-TAIL_BYTES:]
+    with Path(content).open("rb") as file:
+        file.seek(max(size - TAIL_BYTES, 0))
+        return file.read()

@@ -116,11 +116,11 @@ def _are_gray(colors: NDArray[Any]) -> bool:
 
 
 def _look_up(indices: NDArray[np.uint8], palette: bytes) -> NDArray[np.uint8]:
-    colors = np.zeros((256, 4), np.uint8)
-    colors[: len(palette) // 3, :3] = np.frombuffer(palette, np.uint8).reshape(-1, 3)
     samples = np.empty((*indices.shape, 4), np.uint8)
     for rows in bands(*indices.shape):
-        samples.view(np.uint32)[rows] = colors.view(np.uint32).take(indices[rows], axis=0)
+        image = Image.fromarray(indices[rows])
+        image.putpalette(palette)
+        samples[rows] = np.asarray(image.convert("RGBA"))
     return samples
 
 

@@ -80,14 +80,14 @@ def _paint_block(block: NDArray[np.uint8], left: int, top: int, layers: Sequence
 
 
 def _paint_patches(block: NDArray[np.uint32], left: int, top: int, layers: Sequence[Layer], antialias: bool) -> None:
-    def colors(x: Reals, y: Reals, antialias: bool) -> NDArray[np.uint32]:
+    def colors(x: NDArray[Any], y: NDArray[Any], antialias: bool) -> NDArray[np.uint32]:
         return straighten(_pixel_colors(x, y, layers, antialias)).view(np.uint32)[:, 0]
 
     def spread(patches: NDArray[Any]) -> NDArray[Any]:
         return patches.reshape(shape).repeat(PATCH, 0).repeat(PATCH, 1)[: block.shape[0], : block.shape[1]]
 
     shape = [math.ceil(side / PATCH) for side in block.shape]
-    y, x = np.asarray((np.indices(shape).reshape(2, -1) + 0.5) * PATCH + [[top], [left]], np.float64)
+    y, x = (np.indices(shape).reshape(2, -1) + 0.5) * PATCH + [[top], [left]]
     varies = np.zeros(len(x), bool)
     for region in filter(None, (layer.region for layer in layers)):
         varies |= region.is_edge_near(x, y, PATCH * PIXEL_REACH)

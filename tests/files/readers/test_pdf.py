@@ -113,3 +113,19 @@ def test_an_index_follows_the_pages_and_the_dpi(run):
     line = run("query", "a.pdf", "--pages", 2, "--index", "db", "--top", 1, "--report", "r.html").out
     assert line.split()[4:] == ["2", "2"]
     assert "gone or changed" not in Path("r.html").read_text()
+
+
+def test_a_cut_file_is_refused_though_it_could_be_mended():
+    data = pdf(SQUARE, SQUARE)
+    trailer = data[data.index(b"trailer") : data.index(b"startxref")]
+    with pytest.raises(InputError, match="cut short"):
+        as_picture(data[:9] + trailer + data[9 : data.index(b"6 0 obj")])
+
+
+def test_junk_before_the_header_and_a_stale_table_are_forgiven():
+    assert as_picture(b"\0\1junk\n" + pdf(SQUARE).replace(b"1 0 obj", b"\n\n1 0 obj")).channels == 3
+
+
+def test_one_chosen_page_goes_to_the_file_that_was_named(run):
+    Path("a.pdf").write_bytes(pdf("", SQUARE))
+    assert run("sketch", "a.pdf", "--pages", 2, "-o", "b.npz", "--json").records[0]["output"] == "b.npz"
