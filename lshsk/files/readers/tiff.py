@@ -31,7 +31,7 @@ MAX_ASPECT = 8
 """Of a pixel. Past it, the tags are likelier to be junk."""
 MAX_SAMPLE_BYTES = 4 * 10**9
 UNITS_AN_INCH = {RESUNIT.INCH: 1, RESUNIT.CENTIMETER: 2.54}
-FAXES = (COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4)
+FAXES = (COMPRESSION.CCITTRLE, COMPRESSION.CCITT_T4, COMPRESSION.CCITT_T6)
 JPEGS = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 COLOR_CHANNELS = {
     PHOTOMETRIC.MINISWHITE: 1,
@@ -86,7 +86,7 @@ def _page_offsets(edition: Edition) -> list[int]:
                 offsets[page.offset] = not (page.is_reduced or page.is_mask)
         except Exception:
             complaints.append("invalid page offset")
-    pages = [offset for offset, is_page in offsets.items() if is_page] or list(offsets)[:1]
+    pages = [offset for offset, is_page in offsets.items() if is_page] or list(offsets)
     is_cut = any("invalid page offset" in text or "corrupted tag list" in text for text in complaints)
     return [*pages, CUT_OFF] if is_cut or not pages else pages
 

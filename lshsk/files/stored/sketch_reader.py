@@ -24,8 +24,10 @@ from lshsk.files.stored.sketch_columns import (
     INSETS_MEMBER,
     MEMBERS,
     PARAM_MODELS,
+    PIXELS_A_CURVE,
     Extra,
     Model,
+    unfolded,
 )
 
 Size = tuple[int, int]
@@ -161,13 +163,11 @@ def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
 
 
 def _read_placements(coder: RangeCoder, size: Size, most: int, paths: CurveArray) -> NDArray[Any]:
-    lengths = np.bincount(paths["path"])
-    items = _read_items(coder, len(lengths), most)
+    items = _read_items(coder, paths["path"].max(initial=-1) + 1, most)
     _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
-    _require(lengths[items[:, 0]].sum() <= most)
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
-    spans = np.abs(paths["x1"] - paths["x0"]) + np.abs(paths["y1"] - paths["y0"]) + np.abs(paths["params"]).sum(axis=1)
-    _require(np.bincount(paths["path"], spans)[items[:, 0]].sum() <= 32 * max_curves(size) + 16 * sum(size))
+    curves, outline = unfolded(paths, items[:, 0])
+    _require(curves <= most and outline <= PIXELS_A_CURVE * most + 16 * sum(size))
     placements = np.zeros(len(items), PLACEMENT)
     placements["path"], placements["x"], placements["y"] = items.T
     return placements

@@ -23,11 +23,15 @@ from lshsk.files.stored.sketch_columns import (
     INSETS_MEMBER,
     MEMBERS,
     PARAM_MODELS,
+    PIXELS_A_CURVE,
     Extra,
     Model,
+    unfolded,
 )
 
 MAX_DOTS_TO_GROUP = 4096
+UNPADDED_PIXELS = FREE_CURVES // 4
+"""A picture this small has fewer edges than any file may hold, which saves counting an icon's."""
 
 
 def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
@@ -77,8 +81,11 @@ def _extras(sketch: Sketch) -> dict[Extra, list[int]]:
 
 def _padded(code: NDArray[np.uint8], sketch: Sketch) -> NDArray[np.uint8]:
     """Long enough for the curves that it unfolds to."""
-    curves = max(len(sketch.paths), np.bincount(sketch.paths["path"])[sketch.placements["path"]].sum())
-    missing = (curves - FREE_CURVES) // CURVES_A_BYTE + 1 - len(code)
+    if sketch.size[0] * sketch.size[1] <= UNPADDED_PIXELS:
+        return code
+    curves, outline = unfolded(sketch.paths, sketch.placements["path"])
+    excess = int(max(len(sketch.paths), curves, outline / PIXELS_A_CURVE)) - FREE_CURVES
+    missing = excess // CURVES_A_BYTE + 1 - len(code)
     return np.pad(code, (0, missing)) if missing > 0 else code
 
 

@@ -9,7 +9,6 @@ import pytest
 import lshsk
 from lshsk import DamagedError
 from lshsk.core.sketch.model import Shadow
-from lshsk.core.sketch.placing import PLACEMENT
 from lshsk.files.stored import npz, sketch_writer
 
 SAMPLE = Path(__file__).parent / "second-format" / "mask.npz"
@@ -33,9 +32,11 @@ def test_a_stored_sample_still_opens():
     assert (image.getpalette()[21:24], image.info["dpi"]) == ([21, 22, 23], (300, 300))
 
 
-def test_a_tiny_file_cannot_unfold_to_millions_of_curves(icon):
-    placements = np.zeros(3_000_000 // np.count_nonzero(icon.paths["path"] == 0), PLACEMENT)
-    sheet = replace(icon, size=(17000, 17000), placements=placements)
+@pytest.mark.parametrize(("length", "copies"), [(4, 500_000), (16000, 5000)], ids=["curves", "outline"])
+def test_a_tiny_file_cannot_unfold_to_fill_the_memory(length, copies):
+    bar = lshsk.sketch(np.pad(np.ones((4, length), bool), 6))
+    placements = bar.placements.repeat(copies)
+    sheet = replace(bar, size=(17000, 17000), placements=placements)
     with mock.patch.object(sketch_writer, "_padded", lambda code, _: code):
         tiny = lshsk.dumps(sheet)
     with pytest.raises(DamagedError):
