@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import BELL, FLAG, draw, photograph, picture, scan
 
+import lshsk
 from lshsk.core.sketch.quadtree import leaves
 from lshsk.core.sketch.render import render
 from lshsk.core.trace.options import TraceOptions
@@ -14,7 +15,6 @@ from lshsk.core.trace.sketcher import sketch_picture
 from lshsk.errors import DamagedError, InputError, LimitError, LshskError, VersionError
 from lshsk.files.stored import npz, sketch_file
 from lshsk.files.stored.range_coder import RangeCoder
-from lshsk.files.writers import svg
 
 RING = '<circle cx="64" cy="64" r="40" fill="none" stroke="black" stroke-width="1.5"/>'
 DOTS = "".join(f'<circle cx="{12 + 20 * i}" cy="{9 + 30 * j}" r="5"/>' for i in range(5) for j in range(4))
@@ -93,4 +93,4 @@ def test_damage_behind_a_good_checksum_is_refused_or_harmless(sketches, which, d
         sketch = sketch_file.loads(npz.pack(arrays))
         assert render(sketch, (32, 32)).pixels.shape == (32, 32, sketch.channels)
         assert len(leaves(sketch))
-        assert svg.dumps(sketch).startswith(b"<svg")
+        assert lshsk.render_svg(sketch).startswith("<svg")
