@@ -27,6 +27,7 @@ ctypedef const uint8_t[:, :, ::1] ConstBytes3D
 ctypedef uint16_t[:, ::1] Shorts2D
 ctypedef int32_t[::1] Ints
 ctypedef int32_t[:, ::1] Ints2D
+ctypedef int32_t[:, :, ::1] Ints3D
 ctypedef int64_t[::1] Longs
 ctypedef uint64_t[::1] Words
 ctypedef float[::1] Floats

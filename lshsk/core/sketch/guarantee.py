@@ -3,6 +3,7 @@
 Stray pixels get a dot each. A block where many fail is no flat graphic, and becomes an inset.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Box, Picture, bands
-from lshsk.core.sketch.insets import make_insets
+from lshsk.core.sketch.insets import make_insets, window_of
 from lshsk.core.sketch.model import DOT, Sketch
 from lshsk.core.sketch.render import Painter, render
 from lshsk.core.sketch.residuals import compare
 
 BLOCK = 32
-DENSE_SHARE = 0.55
+DENSE_SHARE, DENSE_SHARE_UNDOTTED = 0.55, 0.3
+"""A block in which more pixels fail becomes an inset."""
 MAX_INSETS = 64
 
 
@@ -28,6 +30,8 @@ class Bound(NamedTuple):
     reach: int = 0
     strict: bool = True
     """Straight colors are bound too, and not only what shows of them through their alpha."""
+    dots: bool = True
+    """Without them, stray pixels stay as they are, and fewer make an inset."""
 
 
 class Checked(NamedTuple):
@@ -36,33 +40,41 @@ class Checked(NamedTuple):
     max_error: float
 
 
-def check(sketch: Sketch, picture: Picture, bound: Bound) -> Checked:
+def check(sketch: Sketch, picture: Picture, bound: Bound, textures: Sequence[Box] = ()) -> Checked:
+    """`textures` are known to need insets."""
     width, height = picture.size
     painter = Painter(sketch)
     dense = np.zeros((-(-height // BLOCK), -(-width // BLOCK)), bool)
     dots, total, worst = [], 0.0, 0.0
+    crowd = (DENSE_SHARE if bound.dots else DENSE_SHARE_UNDOTTED) * BLOCK * BLOCK
     for band in bands(height, width, BLOCK):
         top, bottom = band.start, band.stop
         drawn = np.empty((bottom - top, width, picture.channels), np.uint8)
         painter.draw_unscaled(Box(0, top, width, bottom - top), drawn)
+        for box in textures:
+            rows, columns = window_of(
+                box._replace(y=max(box.y - top, 0), height=max(box.height + min(box.y - top, 0), 0))
+            )
+            drawn[rows, columns] = picture.pixels[band][rows, columns]
         failures = np.zeros(drawn.shape[:2], np.uint8)
         errors = compare(picture.pixels, top, drawn, bound._asdict(), failures)
         total, worst = total + errors["total"], max(worst, errors["worst"])
         if errors["failed"]:
             ys, xs = np.divmod(np.flatnonzero(failures.view(bool)), width)
-            if errors["failed"] > DENSE_SHARE * BLOCK * BLOCK:
-                crowded = _crowded_blocks(xs, ys, drawn.shape[:2])
+            if errors["failed"] > crowd:
+                crowded = _count_by_block(xs, ys, drawn.shape[:2]) > crowd
                 dense[top // BLOCK : top // BLOCK + len(crowded)] = crowded
                 stray = ~crowded[ys // BLOCK, xs // BLOCK]
                 xs, ys = xs[stray], ys[stray]
-            found = np.zeros(len(xs), DOT)
-            found["x"], found["y"] = xs, ys + top
-            found["change"][:, : picture.channels] = picture.pixels[ys + top, xs].astype(np.int16) - drawn[ys, xs]
-            dots.append(found)
+            if bound.dots:
+                found = np.zeros(len(xs), DOT)
+                found["x"], found["y"] = xs, ys + top
+                found["change"][:, : picture.channels] = picture.pixels[ys + top, xs].astype(np.int16) - drawn[ys, xs]
+                dots.append(found)
     if dots:
         sketch = replace(sketch, dots=np.concatenate(dots))
-    if dense.any():
-        return with_insets(sketch, picture, _boxes_around(dense, picture.size), bound)
+    if dense.any() or textures:
+        return with_insets(sketch, picture, [*textures, *_boxes_around(dense, picture.size)], bound)
     return Checked(sketch, total / (width * height), worst)
 
 
@@ -84,14 +96,15 @@ def with_insets(sketch: Sketch, picture: Picture, boxes: list[Box], bound: Bound
     return Checked(sketch, total / (width * height), worst)
 
 
-def _crowded_blocks(xs: NDArray[Any], ys: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+def _count_by_block(xs: NDArray[Any], ys: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.intp]:
     rows, columns = (-(-side // BLOCK) for side in shape)
-    counts = np.bincount(ys // BLOCK * columns + xs // BLOCK, minlength=rows * columns).reshape(rows, columns)
-    return counts > DENSE_SHARE * BLOCK * BLOCK
+    return np.bincount(ys // BLOCK * columns + xs // BLOCK, minlength=rows * columns).reshape(rows, columns)
 
 
 def _boxes_around(dense: NDArray[np.bool_], size: tuple[int, int]) -> list[Box]:
     """One box for each cluster of blocks, or one for all if they are many or overlap much."""
+    if not dense.any():
+        return []
     from scipy import ndimage
 
     clusters = ndimage.find_objects(ndimage.label(dense, np.ones((3, 3)))[0])

@@ -4,6 +4,7 @@ cdef struct Bound:
     double slope
     int reach
     int strict  # bound the straight color as well as the premultiplied
+    int dots    # a pixel out of bounds will be mended
 
 cdef struct Errors:
     double total

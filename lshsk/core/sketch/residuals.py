@@ -8,7 +8,7 @@ from cython.cimports.lshsk.core.types import Bytes2D, ConstBytePtr, ConstBytes3D
 
 
 def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound, failures: Bytes2D) -> Errors:
-    """Flag the pixels of `drawn`, which starts at row `top`, that are out of bounds. Errors count the others."""
+    """Flag what is out of bounds in `drawn`, which starts at row `top`. Errors omit those to be dotted."""
     errors = Errors(0, 0, 0)
     width, channels = drawn.shape[1], drawn.shape[2]
     with nogil:
@@ -17,12 +17,11 @@ def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound,
             x = count_same(wanted, got, 0, width * channels) // channels
             while x < width:
                 error = error_of(wanted + x * channels, got + x * channels, channels, bound.strict)
-                if error.worst > bound.floor and error.worst > bound.floor + bound.slope * contrast_at(
+                fails: Flag = error.worst > bound.floor and error.worst > bound.floor + bound.slope * contrast_at(
                     source, x, top + y, bound
-                ):
-                    failures[y, x] = True
-                    errors.failed += 1
-                else:
+                )
+                failures[y, x], errors.failed = fails, errors.failed + fails
+                if not (fails and bound.dots):
                     errors.total, errors.worst = errors.total + error.total, max(errors.worst, error.worst)
                 x = count_same(wanted, got, (x + 1) * channels, width * channels) // channels
     return errors
@@ -68,7 +67,9 @@ def contrast_at(source: ConstBytes3D, x: Index, y: Index, bound: Bound) -> Real:
     """The widest range of any channel around the pixel."""
     channels = source.shape[2]
     contrast: Real = 0
-    for channel in range(channels if bound.slope else 0):
+    if not bound.slope:
+        return 0
+    for channel in range(channels):
         low: Real = 255
         high: Real = 0
         for row in range(max(y - bound.reach, 0), min(y + bound.reach + 1, source.shape[0])):

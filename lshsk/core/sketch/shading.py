@@ -4,7 +4,7 @@
 import math
 
 import numpy as np
-from cython import address, cfunc, inline, nogil
+from cython import address, cfunc, declare, inline, nogil
 from cython.cimports.libc.math import sqrt
 from cython.cimports.lshsk.core.sketch.shading import Axes, Leftover, Terms
 from cython.cimports.lshsk.core.types import Doubles, Doubles2D, Flag, Floats2D, Floats3D, Index, Real
@@ -18,6 +18,10 @@ from lshsk.core.sketch.model import Shading
 MAX_DEGREE = 3
 STEPS_PER_LEVEL = 4
 MIN_SIDE = 12
+# What a shading may leave unexplained: in levels, on average and at worst; and in multiples of the noise.
+MAX_MEAN = declare(Real, 0.6)
+MAX_WORST = declare(Real, 2.5)
+MAX_SIGMAS = declare(Real, 1.3)
 # A ridge keeps a polynomial tame beyond its samples.
 RIDGE = 2e-3 * np.eye(10)
 TERM_COUNTS = [len(exponents(degree)) for degree in range(1, MAX_DEGREE + 1)]
@@ -84,7 +88,7 @@ def terms_at(axes: Axes, x: Real, y: Real) -> Terms:
 @cfunc
 @nogil
 def _is_negligible(left: Leftover, noise: Real) -> Flag:
-    return left.rms <= 0.6 + 0.65 * noise if noise else left.worst <= 2.5 and left.mean <= 0.6
+    return left.rms <= MAX_MEAN + MAX_SIGMAS * noise if noise else left.worst <= MAX_WORST and left.mean <= MAX_MEAN
 
 
 def _normal_equations(samples: Floats2D, axes: Axes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

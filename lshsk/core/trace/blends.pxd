@@ -23,4 +23,4 @@ ctypedef Nearby* NearbyPtr
 cdef void look_around(Canvas canvas, Index x, Index y, NearbyPtr near) noexcept nogil
 cdef void consider(NearbyPtr near, Index paint, Color color, Index distance) noexcept nogil
 cdef Single label_pixel(Canvas canvas, Index x, Index y, NearbyPtr near) noexcept nogil
-cdef Verdict explain(Canvas canvas, Color color, NearbyPtr near) noexcept nogil
+cdef Verdict explain(Color color, NearbyPtr near) noexcept nogil

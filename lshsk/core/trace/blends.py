@@ -4,21 +4,39 @@
 from cython import cfunc, declare, nogil
 from cython.cimports.libc.math import sqrt
 from cython.cimports.lshsk.core.trace.blends import NearbyPtr, Verdict
-from cython.cimports.lshsk.core.trace.canvas import CORE, PAINT, Canvas, Color, dot, gap_between, minus, mix_of
+from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, dot, gap_between, minus, mix_of
+from cython.cimports.lshsk.core.trace.labeling import CORE, PAINT
 from cython.cimports.lshsk.core.types import Flag, Index, Single, Void
+
+# In pixels: how far away the cores of a blend's paints may lie.
+REACH = declare(Index, 4)
+# A blend may miss a pixel by so many levels, and by this share of the contrast, since a third paint may have a little.
+ROUNDING = declare(Single, 2.5)
+MAX_MISS = declare(Single, 0.09)
+# Three paints that span less than this squared sine lie on one line. A share may be this far below 0.
+MIN_SPAN = declare(Single, 0.002)
+MIN_SHARE = declare(Single, -0.08)
+# A fine line: the ink in its crest and across it, the most in its flanks for each of the crest's, and that beyond them.
+MIN_CREST = declare(Single, 0.15)
+MIN_RIDGE = declare(Single, 0.3)
+MAX_FLANKS = declare(Single, 1.2)
+MAX_BEYOND = declare(Single, 0.3)
 
 
 @cfunc
 @nogil
 def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
     """The first core along each of eight rays; paint 0 if there is none."""
-    reach: Index = 4 if canvas.noise == 0 else 10
     near.count = 0
     rays: Index = 0b111101111
-    for step in range(1, reach + 1):
+    for step in range(1, REACH + 1):
         for ray in range(9):
             at_x, at_y = x + step * (ray % 3 - 1), y + step * (ray // 3 - 1)
-            if not rays >> ray & 1 or at_x < 0 or at_y < 0 or at_x >= canvas.width or at_y >= canvas.height:
+            if not rays >> ray & 1:
+                continue
+            if at_x < 0 or at_y < 0 or at_x >= canvas.width or at_y >= canvas.height:
+                if step == 1 and canvas.corner_paint >= 0:
+                    consider(near, canvas.corner_paint, canvas.paint[canvas.corner_paint], 2)
                 continue
             label: Index = canvas.label[at_y * canvas.width + at_x]
             if label & CORE:
@@ -28,10 +46,10 @@ def look_around(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Void:
                 )
                 rays ^= 1 << ray
         # Both sides of a clean edge are close by.
-        if step >= 2 and near.count >= 2 and canvas.noise == 0:
+        if step >= 2 and near.count >= 2:
             break
     if near.count == 0:
-        consider(near, 0, canvas.paint[0], reach)
+        consider(near, 0, canvas.paint[0], REACH)
 
 
 @cfunc
@@ -49,9 +67,9 @@ def consider(near: NearbyPtr, paint: Index, color: Color, distance: Index) -> Vo
 @nogil
 def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
     """Label one pixel, and return by how much its color lies beyond what the nearby paints can explain."""
-    verdict = explain(canvas, canvas.color_at(x, y), near)
+    verdict = explain(canvas.color_at(x, y), near)
     winner: Index = verdict.major
-    if verdict.minor_share > 0.15 and verdict.excess <= 0 and canvas.noise == 0 and near.distance[verdict.minor] > 1:
+    if verdict.minor_share > MIN_CREST and verdict.excess <= 0 and near.distance[verdict.minor] > 1:
         ground, ink = near.color[verdict.major], near.color[verdict.minor]
         share = verdict.minor_share
         if is_ridge(canvas, x, y, 1, 0, ground, ink, share) or is_ridge(canvas, x, y, 0, 1, ground, ink, share):
@@ -62,11 +80,10 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
 
 @cfunc
 @nogil
-def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
+def explain(color: Color, near: NearbyPtr) -> Verdict:
     """The best blend of two nearby paints, nearer ones first, or of three at a junction."""
-    floor: Single = 2.5 + 2.4 * canvas.noise
     if near.count == 1:
-        return Verdict(0, 0, 0, gap_between(color, near.color[0]) - floor)
+        return Verdict(0, 0, 0, gap_between(color, near.color[0]) - ROUNDING)
     best = declare(Verdict)
     least: Single = 1e9
     widest: Single = 0
@@ -74,13 +91,13 @@ def explain(canvas: Canvas, color: Color, near: NearbyPtr) -> Verdict:
         for j in range(i):
             mix = mix_of(color, near.color[i], near.color[j])
             widest = max(widest, mix.contrast)
-            cost = mix.miss + (1 + 0.1 * canvas.noise) * (near.distance[i] + near.distance[j])
+            cost = mix.miss + near.distance[i] + near.distance[j]
             if cost < least:
                 least = cost
                 best = Verdict(i, j, mix.share, mix.miss) if mix.share < 0.5 else Verdict(j, i, 1 - mix.share, mix.miss)
-    if near.count > 2 and best.excess > floor:
+    if near.count > 2 and best.excess > ROUNDING:
         best = add_third_paint(color, near, best)
-    best.excess -= floor + 0.09 * widest
+    best.excess -= ROUNDING + MAX_MISS * widest
     return best
 
 
@@ -96,11 +113,11 @@ def add_third_paint(color: Color, near: NearbyPtr, pair: Verdict) -> Verdict:
         along_t = minus(near.color[third], origin)
         st, tt, tc = dot(along_s, along_t), dot(along_t, along_t), dot(along_t, offset)
         determinant = ss * tt - st * st
-        if determinant <= 0.002 * ss * tt:
+        if determinant <= MIN_SPAN * ss * tt:
             continue
         s, t = (sc * tt - tc * st) / determinant, (tc * ss - sc * st) / determinant
         miss = sqrt(max(0.0, cc - s * sc - t * tc))
-        if min(s, t, 1 - s - t) > -0.08 and miss < best.excess:
+        if min(s, t, 1 - s - t) > MIN_SHARE and miss < best.excess:
             major = pair.major if 1 - s - t >= max(s, t) else pair.minor if s >= t else third
             best = Verdict(major, major, 0, miss)
     return best
@@ -116,9 +133,9 @@ def is_ridge(
     if before >= share:
         return False
     after = mix_of(canvas.color_at(x + dx, y + dy), ground, ink).share
-    if after > share or before + share + after < 0.3 or before + after > 1.2 * share:
+    if after > share or before + share + after < MIN_RIDGE or before + after > MAX_FLANKS * share:
         return False
     return (
-        mix_of(canvas.color_at(x - 2 * dx, y - 2 * dy), ground, ink).share < 0.3 * share
-        and mix_of(canvas.color_at(x + 2 * dx, y + 2 * dy), ground, ink).share < 0.3 * share
+        mix_of(canvas.color_at(x - 2 * dx, y - 2 * dy), ground, ink).share < MAX_BEYOND * share
+        and mix_of(canvas.color_at(x + 2 * dx, y + 2 * dy), ground, ink).share < MAX_BEYOND * share
     )

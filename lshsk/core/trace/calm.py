@@ -3,9 +3,10 @@
 
 from cython import address, cast, cfunc, declare, inline, nogil
 from cython.cimports.libc.string import memcmp, memcpy, memset
-from cython.cimports.lshsk.core.trace.calm import ROUGH, SLOPED, RunPtr
+from cython.cimports.lshsk.core.trace.calm import CURVING, MAX_SLOPE, ROUGH, ROUNDING, SLOPED
 from cython.cimports.lshsk.core.trace.canvas import Canvas
-from cython.cimports.lshsk.core.types import Byte, BytePtr, ConstBytePtr, Flag, Index, Real, Small, Void, Word
+from cython.cimports.lshsk.core.trace.runs import RunPtr, join
+from cython.cimports.lshsk.core.types import Byte, BytePtr, ConstBytePtr, Flag, Index, Small, Void, Word
 
 # Pixels graded at a time: a chunk of one color is passed over.
 CHUNK = declare(Index, 16)
@@ -32,12 +33,8 @@ def is_one_color(row: ConstBytePtr, stride: Index, channels: Index, length: Inde
 
 @cfunc
 @nogil
-def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
+def grade_row(canvas: Canvas, y: Index, grades: BytePtr) -> Void:
     """Grade each pixel by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
-    allowance: Small = cast(Small, 1 + 0.4 * noise)
-    steepest: Small = 24 if noise == 0 else cast(Small, 3 + 0.42 * noise)
-    # A gradient may curve by some eighths of its slope.
-    curving: Small = 3 if noise == 0 else 0
     side = canvas.channels
     length = canvas.width * side
     start: Index = 1
@@ -55,21 +52,24 @@ def grade_row(canvas: Canvas, y: Index, noise: Real, grades: BytePtr) -> Void:
             bend = max(bend, size_of(above[i - side] + below[i + side] - twice))
             bend = max(bend, size_of(above[i + side] + below[i - side] - twice))
             slope: Small = max(size_of(row[i - side] - row[i + side]), size_of(above[i] - below[i]))
-            allowed: Small = allowance + (cast(Small, slope * curving) >> 3)
-            out[i] = 2 * ((bend > allowed) | (slope > steepest)) + (slope > allowance)
-        for i in range(count if side > 1 else 0):
-            out[i] = out[i * side] | out[i * side + 1] | out[i * side + side // 2] | out[i * side + side - 1]
+            allowed: Small = ROUNDING + (cast(Small, slope * CURVING) >> 3)
+            out[i] = 2 * ((bend > allowed) | (slope > MAX_SLOPE)) + (slope > ROUNDING)
+        if side > 1:
+            for i in range(count):
+                out[i] = out[i * side] | out[i * side + 1] | out[i * side + side // 2] | out[i * side + side - 1]
 
 
 @cfunc
 @nogil
 def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) -> Index:
-    """List each row's runs of calm pixels, joined to those that they touch in the row above; -1 if too many."""
+    """List each row's runs of calm pixels, joined to those that they touch in the row above; -1 if too many.
+
+    A run's kind is 1 if any of its pixels has no slope.
+    """
     count: Index = 0
     above: Index = 0
-    x: Index
     for y in range(1, canvas.height - 1):
-        grade_row(canvas, y, canvas.noise, grades)
+        grade_row(canvas, y, grades)
         first = count
         x = 1
         while x < canvas.width - 1:
@@ -82,7 +82,7 @@ def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) ->
                     sloped &= grades[x]
                     x += 8 if x + 9 < canvas.width and is_flat(grades + x) else 1
                 runs[count].y, runs[count].start, runs[count].stop = y, start, x
-                runs[count].parent, runs[count].flat = count, not sloped
+                runs[count].parent, runs[count].kind = count, not sloped
                 count += 1
             x += 1
         for i in range(first, count):
@@ -104,33 +104,3 @@ def is_flat(grades: BytePtr) -> Flag:
     word: Word = 0
     memcpy(address(word), grades, 8)
     return word == 0
-
-
-@cfunc
-@nogil
-def join(runs: RunPtr, first: Index, second: Index) -> Void:
-    first, second = root_of(runs, first), root_of(runs, second)
-    runs[max(first, second)].parent = min(first, second)
-
-
-@cfunc
-@nogil
-def root_of(runs: RunPtr, run: Index) -> Index:
-    while runs[run].parent != run:
-        runs[run].parent = runs[runs[run].parent].parent
-        run = runs[run].parent
-    return run
-
-
-@cfunc
-@nogil
-def number_cores(runs: RunPtr, count: Index) -> Index:
-    """Replace each run's parent, which always comes before it, by the number of its core."""
-    cores: Index = 0
-    for i in range(count):
-        if runs[i].parent == i:
-            runs[i].parent = cores
-            cores += 1
-        else:
-            runs[i].parent = runs[runs[i].parent].parent
-    return cores

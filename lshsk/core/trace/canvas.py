@@ -9,46 +9,52 @@ from typing import TYPE_CHECKING
 import numpy as np
 from cython import address, cclass, cfunc, nogil
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.lshsk.core.trace.canvas import CORE, MAX_PAINTS, PAINT, UNSET, Color, Mix
-from cython.cimports.lshsk.core.types import ConstBytes3D, Flag, Index, Real, Shorts2D, Single
+from cython.cimports.lshsk.core.trace.canvas import MAX_PAINTS, Color, Mix
+from cython.cimports.lshsk.core.trace.labeling import UNSET, Labeling
+from cython.cimports.lshsk.core.types import ConstBytes3D, Doubles, Flag, Index, Longs, Real, Single
 from numpy.typing import NDArray
 
 
 @cclass
-class Canvas:
+class Canvas(Labeling):  # type: ignore[misc]
+    """`corner_paint` is the ground that may go on beyond the frame, or -1."""
+
     if TYPE_CHECKING:
         paint: list[Color]
         shaded: list[Flag]
+        light: list[Single]
 
     def __init__(self, pixels: ConstBytes3D) -> None:
-        self.look_at(pixels, 0)
-        self.height, self.width, self.channels = pixels.shape[0], pixels.shape[1], pixels.shape[2]
-        self.labels = np.full((self.height, self.width), UNSET, np.uint16)
-        labels: Shorts2D = self.labels
-        self.label = address(labels[0, 0])
-        self.paint_count = 0
+        super().__init__(np.full((pixels.shape[0], pixels.shape[1]), UNSET, np.uint16))
+        self._pixels, self.data, self.channels = pixels, address(pixels[0, 0, 0]), pixels.shape[2]
+        self.paint_count, self.corner_paint = 0, -1
+        self.set_gamma(1)
 
-    def look_at(self, pixels: ConstBytes3D, noise: Real) -> None:
-        """Read colors from this version of the image, which has this much noise, from now on."""
-        self._pixels, self.noise = pixels, noise
-        self.data = address(pixels[0, 0, 0])
+    def set_gamma(self, gamma: Real) -> None:
+        """Above 1, an opaque picture's colors are read in linear light, if that is where they were blended."""
+        self.gamma = gamma
+        for level in range(256):
+            self.light[level] = level if gamma == 1 else 255 * (level / 255.0) ** gamma
 
     def paints(self) -> NDArray[np.float32]:
-        return np.array([self.paint[i].level for i in range(self.paint_count)], np.float32)[:, : self.channels]
+        levels = np.array([self.paint[i].level for i in range(self.paint_count)], np.float32)[:, : self.channels]
+        return levels if self.gamma == 1 else 255 * (levels / 255) ** (1 / self.gamma)
 
     def shaded_paints(self) -> list[int]:
         return [i for i in range(self.paint_count) if self.shaded[i]]
 
-    def core_mask(self, paint: int, window: tuple[slice, slice]) -> NDArray[np.bool_]:
-        """Which pixels of the window are well inside this paint."""
-        inside: NDArray[np.bool_] = self.labels[window] & (PAINT | CORE) == paint | CORE
-        return inside
-
-    def rim(self) -> NDArray[np.uint16]:
-        """The paints met on a clockwise walk along the frame from the top-left corner, one for each pixel's side."""
-        labels = self.labels
-        rim: NDArray[np.uint16] = np.concatenate([labels[0], labels[:, -1], labels[-1, ::-1], labels[::-1, 0]]) & PAINT
-        return rim
+    def ground_shares(self, rows: Longs, columns: Longs) -> NDArray[np.float64]:
+        """How much of each of these pixels is the corners' paint."""
+        table = np.ones(rows.shape[0])
+        shares: Doubles = table
+        for i in range(rows.shape[0]):
+            paint = self.paint_at(columns[i], rows[i])
+            if self.shaded[paint]:
+                shares[i] = 0
+            elif paint != self.corner_paint:
+                color = self.color_at(columns[i], rows[i])
+                shares[i] = mix_of(color, self.paint[paint], self.paint[self.corner_paint]).share
+        return table
 
     @cfunc
     @nogil
@@ -57,9 +63,9 @@ class Canvas:
         x, y = min(max(x, 0), self.width - 1), min(max(y, 0), self.height - 1)
         pixel = self.data + (y * self.width + x) * self.channels
         if self.channels == 1:
-            return Color([pixel[0], 0, 0, 0])
+            return Color([self.light[pixel[0]], 0, 0, 0])
         if self.channels == 3:
-            return Color([pixel[0], pixel[1], pixel[2], 0])
+            return Color([self.light[pixel[0]], self.light[pixel[1]], self.light[pixel[2]], 0])
         alpha: Single = pixel[self.channels - 1] * (1.0 / 255)
         if self.channels == 2:
             return Color([pixel[0] * alpha, pixel[1], 0, 0])
@@ -67,20 +73,12 @@ class Canvas:
 
     @cfunc
     @nogil
-    def paint_at(self, x: Index, y: Index) -> Index:
-        """-1 beyond the frame."""
-        if x < 0 or y < 0 or x >= self.width or y >= self.height:
-            return -1
-        return self.label[y * self.width + x] & PAINT
-
-    @cfunc
-    @nogil
     def nearest_paint(self, color: Color, within: Real) -> Index:
-        """-1 if none is within reach. A shaded paint counts only in noise, which can make a flat one look shaded."""
+        """Of the flat ones; -1 if none is within reach."""
         nearest: Index = -1
         for i in range(self.paint_count):
             gap = gap_between(color, self.paint[i])
-            if gap < within and (self.noise or not self.shaded[i]):
+            if gap < within and not self.shaded[i]:
                 nearest, within = i, gap
         return nearest
 

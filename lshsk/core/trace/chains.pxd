@@ -1,3 +1,7 @@
+cdef enum:
+    LEFT_TRACED = 1
+    TOP_TRACED = 2
+
 cdef struct EdgePoint:
     # A point on an edge. `axis` is 0 if it was measured along x and 1 if along y; `corner` cuts the chain before it.
     double x
@@ -22,7 +26,6 @@ cdef struct Chain:
     int thin_left  # cracks whose left paint is at most four pixels thick
     int thin_right
     double contrast
-    double steepness
     double blended
     double foreign  # levels that neither paint explains, as where the color beneath shows through a seam
 

@@ -6,97 +6,111 @@ from typing import Any
 import numpy as np
 from cython import address, cfunc, inline, nogil
 from cython.cimports.libc.string import memcmp
-from cython.cimports.lshsk.core.trace.canvas import LEFT_TRACED, PAINT, TOP_TRACED, Canvas
-from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, Crack, CrackPtr, Cracks
-from cython.cimports.lshsk.core.types import Flag, Index, Short, Void
+from cython.cimports.lshsk.core.trace.chains import LEFT_TRACED, TOP_TRACED, ChainPtr, Chains, Crack, CrackPtr, Cracks
+from cython.cimports.lshsk.core.trace.labeling import Labeling
+from cython.cimports.lshsk.core.types import BytePtr, Bytes2D, Flag, Index, Short, Void
 from numpy.typing import NDArray
 
 CRACK = np.dtype([(name, "i4") for name in ("x", "y", "dx", "dy")])
 CHAIN = np.dtype(
     [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed", "cracks")]
     + [("thin_left", "i4"), ("thin_right", "i4")]
-    + [(name, "f8") for name in ("contrast", "steepness", "blended", "foreign")]
+    + [(name, "f8") for name in ("contrast", "blended", "foreign")]
 )
 
 
-def count_cracks(canvas: Canvas) -> int:
+def count_cracks(labeling: Labeling) -> int:
+    """Not counting those along the frame."""
     count: Index = 0
+    mask: Short = labeling.mask
     with nogil:
-        for y in range(canvas.height):
-            row = canvas.label + y * canvas.width
-            above = row - canvas.width if y else row
-            count += (row[0] ^ above[0]) & PAINT != 0
-            for x in range(1, canvas.width):
-                beside: Short = (row[x] ^ row[x - 1]) & PAINT
-                over: Short = (row[x] ^ above[x]) & PAINT
+        for y in range(labeling.height):
+            row = labeling.label + y * labeling.width
+            above = row - labeling.width if y else row
+            count += (row[0] ^ above[0]) & mask != 0
+            for x in range(1, labeling.width):
+                beside: Short = (row[x] ^ row[x - 1]) & mask
+                over: Short = (row[x] ^ above[x]) & mask
                 count += (beside != 0) + (over != 0)
     return int(count)
 
 
-def follow_cracks(canvas: Canvas, total: Index) -> tuple[NDArray[Any], NDArray[Any]]:
+def follow_cracks(labeling: Labeling, total: Index) -> tuple[NDArray[Any], NDArray[Any]]:
     """CHAIN records, whose `start` and `stop` point into the CRACK records."""
+    total += 2 * (labeling.width + labeling.height) * (labeling.ground >= 0)
     chain_table, crack_table = np.zeros(total + 1, CHAIN), np.empty(total + 1, CRACK)
     chains: Chains = chain_table
     cracks: Cracks = crack_table
+    # For each lattice point, whether the cracks below it and to its right have been followed.
+    traced: Bytes2D = np.zeros((labeling.height + 1, labeling.width + 1), np.uint8)
+    mask: Short = labeling.mask
     count: Index = 0
     x: Index
     with nogil:
-        for y in range(canvas.height):
-            row = canvas.label + y * canvas.width
-            above = row - canvas.width if y else row
+        for y in range(labeling.height):
+            row = labeling.label + y * labeling.width
+            above = row - labeling.width if y else row
             x = -1
-            while x + 1 < canvas.width:
+            while x + 1 < labeling.width:
                 x += 1
                 if (
-                    0 < x < canvas.width - 4
+                    0 < x < labeling.width - 4
                     and not memcmp(row + x, row + x - 1, 8)
                     and not memcmp(row + x, above + x, 8)
                 ):
                     x += 3
                     continue
-                if x and (row[x] ^ row[x - 1]) & PAINT and not row[x] & LEFT_TRACED:
-                    follow(canvas, Crack(x, y + 1, 0, -1), address(chains[count]), address(cracks[0]))
+                if x and (row[x] ^ row[x - 1]) & mask and not traced[y, x] & LEFT_TRACED:
+                    follow(
+                        labeling,
+                        Crack(x, y + 1, 0, -1),
+                        address(chains[count]),
+                        address(cracks[0]),
+                        address(traced[0, 0]),
+                    )
                     count += 1
-                if (row[x] ^ above[x]) & PAINT and not row[x] & TOP_TRACED:
-                    follow(canvas, Crack(x, y, 1, 0), address(chains[count]), address(cracks[0]))
+                if (row[x] ^ above[x]) & mask and not traced[y, x] & TOP_TRACED:
+                    follow(
+                        labeling, Crack(x, y, 1, 0), address(chains[count]), address(cracks[0]), address(traced[0, 0])
+                    )
                     count += 1
-    return chain_table[:count].copy(), crack_table[:total]
+    return chain_table[:count].copy(), crack_table[: chains[count].start]
 
 
 @cfunc
 @inline
 @nogil
-def paint_beside(canvas: Canvas, crack: Crack, side: Index) -> Index:
+def paint_beside(labeling: Labeling, crack: Crack, side: Index) -> Index:
     """The paint to the crack's right (side 1) or left (side -1)."""
-    return canvas.paint_at(
+    return labeling.paint_at(
         (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1, (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
     )
 
 
 @cfunc
 @nogil
-def advance(canvas: Canvas, crack: CrackPtr, left: Index, right: Index) -> Flag:
+def advance(labeling: Labeling, crack: CrackPtr, left: Index, right: Index) -> Flag:
     """Step to the next crack between the same two paints. False, leaving it as it is, at a junction."""
     ahead = Crack(crack.x + crack.dx, crack.y + crack.dy, crack.dx, crack.dy)
-    ahead_left, ahead_right = paint_beside(canvas, ahead, -1), paint_beside(canvas, ahead, 1)
+    ahead_left, ahead_right = paint_beside(labeling, ahead, -1), paint_beside(labeling, ahead, 1)
     if (ahead_left != left and ahead_left != right) or (ahead_right != left and ahead_right != right):
         return False
     turn: Index = 0
     if ahead_left == ahead_right:
         turn = 1 if ahead_left == left else -1
     elif ahead_left == right:
-        turn = 1 if rarer_paint(canvas, ahead.x, ahead.y, left, right) == left else -1
+        turn = 1 if rarer_paint(labeling, ahead.x, ahead.y, left, right) == left else -1
     crack[0] = Crack(ahead.x, ahead.y, -turn * crack.dy, turn * crack.dx) if turn else ahead
     return True
 
 
 @cfunc
 @nogil
-def rarer_paint(canvas: Canvas, x: Index, y: Index, first: Index, second: Index) -> Index:
+def rarer_paint(labeling: Labeling, x: Index, y: Index, first: Index, second: Index) -> Index:
     """Where two paints cross like a checkerboard, the rarer one is a thin line and stays connected."""
     balance: Index = 0
     for i in range(36):
-        paint = canvas.paint_at(x - 3 + i % 6, y - 3 + i // 6)
+        paint = labeling.paint_at(x - 3 + i % 6, y - 3 + i // 6)
         balance += (paint == first) - (paint == second)
     return max(first, second) if balance == 0 else first if balance < 0 else second
 
@@ -117,23 +131,23 @@ def is_same(a: Crack, b: Crack) -> Flag:
 
 @cfunc
 @nogil
-def is_thin(canvas: Canvas, crack: Crack, side: Index, ground: Index) -> Flag:
+def is_thin(labeling: Labeling, crack: Crack, side: Index, ground: Index) -> Flag:
     """Whether the ground comes back within a few pixels on this side."""
     x: Index = (2 * crack.x + crack.dx - side * crack.dy - 1) >> 1
     y: Index = (2 * crack.y + crack.dy + side * crack.dx - 1) >> 1
     for step in range(1, 5):
-        if canvas.paint_at(x - step * side * crack.dy, y + step * side * crack.dx) == ground:
+        if labeling.paint_at(x - step * side * crack.dy, y + step * side * crack.dx) == ground:
             return True
     return False
 
 
 @cfunc
 @nogil
-def follow(canvas: Canvas, found: Crack, chain: ChainPtr, cracks: CrackPtr) -> Void:
+def follow(labeling: Labeling, found: Crack, chain: ChainPtr, cracks: CrackPtr, traced: BytePtr) -> Void:
     """Fill in the chain through `found`, from its `start` on, and set where the next chain starts."""
-    left, right = paint_beside(canvas, found, -1), paint_beside(canvas, found, 1)
+    left, right = paint_beside(labeling, found, -1), paint_beside(labeling, found, 1)
     crack = reverse(found)
-    while not chain.closed and advance(canvas, address(crack), right, left):
+    while not chain.closed and advance(labeling, address(crack), right, left):
         chain.closed = is_same(crack, reverse(found))
     first = crack = reverse(crack)
     count: Index = chain.start
@@ -141,11 +155,11 @@ def follow(canvas: Canvas, found: Crack, chain: ChainPtr, cracks: CrackPtr) -> V
         cracks[count] = crack
         count += 1
         if chain.closed and (count - chain.start) % 4 == 0:
-            chain.thin_left += 4 * is_thin(canvas, crack, -1, right)
-            chain.thin_right += 4 * is_thin(canvas, crack, 1, left)
-        flag: Short = LEFT_TRACED if crack.dy else TOP_TRACED
-        canvas.label[min(crack.y, crack.y + crack.dy) * canvas.width + min(crack.x, crack.x + crack.dx)] |= flag
-        if not advance(canvas, address(crack), left, right) or is_same(crack, first):
+            chain.thin_left += 4 * is_thin(labeling, crack, -1, right)
+            chain.thin_right += 4 * is_thin(labeling, crack, 1, left)
+        start = min(crack.y, crack.y + crack.dy) * (labeling.width + 1) + min(crack.x, crack.x + crack.dx)
+        traced[start] |= LEFT_TRACED if crack.dy else TOP_TRACED
+        if not advance(labeling, address(crack), left, right) or is_same(crack, first):
             break
     chain.stop = chain[1].start = count
     chain.cracks, chain.left, chain.right = count - chain.start, left, right

@@ -3,14 +3,14 @@
 
 import numpy as np
 from cython import address, cast, cfunc, declare, nogil
-from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.trace.calm import RunPtr, Runs, find_runs, number_cores
+from cython.cimports.lshsk.core.trace.calm import find_runs
 from cython.cimports.lshsk.core.trace.canvas import (
-    CORE,
     Canvas,
     Color,
 )
 from cython.cimports.lshsk.core.trace.cores import CorePtr, Cores
+from cython.cimports.lshsk.core.trace.labeling import CORE
+from cython.cimports.lshsk.core.trace.runs import RunPtr, Runs, number_groups
 from cython.cimports.lshsk.core.types import (
     Bytes,
     Index,
@@ -20,7 +20,15 @@ from cython.cimports.lshsk.core.types import (
     Void,
 )
 
-RUN = np.dtype([(name, "i4") for name in ("y", "start", "stop", "parent", "flat")])
+from lshsk.core.trace.runs import RUN
+
+# Pixels along a run for each color that is read.
+SAMPLE_STEP = declare(Index, 32)
+# A core with no flat pixel is a soft edge's ramp, unless it is this many pixels wide and high.
+MIN_GRADIENT_SIDE = declare(Index, 4)
+# In levels: a core that varies by more than rounding does is shaded, and colors that are closer are one paint.
+MAX_FLAT_DEVIATION = declare(Real, 0.6)
+SAME_PAINT = declare(Real, 1.2)
 CORE_SUMS = np.dtype(
     [(name, "f8") for name in ("area", "runs", "samples")]
     + [("sums", "f8", 4), ("squares", "f8", 4), ("flat", "i4"), ("paint", "i4")]
@@ -34,7 +42,7 @@ def paint_cores(canvas: Canvas) -> bool:
     grades: Bytes = np.empty(canvas.width * canvas.channels, np.uint8)
     with nogil:
         run_count = find_runs(canvas, address(grades[0]), address(runs[0]), runs.shape[0])
-        core_count = number_cores(address(runs[0]), run_count)
+        core_count = number_groups(address(runs[0]), run_count)
     if run_count <= 0:
         return bool(run_count == 0)
     table = np.zeros(core_count, CORE_SUMS)
@@ -59,8 +67,8 @@ def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
         length: Index = runs[i].stop - runs[i].start
         core.area += length
         core.runs += 1
-        core.flat |= runs[i].flat
-        samples: Index = 1 + length // (32 if canvas.noise == 0 else 3)
+        core.flat |= runs[i].kind
+        samples: Index = 1 + length // SAMPLE_STEP
         for k in range(samples):
             color = canvas.color_at(runs[i].start + (2 * k + 1) * length // (2 * samples), runs[i].y)
             core.samples += 1
@@ -72,17 +80,17 @@ def add_up(canvas: Canvas, runs: RunPtr, count: Index, cores: CorePtr) -> Void:
 @cfunc
 @nogil
 def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
-    """A flat core takes the paint of its color; a shaded one has its own. -1 for noise, or a soft edge's ramp."""
-    if core.area < 3 * canvas.noise or (not core.flat and (core.runs < 4 or core.area < 4 * core.runs)):
+    """A flat core takes the paint of its color; a shaded one has its own. -1 for a soft edge's ramp."""
+    if not core.flat and (core.runs < MIN_GRADIENT_SIDE or core.area < MIN_GRADIENT_SIDE * core.runs):
         return -1
     mean = declare(Color)
     variance: Real = 0
     for i in range(4):
         mean.level[i] = core.sums[i] / core.samples
         variance = max(variance, core.squares[i] / core.samples - (core.sums[i] / core.samples) ** 2)
-    if core.area >= 16 + 40 * canvas.noise and variance > (0.6 + 0.25 * canvas.noise) ** 2:
+    if core.area >= MIN_GRADIENT_SIDE**2 and variance > MAX_FLAT_DEVIATION**2:
         return canvas.add_paint(mean, True)
-    nearest = canvas.nearest_paint(mean, 1.2 + canvas.noise * (0.4 + 3 / sqrt(core.area)))
+    nearest = canvas.nearest_paint(mean, SAME_PAINT)
     return nearest if nearest >= 0 else canvas.add_paint(mean, False)
 
 

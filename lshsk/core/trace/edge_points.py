@@ -4,8 +4,8 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cast, cfunc, inline, nogil
-from cython.cimports.lshsk.core.trace.canvas import CORE, Canvas, Color, gap_between, mix_of
+from cython import address, cast, cfunc, declare, inline, nogil
+from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, gap_between, mix_of
 from cython.cimports.lshsk.core.trace.chains import (
     ChainPtr,
     Chains,
@@ -16,14 +16,27 @@ from cython.cimports.lshsk.core.trace.chains import (
     EdgePointPtr,
     EdgePoints,
 )
+from cython.cimports.lshsk.core.trace.labeling import CORE
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 
 EDGE_POINT = np.dtype([(name, "f8") for name in ("x", "y", "weight", "measured")] + [("axis", "i4"), ("corner", "i4")])
 
+# Shares of a pixel: below the first it is not blended, and two that differ by less than the second are the same.
+MIN_SHARE = declare(Real, 0.03)
+SAME_SHARE = declare(Real, 0.04)
+# Added to shares before one is divided by another.
+SHARE_FLOOR = declare(Real, 0.01)
+# The least that is left of a pixel once the edges along its row are taken out, and the least that an edge climbs.
+MIN_SPAN = declare(Real, 0.3)
+MIN_CLIMB = declare(Real, 0.1)
+# Shares of an edge's contrast: a pixel further from its blends has a third paint, which counts up to the second.
+MAX_MISS = declare(Real, 0.28)
+MAX_FOREIGN = declare(Real, 0.2)
 
-def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArray[Any]:
-    """EDGE_POINT records. Each chain's `start` and `stop` are changed to point into them."""
+
+def measure(canvas: Canvas | None, chains: Chains, cracks: Cracks) -> NDArray[Any]:
+    """EDGE_POINT records; with no canvas, the cracks' middles. Each chain's `start` and `stop` then point into them."""
     table = np.empty(cracks.shape[0], EDGE_POINT)
     points: EdgePoints = table
     count: Index = 0
@@ -35,7 +48,7 @@ def measure(canvas: Canvas, chains: Chains, cracks: Cracks, hard: Flag) -> NDArr
             unread: Index = 0
             for k in range(chain.cracks):
                 place(address(points[count]), own[k], 0)
-                if not hard:
+                if canvas is not None:
                     if not faces_edge(chain, own, k):
                         continue
                     unread = 0 if measure_crack(canvas, chain, own[k], address(points[count])) else unread + 1
@@ -132,9 +145,14 @@ def local_color(canvas: Canvas, paint: Index, x: Index, y: Index, dx: Index, dy:
     steps: Index = 0
     while steps < 8 and not canvas.label[y * canvas.width + x] & CORE and canvas.paint_at(x + dx, y + dy) == paint:
         x, y, steps = x + dx, y + dy, steps + 1
-    if canvas.noise and canvas.paint_at(x + dx, y + dy) == paint:
-        return canvas.color_at(x + dx, y + dy)
     return canvas.color_at(x, y)
+
+
+@cfunc
+@inline
+@nogil
+def color_within(canvas: Canvas, x: Index, y: Index, beyond: Color) -> Color:
+    return canvas.color_at(x, y) if 0 <= x < canvas.width and 0 <= y < canvas.height else beyond
 
 
 @cfunc
@@ -142,10 +160,10 @@ def local_color(canvas: Canvas, paint: Index, x: Index, y: Index, dx: Index, dy:
 def steady_share(canvas: Canvas, ray: Crack, own: Color, other: Color) -> Real:
     """The other paint's share of the next two pixels along the ray, if it is the same in both; else 0."""
     near = mix_of(canvas.color_at(ray.x + ray.dx, ray.y + ray.dy), own, other).share
-    if not 0.03 < near < 0.49:
+    if not MIN_SHARE < near < 0.5 - SHARE_FLOOR:
         return 0
     far = mix_of(canvas.color_at(ray.x + 2 * ray.dx, ray.y + 2 * ray.dy), own, other).share
-    return near if abs(far - near) < 0.04 else 0
+    return near if abs(far - near) < SAME_SHARE else 0
 
 
 @cfunc
@@ -158,33 +176,32 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, crack: Crack, point: EdgePoin
     y: Index = (2 * crack.y + crack.dy + dy - 1) >> 1
     right = local_color(canvas, chain.right, x, y, dx, dy)
     left = local_color(canvas, chain.left, x - dx, y - dy, -dx, -dy)
-    in_right = mix_of(canvas.color_at(x, y), right, left)
-    in_left = mix_of(canvas.color_at(x - dx, y - dy), left, right)
-    if max(in_right.miss, in_left.miss) > 2 + 3 * canvas.noise + 0.28 * in_right.contrast:
+    in_right = mix_of(color_within(canvas, x, y, right), right, left)
+    in_left = mix_of(color_within(canvas, x - dx, y - dy, left), left, right)
+    if max(in_right.miss, in_left.miss) > 2 + MAX_MISS * in_right.contrast:
         return False
     forward: Real = in_right.share
     backward: Real = in_left.share
-    if forward + backward > 0 and not canvas.noise:
+    if forward + backward > 0:
         # At a square corner the other edge runs along this very row, and its share is no part of this edge's.
-        ahead = steady_share(canvas, Crack(x, y, dx, dy), right, left) if forward > 0.03 else 0
-        behind = steady_share(canvas, Crack(x - dx, y - dy, -dx, -dy), left, right) if backward > 0.03 else 0
-        span = max(1 - ahead - behind, 0.3)
+        ahead = steady_share(canvas, Crack(x, y, dx, dy), right, left) if forward > MIN_SHARE else 0
+        behind = steady_share(canvas, Crack(x - dx, y - dy, -dx, -dy), left, right) if backward > MIN_SHARE else 0
+        span = max(1 - ahead - behind, MIN_SPAN)
         forward, backward = (forward - ahead) / span, (backward - behind) / span
     steepness = 1 - forward - backward
     # A pixel with the other paint on both its sides lacks coverage on both: most where its neighbor shows none.
     if canvas.paint_at(x + dx, y + dy) == chain.left:
         beyond = mix_of(canvas.color_at(x + dx, y + dy), left, right).share
-        forward *= (beyond + 0.01) / (beyond + in_left.share + 0.02)
+        forward *= (beyond + SHARE_FLOOR) / (beyond + in_left.share + 2 * SHARE_FLOOR)
         steepness = 1
     if canvas.paint_at(x - 2 * dx, y - 2 * dy) == chain.right:
         beyond = mix_of(canvas.color_at(x - 2 * dx, y - 2 * dy), right, left).share
-        backward *= (beyond + 0.01) / (beyond + in_right.share + 0.02)
+        backward *= (beyond + SHARE_FLOOR) / (beyond + in_right.share + 2 * SHARE_FLOOR)
         steepness = 1
     # Across a blurred edge the two pixels hold only part of the blending: interpolate instead.
-    shift = (forward - backward) / min(1.0, max(2 * steepness, 0.1))
+    shift = (forward - backward) / min(1.0, max(2 * steepness, MIN_CLIMB))
     place(point, crack, min(max(shift, -1.0), 1.0))
     chain.contrast += gap_between(left, right)
-    chain.steepness += steepness * gap_between(left, right)
-    chain.foreign += min(max(in_right.miss, in_left.miss), 0.2 * in_right.contrast)
-    chain.blended += in_right.share + in_left.share > 0.02
+    chain.foreign += min(max(in_right.miss, in_left.miss), MAX_FOREIGN * in_right.contrast)
+    chain.blended += in_right.share + in_left.share > 2 * SHARE_FLOOR
     return True

@@ -11,8 +11,23 @@ from cython.cimports.lshsk.core.trace.blends import (
     label_pixel,
     look_around,
 )
-from cython.cimports.lshsk.core.trace.canvas import PAINT, UNEXPLAINED, Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, gap_between, mix_of
+from cython.cimports.lshsk.core.trace.labeling import PAINT, UNEXPLAINED
 from cython.cimports.lshsk.core.types import Flag, Index, LongPtr, Single, Void
+
+# In levels: a color this near to a paint is that paint, and one this far from its ground can be a paint of its own.
+ROUNDING = declare(Single, 2.5)
+MIN_CONTRAST = declare(Single, 12)
+# A blend of an ink and its ground may miss a pixel by this share of their contrast.
+MAX_MISS = declare(Single, 0.03)
+# The share of a pixel that a known ink must have: on a thin line, and where the pixel shows its full color.
+MIN_THIN_SHARE = declare(Single, 0.3)
+MIN_FULL_SHARE = declare(Single, 0.75)
+# The ink in a pixel's two neighbors, for each of its own, at which it shows its full color.
+PLATEAU = declare(Single, 1.1)
+# The most of the color beneath that shows through a seam, and how many paints are tried as that color.
+MAX_SEAM = declare(Single, 0.35)
+MAX_BENEATH = declare(Index, 16)
 
 
 @cfunc
@@ -54,7 +69,7 @@ def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> F
             consider(address(near), paint, canvas.paint[paint], 3)
     if near.count == known or is_plateau(canvas, x, y, near.color[0]):
         return False
-    verdict = explain(canvas, canvas.color_at(x, y), address(near))
+    verdict = explain(canvas.color_at(x, y), address(near))
     if verdict.excess <= 0:
         label_pixel(canvas, x, y, address(near))
     return verdict.excess <= 0
@@ -64,17 +79,17 @@ def is_blend_of_neighbors(canvas: Canvas, x: Index, y: Index, near: Nearby) -> F
 @nogil
 def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
     """Where stacked shapes share an edge, renderers let up to a quarter of the color beneath show through."""
-    if canvas.noise or near.count != 2 or near.distance[0] + near.distance[1] > 4:
+    if near.count != 2 or near.distance[0] + near.distance[1] > 4:
         return False
     color = canvas.color_at(x, y)
     miss = mix_of(color, near.color[0], near.color[1]).miss
-    for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, 16)):
+    for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, MAX_BENEATH)):
         beneath = canvas.paint[paint] if paint >= 0 else Color([0, 0, 0, 0])
         near.count = 2
         consider(address(near), paint, beneath, 4)
         if (
-            miss < 0.35 * mix_of(beneath, near.color[0], near.color[1]).miss
-            and explain(canvas, color, address(near)).excess <= 0
+            miss < MAX_SEAM * mix_of(beneath, near.color[0], near.color[1]).miss
+            and explain(color, address(near)).excess <= 0
         ):
             return True
     return False
@@ -86,13 +101,12 @@ def choose_ink(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Index:
     """The known paint that makes up most of the pixel when blended with its surroundings; failing that, a new one."""
     ink: Index = -1
     color = canvas.color_at(x, y)
-    most: Single = 0.3 if canvas.noise == 0 else 0.15
+    most: Single = MIN_THIN_SHARE
     if is_plateau(canvas, x, y, near.color[0]) or is_lone(canvas, x, y, near.color[0]):
-        if canvas.noise == 0:
-            ink = canvas.nearest_paint(color, 2.5)
-            if ink >= 0 or gap_between(color, near.color[0]) > 12:
-                return ink if ink >= 0 else canvas.add_paint(color, False)
-        most = 0.75
+        ink = canvas.nearest_paint(color, ROUNDING)
+        if ink >= 0 or gap_between(color, near.color[0]) > MIN_CONTRAST:
+            return ink if ink >= 0 else canvas.add_paint(color, False)
+        most = MIN_FULL_SHARE
     for paint in range(canvas.paint_count):
         share = share_of(canvas, paint, color, near)
         if share > most:
@@ -106,7 +120,7 @@ def try_ink(canvas: Canvas, x: Index, y: Index, ground: Index, ink: Index) -> Fl
     near = declare(Nearby)
     look_around(canvas, x, y, address(near))
     mix = mix_of(canvas.color_at(x, y), near.color[0], canvas.paint[ink])
-    if near.count == 1 and canvas.noise == 0 and mix.miss > 2.5 + 0.03 * mix.contrast:
+    if near.count == 1 and mix.miss > ROUNDING + MAX_MISS * mix.contrast:
         return False  # A line of another ink that touches this one.
     consider(address(near), ink, canvas.paint[ink], 2)
     if not canvas.shaded[ground]:
@@ -128,7 +142,7 @@ def is_plateau(canvas: Canvas, x: Index, y: Index, ground: Color) -> Flag:
     down = (
         mix_of(canvas.color_at(x, y - 1), ground, color).share + mix_of(canvas.color_at(x, y + 1), ground, color).share
     )
-    return min(across, down) > (1.1 if canvas.noise == 0 else 1.85)
+    return min(across, down) > PLATEAU
 
 
 @cfunc
@@ -148,6 +162,6 @@ def share_of(canvas: Canvas, ink: Index, color: Color, near: NearbyPtr) -> Singl
     most: Single = 0
     for i in range(near.count):
         mix = mix_of(color, near.color[i], canvas.paint[ink])
-        if mix.miss < 2 + 3 * canvas.noise + 0.03 * mix.share * mix.contrast:
+        if mix.miss < 2 + MAX_MISS * mix.share * mix.contrast:
             most = max(most, mix.share)
     return most

@@ -1,52 +1,149 @@
-"""Give every pixel a paint: exactly where there is no blending, and through a cleaned copy where there is noise."""
+"""Give every pixel a paint: exactly where nothing blends, by its blends in a clean picture, or else by restoring it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Picture
+from lshsk.core.picture import Box, Labels, Picture, bands, premultiply
 from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.cores import paint_cores
-from lshsk.core.trace.labeling import label_edges
-from lshsk.core.trace.lighting import divide_by_light, find_light
-from lshsk.core.trace.noise import from_luma_chroma, smooth, survey, to_luma_chroma
-from lshsk.core.trace.palette import paint_by_color, paint_exactly
+from lshsk.core.trace.exact import paint_exactly
+from lshsk.core.trace.grazing import free_grazed_edges
+from lshsk.core.trace.labeling import PAINT_BITS, Labeling
+from lshsk.core.trace.options import TraceOptions
+from lshsk.core.trace.probe import Damage, probe
+from lshsk.core.trace.textures import blank, find_textures
+from lshsk.core.trace.unlabeled import label_edges
+
+if TYPE_CHECKING:
+    from lshsk.core.trace.restore.restorer import Restored
+
+MAX_PLAIN_PAINTS = 40
+"""A clean picture with more is searched for photographs."""
+MIN_GRAZE = 2
+"""In pixels along the frame."""
 
 
-class Regions(NamedTuple):
-    canvas: Canvas
+@dataclass(frozen=True)
+class Segmentation:
+    labeling: Labeling
+    """Of a restored picture, its cells'."""
     paints: NDArray[np.float32]
     """Premultiplied."""
-    shaded: list[int]
+    shaded: frozenset[int] = frozenset()
     """The paints that may not be flat."""
-    noise: float = 0.0
-    """A typical wiggle in the input, in levels."""
-    hard: bool = False
-    """Known to have no anti-aliasing."""
+    canvas: Canvas | None = None
+    """The blended pixels that place a clean picture's edges."""
+    restored: "Restored | None" = None
+    """The cells that place a damaged picture's edges. With neither, the picture has no anti-aliasing."""
+    textures: tuple[Box, ...] = ()
+    """Where photographs and halftones were blanked out."""
 
 
-def find_regions(picture: Picture) -> Regions | None:
+def segment(picture: Picture, options: TraceOptions) -> Segmentation | None:
     """None if the picture is no flat graphic."""
-    canvas = Canvas(picture.pixels)
-    if paint_exactly(canvas, 256 if picture.labels else 2):
-        return Regions(canvas, canvas.paints(), [], hard=True)
-    noise = survey(picture.pixels)
-    has_chroma = noise.level > 0 and picture.channels == 3
-    field, light = to_luma_chroma(picture.pixels) if has_chroma else picture.pixels, None
-    if noise.grainy:
-        field = field if has_chroma else field.copy()
-        smooth(field)
-        smooth(field)
-        if picture.channels % 2 and (light := find_light(field[..., 0], noise.level)):
-            divide_by_light(field, light)
-    # Damping the chroma, and smoothing, take some of the noise away.
-    canvas.look_at(field, noise.level * (0.5 if noise.grainy else 0.7))
-    if not paint_cores(canvas):
+    found = _mask(picture.pixels, picture.labels) if picture.labels else _segment_pixels(picture.pixels, options)
+    if found and options.limits_colors:
+        found = _recolor(found, options)
+    if found and options.despeckle:
+        _despeckle(found.labeling, options.despeckle * found.labeling.labels.size / np.prod(picture.size))
+    if found:
+        _free_grazed_edges(found)
+    return found
+
+
+def _mask(pixels: NDArray[np.uint8], labels: Labels) -> Segmentation:
+    numbers = np.empty(pixels.shape[:2], np.uint16)
+    for rows in bands(*pixels.shape[:2]):
+        numbers[rows] = labels.numbers(pixels[rows])
+    return Segmentation(Labeling(numbers, np.iinfo(np.uint16).max), premultiply(labels.paints))
+
+
+def _segment_pixels(pixels: NDArray[np.uint8], options: TraceOptions, is_page: bool = True) -> Segmentation | None:
+    """A page may hold textures, unless all of it has to be curves."""
+    canvas, is_page = Canvas(pixels), is_page and not options.limits_colors
+    found, damage = None, Damage()
+    if is_bilevel := paint_exactly(canvas, 2):
+        found = Segmentation(canvas, canvas.paints())
+    elif not (damage := probe(canvas)).is_soft:
+        found = _clean(canvas, damage.gamma)
+        if found and len(found.paints) <= MAX_PLAIN_PAINTS and not options.limits_colors:
+            return found
+    if is_page and (textures := find_textures(pixels, is_bilevel)):
+        found = _segment_pixels(blank(pixels, textures, is_bilevel), options, is_page=False)
+        return found and replace(found, textures=tuple(textures))
+    if found and (is_bilevel or not options.limits_colors or _suits(found, options)):
+        return found
+    return _restore(pixels, damage, options) if damage.is_soft or options.limits_colors else None
+
+
+def _clean(canvas: Canvas, gamma: float) -> Segmentation | None:
+    canvas.set_gamma(gamma)
+    if not paint_cores(canvas) or not label_edges(canvas):
         return None
-    if noise.level:
-        paint_by_color(canvas)
-    if not label_edges(canvas):
+    return Segmentation(canvas, canvas.paints(), frozenset(canvas.shaded_paints()), canvas)
+
+
+def _restore(pixels: NDArray[np.uint8], damage: Damage, options: TraceOptions) -> Segmentation | None:
+    from lshsk.core.trace.restore.cells import labels_of
+    from lshsk.core.trace.restore.gradients import dissolve_bands
+    from lshsk.core.trace.restore.restorer import restore
+
+    restored = restore(pixels, damage)
+    labels, paints = labels_of(restored.cells), restored.paints
+    if options.limits_colors:
+        return Segmentation(Labeling(labels), paints, restored=restored._replace(light=None))
+    gradients = dissolve_bands(labels, paints, restored.pixels, PAINT_BITS - len(paints))
+    if gradients is None:
         return None
-    paints = from_luma_chroma(canvas.paints()) if has_chroma else canvas.paints()
-    return Regions(canvas, paints, list(range(len(paints))) if light else canvas.shaded_paints(), noise.level)
+    shaded = range(len(paints), len(paints) + len(gradients))
+    return Segmentation(Labeling(labels), np.concatenate([paints, gradients]), frozenset(shaded), restored=restored)
+
+
+def _suits(found: Segmentation, options: TraceOptions) -> bool:
+    """Whether the colors asked for leave every paint apart. Blends place no edge between paints that were merged."""
+    if found.shaded or len(found.paints) > MAX_PLAIN_PAINTS:
+        return False
+    return len(np.unique(_new_paints(found, options)[0])) == len(found.paints)
+
+
+def _new_paints(found: Segmentation, options: TraceOptions) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    from lshsk.core.trace.recoloring import match_paints, reduce_paints
+
+    if options.palette:
+        return match_paints(found.paints, options.palette_paints(found.paints))
+    areas = np.bincount(found.labeling.paints_at(np.s_[::2, ::2]).ravel(), minlength=len(found.paints))
+    return reduce_paints(found.paints, areas.astype(float), options.colors or len(areas))
+
+
+def _recolor(found: Segmentation, options: TraceOptions) -> Segmentation:
+    owners, paints = _new_paints(found, options)
+    if not found.canvas:
+        labels = found.labeling.labels
+        for rows in bands(*labels.shape):
+            labels[rows] = owners.astype(np.uint16)[labels[rows]]
+    return replace(found, paints=paints)
+
+
+def _despeckle(labeling: Labeling, min_area: float) -> None:
+    from lshsk.core.trace.regions import despeckle
+
+    paints = labeling.paints_at(...)
+    despeckle(paints, min_area)
+    np.copyto(labeling.labels, paints, where=paints != labeling.paints_at(...))
+
+
+def _free_grazed_edges(found: Segmentation) -> None:
+    if canvas := found.canvas:
+        if canvas.corner_paint >= 0:
+            free_grazed_edges(canvas, canvas.corner_paint, canvas.ground_shares, MIN_GRAZE)
+    elif restored := found.restored:
+        corners = found.labeling.paints_at(([0, 0, -1, -1], [0, -1, 0, -1]))
+        ground = int(np.bincount(corners).argmax())
+
+        def lacks(rows: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
+            return restored.shares_of(ground, rows, columns)
+
+        free_grazed_edges(found.labeling, ground, lacks, 2 * MIN_GRAZE)

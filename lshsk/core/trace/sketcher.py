@@ -5,18 +5,32 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lshsk.core.picture import Box, Picture, premultiply, straighten
+from lshsk.core.picture import Box, Picture, straighten
 from lshsk.core.secondary import merge_stroked_paths
-from lshsk.core.sketch.guarantee import Bound, check
-from lshsk.core.sketch.model import Shading, Sketch
+from lshsk.core.sketch.guarantee import Bound, Checked, check, with_insets
+from lshsk.core.sketch.insets import make_insets
+from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import count_leaves
-from lshsk.core.sketch.shading import box_around, fit_shading
-from lshsk.core.trace import photographs
-from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.options import DEFAULTS, TraceOptions
+from lshsk.core.trace.shades import add_shades, grain_of
 from lshsk.core.trace.tracer import Tracing, trace_picture
+from lshsk.errors import InputError, LimitError
+
+CLEAN_BOUND = Bound(2, 0.28, 1, strict=False)
+"""A 1 px line, a 2x2 dot and a shape 4 levels from its ground are all beyond it."""
+SOFT_SLOPE = 0.55
+"""The sketch is of the sharp original, which differs from a soft edge by up to half its contrast."""
+GRAIN_FLOOR, GRAIN_SIGMAS = 6, 3
+PHOTOGRAPH_BOUND = Bound(2, strict=False)
+NO_BOUND = Bound(255, strict=False, dots=False)
+MAX_DOT_SHARE, MAX_INSET_SHARE = 0.3, 0.85
+"""A sketch that keeps more of its pixels is better kept as one inset."""
+MIN_PIXELS_AS_INSET = 1600
+MAX_PIXELS_TO_WEIGH = 2**22
+BYTES_PER_CURVE = 6
+MAX_GROWTH = 1.05
+"""Over a PNG, for the sake of keeping a photograph's curves."""
 
 
 class Fit(NamedTuple):
@@ -30,62 +44,85 @@ class Fit(NamedTuple):
 
 def trace(picture: Picture, options: TraceOptions = DEFAULTS) -> Sketch:
     """The curves and paints alone, not yet checked against the pixels."""
-    return _trace(picture, options)[0]
+    return _trace(_colorable(picture, options), options)[0]
 
 
 def sketch_picture(picture: Picture, options: TraceOptions = DEFAULTS) -> tuple[Sketch, Fit]:
     """No pixel is off by more than the tolerance; without one, the bound follows the contrast and the noise."""
-    asked = Bound(0) if picture.labels else None if options.tolerance is None else Bound(int(options.tolerance))
-    draft, bound = _draft(picture, options)
-    checked = bound and check(draft, picture, asked or bound)
-    if not checked or photographs.is_mostly_pixels(checked.sketch):
-        checked = photographs.keep_as_pixels(draft, picture, asked or photographs.DEFAULT_BOUND)
+    picture = _colorable(picture, options)
+    draft, tracing = _trace(picture, options)
+    asked = None if options.tolerance is None else Bound(int(options.tolerance))
+    if picture.labels and not options.alters_picture:
+        asked = Bound(0)
+    checked = None
+    if tracing:
+        draft = add_shades(draft, picture, tracing)
+        bound = asked or (NO_BOUND if options.alters_picture else _bound_for(tracing))
+        checked = check(draft, picture, bound, tracing.segmentation.textures)
+    if not checked or _is_mostly_pixels(checked, picture):
+        checked = _keep_as_pixels(draft, picture, asked or PHOTOGRAPH_BOUND)
     sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
     outline = sketch.outline()
     leaves = count_leaves(outline, sketch.size) + len(sketch.dots) + len(sketch.insets)
     return sketch, Fit(len(outline), leaves, round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
 
 
+def _colorable(picture: Picture, options: TraceOptions) -> Picture:
+    """A gray picture gets the channels that a palette needs."""
+    if options.limits_colors and picture.labels:
+        raise InputError("this is a label mask, whose values are not colors to choose from")
+    if options.palette is None:
+        return picture
+    channels = [0, 0, 0, 1][: picture.channels + 2] if picture.channels < 3 else range(picture.channels)
+    pixels = picture.pixels[..., channels]
+    if picture.channels % 2 and (options.palette_colors[:, 3] < 255).any():
+        pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)), constant_values=255)
+    return replace(picture, pixels=np.ascontiguousarray(pixels))
+
+
 def _trace(picture: Picture, options: TraceOptions) -> tuple[Sketch, Tracing | None]:
-    tracing = None if photographs.is_large_photograph(picture) else trace_picture(picture, options)
-    if not tracing:
-        return photographs.blank_sketch(picture), None
+    if not (tracing := trace_picture(picture, options)):
+        if options.limits_colors:
+            raise LimitError("it has too much detail to be all curves: despeckle it, or make it smaller")
+        return _blank_sketch(picture), None
     paths, placements, widths = merge_stroked_paths(tracing.curves, tracing.widths)
-    paints = straighten(tracing.regions.paints[tracing.kept])
+    paints = straighten(tracing.segmentation.paints[tracing.kept])
     facts = picture.labels, tracing.hard, tracing.precision
     return Sketch(picture.size, paints, paths, placements, {}, *facts, widths=widths), tracing
 
 
-def _draft(picture: Picture, options: TraceOptions) -> tuple[Sketch, Bound | None]:
-    """The shaded sketch, and the bound that suits its picture: None for a photograph."""
-    sketch, tracing = _trace(picture, options)
-    if not tracing or photographs.is_textured(tracing, picture):
-        return sketch, None
-    noise, shaded = tracing.regions.noise, tracing.regions.shaded
-    if shaded:
-        sketch = replace(sketch, shadings=_shadings(picture, tracing, sketch))
-    if noise or tracing.blur > 0.5:
-        # The sketch is of the sharp original, which differs from a soft edge by up to half its contrast.
-        return sketch, Bound(3 + 3 * noise, 0.55, 2 + math.ceil(2 * tracing.blur), strict=False)
-    return sketch, Bound(3 if shaded else 2, 0.28, 1, strict=False)
+def _bound_for(tracing: Tracing) -> Bound:
+    found = tracing.segmentation
+    if found.restored:
+        reach = 1 + round(2 * max(1, tracing.precision))
+        return Bound(GRAIN_FLOOR + GRAIN_SIGMAS * grain_of(found), SOFT_SLOPE, reach, strict=False, dots=False)
+    slope = SOFT_SLOPE if found.canvas and found.canvas.gamma > 1 else CLEAN_BOUND.slope
+    return CLEAN_BOUND._replace(floor=CLEAN_BOUND.floor + bool(found.shaded), slope=slope)
 
 
-def _shadings(picture: Picture, tracing: Tracing, sketch: Sketch) -> dict[int, Shading]:
-    shadings, shaded = {}, set(tracing.regions.shaded)
-    for paint, label in enumerate(tracing.kept.tolist()):
-        if label in shaded:
-            box = box_around(paint, tracing.curves, sketch.size)
-            samples = _core_samples(picture, tracing.regions.canvas, label, box)
-            samples[:, 2:] -= premultiply(sketch.paints[paint])
-            if shading := fit_shading(samples, box, tracing.regions.noise):
-                shadings[paint] = shading
-    return shadings
+def _is_mostly_pixels(checked: Checked, picture: Picture) -> bool:
+    area, sketch = math.prod(picture.size), checked.sketch
+    kept = sum(inset.box.width * inset.box.height for inset in sketch.insets)
+    return area > MIN_PIXELS_AS_INSET and (
+        len(sketch.dots) > MAX_DOT_SHARE * (area - kept) or kept > MAX_INSET_SHARE * area
+    )
 
 
-def _core_samples(picture: Picture, canvas: Canvas, label: int, box: Box) -> NDArray[np.float32]:
-    """Rows of x, y and premultiplied levels, from well inside the paint; the larger the box, the sparser."""
-    stride = math.ceil((box.width * box.height / 4096) ** 0.35)
-    window = np.s_[int(box.y) : int(box.y + box.height) : stride, int(box.x) : int(box.x + box.width) : stride]
-    rows, columns = np.nonzero(canvas.core_mask(label, window))
-    xs, ys = box.x + stride * columns + 0.5, box.y + stride * rows + 0.5
-    return np.column_stack([xs, ys, premultiply(picture.pixels[window][rows, columns])]).astype(np.float32)
+def _blank_sketch(picture: Picture) -> Sketch:
+    return Sketch(picture.size, picture.pixels[0, :1].copy(), labels=picture.labels)
+
+
+def _keep_as_pixels(traced: Sketch, picture: Picture, bound: Bound) -> Checked:
+    """One inset for it all. The curves stay, for search, if the file is then still about as small as a PNG."""
+    whole = Box(0, 0, *picture.size)
+    checked = with_insets(_blank_sketch(picture), picture, [whole], bound)
+    if not len(traced.paths):
+        return checked
+    insets = checked.sketch.insets
+    extra, ours = BYTES_PER_CURVE * (len(traced.paths) + len(traced.placements)), sum(len(each.png) for each in insets)
+    if extra > (MAX_GROWTH - 1) * ours and (
+        whole.width * whole.height > MAX_PIXELS_TO_WEIGH
+        or ours + extra > MAX_GROWTH * sum(len(inset.png) for inset in make_insets(picture, whole, 0))
+    ):
+        return checked
+    return checked._replace(sketch=replace(traced, shadings={}, shadow=None, insets=insets))

@@ -1,4 +1,4 @@
-"""From a picture's regions to placed curves."""
+"""From a picture's segmentation to placed curves."""
 
 from typing import Any, NamedTuple
 
@@ -8,141 +8,204 @@ from numpy.typing import NDArray
 from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Picture
 from lshsk.core.secondary import merge_near_copies
-from lshsk.core.sketch.frame import along_frame, close_frame
+from lshsk.core.sketch.frame import Size, along_frame, close_frame
 from lshsk.core.sketch.model import PRECISION_STEPS, max_curves
-from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.chains import count_cracks, follow_cracks
 from lshsk.core.trace.edge_points import measure
 from lshsk.core.trace.joints import TOLERANCE, join_chains
+from lshsk.core.trace.labeling import Labeling
 from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.options import TraceOptions
-from lshsk.core.trace.segmentation import Regions, find_regions
+from lshsk.core.trace.segmentation import Segmentation, segment
 from lshsk.core.trace.strokes import find_strokes
 from lshsk.core.trace.vertices import VERTEX
 
+
+class Doubt(NamedTuple):
+    """How far edge points lie from the true edge, in pixels. The tolerances of the fit follow from it."""
+
+    jitter: float
+    """At full contrast."""
+    slack: float
+    """What a curve may be off by, on average, even where the points are exact."""
+    rounding: float
+    """How far blur has rounded a corner."""
+    variance: float
+    """Of that blur."""
+
+
+CLEAN = Doubt(0.015, 0.04, 0.22, 1 / 12)
+RESTORED = Doubt(0.02, 0.03, 0.28, 0.2)
+HARD_TOLERANCE = (0.36, 0.2, 0.5, 0.25, True)
+"""A TOLERANCE record for points that only say between which two pixels the edge passes."""
+HARD_JITTER = 0.12
+ROUNDING_NOISE = 0.5
+"""In levels."""
+MAX_JITTER = 0.45
+RMS_JITTERS, WORST_RMS = 1.3, 3
+MIN_BLENDED_SHARE = 0.01
+"""A picture with fewer blended pixels along its edges has no anti-aliasing."""
 HINGE_ROUNDS = 8
 NEAR_COPY_TOLERANCE = 0.06
-PIXEL_VARIANCE = 1 / 12
+MAX_SLIDE = 0.47
+"""Of the way to the next junction along the frame."""
 
 
 class Tracing(NamedTuple):
-    regions: Regions
+    segmentation: Segmentation
     curves: CurveArray
     """In their places, with `path` numbering the chains."""
     widths: dict[int, float]
     """For each `path` that is a stroke."""
     kept: NDArray[np.intp]
-    """For each paint of the curves, its number among the regions'."""
-    junctions: int
+    """For each paint of the curves, its number in the segmentation."""
     hard: bool
     precision: float
-    blur: float
-    """Beyond that of plain anti-aliasing, as a Gaussian's sigma in pixels."""
 
 
 def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
-    regions, size, degree = find_regions(picture), picture.size, options.max_degree
-    if not regions or (crack_count := count_cracks(regions.canvas)) > _max_cracks(size[0] * size[1]):
+    found, size, degree = segment(picture, options), picture.size, options.max_degree
+    if not found or (crack_count := count_cracks(found.labeling)) > _max_cracks(found, options):
         return None
-    canvas = regions.canvas
-    chains, points, hard = _find_points(canvas, crack_count, regions.hard)
-    blur = 0.0 if hard else _blur(chains)
-    tolerances = _tolerances(chains, hard, canvas.noise, blur)
-    junctions, ends = _find_junctions(chains, size)
-    spans, vertices = join_chains(chains, points, tolerances, junctions, ends, degree)
-    curves = _finish(Draft(spans, vertices, points, tolerances, degree), hard, blur)
+    chains, points, hard = _find_points(found, crack_count)
+    doubt = RESTORED if found.restored else CLEAN
+    tolerances = _tolerances(found, chains, doubt, hard)
+    lattice, ends = _find_junctions(chains, found.labeling)
+    # The fit is made in the pixels that were solved, which hold two cells each way.
+    zoom = 2 if found.restored else 1
+    junctions = _scaled(lattice.copy(), 1 / zoom, 1 / zoom)
+    spans, vertices = join_chains(chains, _scaled(points, 1 / zoom, 1 / zoom), tolerances, junctions, ends, degree)
+    draft = Draft(spans, vertices, points, tolerances, degree)
+    _refine(draft, doubt, hard)
+    on_frame = np.flatnonzero(lattice["locked_x"] | lattice["locked_y"])
+    across, down = size[0] / found.labeling.width, size[1] / found.labeling.height
+    for table in points, vertices:
+        _scaled(table, zoom * across, zoom * down)
+    if len(on_frame):
+        _hold_on_frame(vertices, lattice, on_frame, (found.labeling.width, found.labeling.height), size)
+    curves = draft.curves()
     curves["left"], curves["right"] = chains["left"][curves["path"]], chains["right"][curves["path"]]
-    curves, kept = close_frame(curves, size, *_frame_changes(canvas, junctions, vertices))
+    curves, kept = close_frame(curves, size, *_frame_changes(found.labeling, lattice, vertices, on_frame, size))
     if len(curves) > max_curves(size) // 2:
         return None
-    widths: dict[int, float] = {}
+    precision = _precision(chains, tolerances, hard, zoom * across)
     if not hard:
-        curves = merge_near_copies(curves, max(NEAR_COPY_TOLERANCE, _precision(chains, tolerances, hard)))
-    if not canvas.noise:
-        curves, widths = find_strokes(curves, chains, hard, degree)
-    return Tracing(regions, curves, widths, kept, len(junctions), hard, _precision(chains, tolerances, hard), blur)
+        curves = merge_near_copies(curves, max(NEAR_COPY_TOLERANCE, precision))
+    curves, widths = (curves, {}) if found.restored else find_strokes(curves, chains, hard, degree)
+    return Tracing(found, curves, widths, kept, hard, precision)
 
 
-def _max_cracks(area: int) -> int:
-    """A halftone has more, for its size; and past the second bound, memory would outgrow the pixels'."""
-    return min(2**12 + area // 3, 2**22 + area // 24)
+def _max_cracks(found: Segmentation, options: TraceOptions) -> int:
+    """Past the first bound, memory would outgrow the pixels'. Past the second, pixels are the better form."""
+    area: int = found.labeling.width * found.labeling.height
+    return min(2**22 + area // 24, 2 * area if options.limits_colors else 2**12 + area // 3)
 
 
-def _finish(draft: Draft, hard: bool, blur: float) -> CurveArray:
+def _scaled(table: NDArray[Any], across: float, down: float) -> NDArray[Any]:
+    """In place."""
+    if across != 1 or down != 1:
+        table["x"] *= across
+        table["y"] *= down
+    return table
+
+
+def _find_points(found: Segmentation, crack_count: int) -> tuple[NDArray[Any], NDArray[Any], bool]:
+    chains, cracks = follow_cracks(found.labeling, crack_count)
+    if restored := found.restored:
+        from lshsk.core.trace.restore.points import measure_cells
+
+        return (
+            chains,
+            measure_cells(restored.cells, restored.model.paints, found.labeling.ground, chains, cracks),
+            False,
+        )
+    if found.canvas:
+        soft = chains.copy()
+        points = measure(found.canvas, soft, cracks)
+        if found.shaded or soft["blended"].sum() > MIN_BLENDED_SHARE * len(points):
+            return soft, points, False
+    return chains, measure(None, chains, cracks), True
+
+
+def _tolerances(found: Segmentation, chains: NDArray[Any], doubt: Doubt, hard: bool) -> NDArray[Any]:
+    """An edge's place is as uncertain as the noise over the edge's contrast."""
+    tolerances = np.zeros(len(chains), TOLERANCE)
+    if hard:
+        tolerances[:] = HARD_TOLERANCE
+        return tolerances
+    contrast = (chains["contrast"] + 1) / np.maximum(chains["stop"] - chains["start"], 1)
+    noise = chains["foreign"] / (chains["cracks"] + 8)
+    if found.restored:
+        # A gradient has no noise of its own, and takes the worst.
+        noises = np.append(found.restored.model.noises, found.restored.model.noises.max())
+        noise = np.minimum(noises.take(chains["left"], mode="clip"), noises.take(chains["right"], mode="clip"))
+    tolerances["jitter"] = jitter = np.minimum(np.hypot(doubt.jitter, (ROUNDING_NOISE + noise) / contrast), MAX_JITTER)
+    tolerances["rms"] = rms = np.hypot(doubt.slack, RMS_JITTERS * jitter)
+    tolerances["worst"] = WORST_RMS * rms
+    tolerances["rounding"] = doubt.rounding + jitter
+    return tolerances
+
+
+def _refine(draft: Draft, doubt: Doubt, hard: bool) -> None:
     if hard:
         # A staircase places the first vertices badly, which holds merging back until they are polished.
         for _ in range(2):
             draft.polish(1)
             draft.merge()
     else:
-        draft.undo_shrinking(blur**2 + PIXEL_VARIANCE)
+        draft.undo_shrinking(doubt.variance)
     draft.merge()
     draft.polish(HINGE_ROUNDS if hard else 1)
-    return draft.curves()
 
 
-def _precision(chains: NDArray[Any], tolerances: NDArray[Any], hard: bool) -> float:
-    jitter = 0.12 if hard else tolerances["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
-    return max(1, round(2 * float(jitter) * PRECISION_STEPS)) / PRECISION_STEPS
+def _precision(chains: NDArray[Any], tolerances: NDArray[Any], hard: bool, pixel: float) -> float:
+    jitter = HARD_JITTER if hard else tolerances["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
+    return min(max(1, round(2 * float(jitter) * pixel * PRECISION_STEPS)) / PRECISION_STEPS, 1)
 
 
-def _find_points(canvas: Canvas, crack_count: int, hard: bool) -> tuple[NDArray[Any], NDArray[Any], bool]:
-    chains, cracks = follow_cracks(canvas, crack_count)
-    if not hard:
-        soft = chains.copy()
-        points = measure(canvas, soft, cracks, False)
-        if canvas.noise or canvas.shaded_paints() or soft["blended"].sum() > 0.01 * len(points):
-            return soft, points, False
-    return chains, measure(canvas, chains, cracks, True), True
-
-
-def _blur(chains: NDArray[Any]) -> float:
-    """A Gaussian edge climbs 0.4 / sigma of its contrast in a pixel; anti-aliasing alone acts like a sigma of 0.6."""
-    steepness = (chains["steepness"].sum() + 1) / (chains["contrast"].sum() + 1)
-    return float(max(0.0, (0.4 / max(steepness, 0.1)) ** 2 - 0.4) ** 0.5)
-
-
-def _tolerances(chains: NDArray[Any], hard: bool, noise: float, blur: float) -> NDArray[Any]:
-    """An edge's place is as uncertain as the noise over the edge's slope."""
-    tolerances = np.zeros(len(chains), TOLERANCE)
-    if hard:
-        tolerances[:] = (0.36, 0.2, 0.5, 0.25, True)
-        return tolerances
-    contrast = (chains["contrast"] + 1) / (chains["stop"] - chains["start"] + 0.01)
-    wiggle = 1.2 * noise * (1 + blur) if noise else chains["foreign"] / (chains["cracks"] + 8)
-    jitter = np.hypot(0.015 + 0.04 * blur, (0.5 + wiggle) / contrast)
-    tolerances["jitter"] = jitter = np.minimum(jitter, 0.45)
-    tolerances["rms"] = rms = np.hypot(0.04, 1.3 * jitter)
-    tolerances["worst"] = 3 * rms
-    tolerances["rounding"] = 0.22 + 0.55 * blur + jitter
-    return tolerances
-
-
-def _find_junctions(chains: NDArray[Any], size: tuple[int, int]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+def _find_junctions(chains: NDArray[Any], labeling: Labeling) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The distinct ends of the open chains as vertices, and for each chain the numbers of its two."""
     ends = np.zeros((len(chains), 2), np.int32)
     is_open = chains["closed"] == 0
     if not is_open.any():
         return np.zeros(0, VERTEX), ends
-    stride = np.int64(size[0] + 1)
+    stride = np.int64(labeling.width + 1)
     keys = np.stack([chains["y0"] * stride + chains["x0"], chains["y1"] * stride + chains["x1"]], axis=1)[is_open]
     ordered = np.sort(keys, axis=None)
     distinct = np.append(ordered[0], ordered[1:][ordered[1:] != ordered[:-1]])
     ends[is_open] = np.searchsorted(distinct, keys)
     junctions = np.zeros(len(distinct), VERTEX)
     junctions["y"], junctions["x"] = y, x = np.divmod(distinct, stride)
-    junctions["locked_x"], junctions["locked_y"] = x % size[0] == 0, y % size[1] == 0
+    junctions["locked_x"], junctions["locked_y"] = x % labeling.width == 0, y % labeling.height == 0
     return junctions, ends
 
 
+def _hold_on_frame(
+    vertices: NDArray[Any], lattice: NDArray[Any], on_frame: NDArray[np.intp], frame: Size, size: Size
+) -> None:
+    """Junctions on the frame keep their order along it, and their side of it."""
+    junctions = lattice[on_frame]
+    homes = along_frame(junctions["x"] + 1j * junctions["y"], frame)
+    stops = np.unique(np.append(homes, np.cumsum([0, *frame, *frame])))
+    number = np.searchsorted(stops, homes)
+    room = MAX_SLIDE * np.minimum(abs(homes - stops[number - 1]), stops[number + 1] - homes)
+    for axis, cells, pixels in zip("xy", frame, size, strict=True):
+        home, slide = junctions[axis], room * (1 - junctions[f"locked_{axis}"])
+        vertices[axis][on_frame] = vertices[axis][on_frame].clip(
+            (home - slide) * pixels / cells, (home + slide) * pixels / cells
+        )
+
+
 def _frame_changes(
-    canvas: Canvas, junctions: NDArray[Any], vertices: NDArray[Any]
+    labeling: Labeling, lattice: NDArray[Any], vertices: NDArray[Any], on_frame: NDArray[np.intp], size: Size
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Where the junctions on the frame have moved to, in clockwise order, and the paints between them."""
-    rim, size = canvas.rim(), (canvas.width, canvas.height)
-    on_frame = np.flatnonzero(junctions["locked_x"] | junctions["locked_y"])
+    rim = labeling.rim()
     if not len(on_frame):
         return np.zeros(0), rim[:1]
-    places = np.sort(along_frame((vertices["x"] + 1j * vertices["y"])[on_frame], size))
-    return places, rim[np.append(0, places.round().astype(int))]
+    homes, places = (
+        np.sort(along_frame((table["x"] + 1j * table["y"])[on_frame], frame))
+        for table, frame in ((lattice, (labeling.width, labeling.height)), (vertices, size))
+    )
+    return places, rim[np.append(0, homes.astype(int))]

@@ -3,7 +3,7 @@
 
 import numpy as np
 from cython import cfunc, nogil
-from cython.cimports.libc.math import floor, sqrt
+from cython.cimports.libc.math import sqrt
 from cython.cimports.lshsk.core.trace.fitting import Offset
 from cython.cimports.lshsk.core.trace.vertices import Vertex, VertexPtr
 from cython.cimports.lshsk.core.types import Real, Void
@@ -36,8 +36,4 @@ def solve_vertex(vertex: VertexPtr, stiffness: Real, furthest: Real) -> Void:
     dy = 0 if vertex.locked_y else (xx * vertex.pull_y - vertex.xy * vertex.pull_x) / determinant
     scale = min(1.0, furthest / (sqrt(dx * dx + dy * dy) + 1e-12))
     x, y = vertex.x + scale * dx, vertex.y + scale * dy
-    if vertex.locked_x or vertex.locked_y:
-        # Junctions on the frame keep their order along it: each stays nearest to its own lattice point.
-        x = min(max(x, floor(vertex.x + 0.5) - 0.47), floor(vertex.x + 0.5) + 0.47)
-        y = min(max(y, floor(vertex.y + 0.5) - 0.47), floor(vertex.y + 0.5) + 0.47)
     vertex[0] = Vertex(x, y, 0, 0, 0, 0, 0, vertex.locked_x, vertex.locked_y)

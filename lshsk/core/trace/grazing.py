@@ -1,0 +1,42 @@
+"""Artwork that only grazes the frame, as a trimmed logo does, keeps its edge there. What the frame cuts has none."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.trace.labeling import Labeling
+
+MIN_LACK = 0.02
+"""A grazed pixel lacks this share of its paint, and twice what the pixel behind it does."""
+
+Lacks = Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]]
+
+
+def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, min_length: int) -> None:
+    """`lacks(rows, columns)` gives the ground's share of those pixels. Fewer than `min_length` in a row are a cut."""
+    is_ground = labeling.rim() == ground
+    if is_ground.all() or min(labeling.width, labeling.height) < 2 * min_length:
+        return
+    (rows, columns), behind = (_rim_places(labeling.width, labeling.height, depth) for depth in (0, 1))
+    is_partial = ~is_ground & (lacks(rows, columns) > MIN_LACK + 2 * lacks(*behind))
+    kinds = 2 * is_ground + is_partial
+    starts = np.flatnonzero(np.diff(kinds, prepend=-1))
+    kinds, lengths = kinds[starts], np.diff(starts, append=len(kinds))
+    grazed = lengths * ((kinds == 1) & (lengths >= min_length))
+    if not grazed.any():
+        return
+    # A curve's very tip fills its pixels.
+    before, after = np.roll(grazed, 1), np.roll(grazed, -1)
+    is_tip = (kinds == 0) & (before > 0) & (after > 0) & (lengths <= before + after)
+    is_free = np.repeat((kinds == 2) | (grazed > 0) | is_tip, lengths)
+    labeling.let_ground_pass(ground, rows[is_free], columns[is_free])
+
+
+def _rim_places(width: int, height: int, depth: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The rows and columns of `labeling.rim_of`."""
+    xs, ys = np.arange(width), np.arange(height)
+    rows = [np.full(width, depth), ys, np.full(width, height - 1 - depth), ys[::-1]]
+    columns = [xs, np.full(height, width - 1 - depth), xs[::-1], np.full(height, depth)]
+    return np.concatenate(rows), np.concatenate(columns)

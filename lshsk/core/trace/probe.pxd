@@ -1,0 +1,12 @@
+cdef struct Votes:
+    # Sums over the edges and specks that the probe met.
+    double crisp
+    double soft
+    double specks
+    double speck_heights
+    double edges
+    double steepness
+    double bends
+    double linear  # of those, how many more are straighter in linear light than are not
+
+ctypedef Votes* VotesPtr

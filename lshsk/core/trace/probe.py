@@ -1,0 +1,188 @@
+# cython kernel
+"""A look across a few edges, to tell a picture fresh from a renderer from one that was resized, compressed or scanned.
+
+A renderer blends at most two pixels across an edge and leaves the rest alone. All damage spreads further.
+"""
+
+import math
+from typing import NamedTuple
+
+from cython import address, cfunc, declare, nogil
+from cython.cimports.libc.math import powf
+from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, dot, gap_between, minus
+from cython.cimports.lshsk.core.trace.probe import Votes, VotesPtr
+from cython.cimports.lshsk.core.types import Flag, Index, Single, Void
+
+# In levels: the least step of an edge, and the range of a speck's height.
+MIN_STEP = declare(Index, 12)
+MIN_SPECK = declare(Index, 3)
+MAX_SPECK = declare(Single, 64)
+# A speck of dither stands out alike on all sides, to this factor. One on a ridge of fine detail does not.
+MAX_LOPSIDEDNESS = declare(Single, 1.3)
+# Beside an edge, a change of more than this share of its contrast is another edge.
+MAX_RIPPLE = declare(Single, 0.25)
+# In pixels: a smaller bend of an edge, from row to row, is lost in the rounding of its levels.
+MIN_BEND = declare(Single, 0.06)
+GAMMA = declare(Single, 2.2)
+MAX_SOFT_SHARE, MIN_VOTES = 0.12, 2
+"""Fine detail in a clean picture passes for ripples too, but seldom."""
+MIN_LINEAR_SHARE, PRIOR_BENDS = 0.42, 12
+"""Of the votes on whether edges are straighter in linear light, after so many abstentions."""
+LINES, MORE_LINES = 16, 96
+"""Rows that are looked along, and as many columns; more if the picture may be in linear light."""
+
+
+class Damage(NamedTuple):
+    is_soft: bool = False
+    """Blurred, rippled or grainy."""
+    blur: float = 0.0
+    """As a Gaussian's sigma in pixels, anti-aliasing included."""
+    grain: float = 0.0
+    """The height, in levels, of the specks that grain or dither has left."""
+    gamma: float = 1.0
+    """Above 1 if the edges were blended in linear light."""
+
+
+def probe(canvas: Canvas) -> Damage:
+    votes = count_votes(canvas, LINES)
+    is_soft = votes.soft > MIN_VOTES + MAX_SOFT_SHARE * (votes.soft + votes.crisp)
+    is_linear = False
+    if not is_soft and canvas.channels % 2 and votes.linear > 1:
+        more = count_votes(canvas, MORE_LINES)
+        is_linear = more.linear > MIN_LINEAR_SHARE * (more.bends + PRIOR_BENDS)
+    grain = votes.speck_heights / (votes.specks + MIN_VOTES + votes.edges / 8)
+    # A Gaussian edge climbs 1 / (sigma sqrt(2 pi)) of its contrast in a pixel.
+    blur = (votes.edges + 1) / (votes.steepness + 1) / math.sqrt(math.tau)
+    return Damage(is_soft, blur, grain, GAMMA if is_linear else 1.0)
+
+
+@cfunc
+def count_votes(canvas: Canvas, lines: Index) -> Votes:
+    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0)
+    rows, columns = min(lines, canvas.height), min(lines, canvas.width)
+    with nogil:
+        for i in range(rows):
+            probe_line(canvas, 0, (2 * i + 1) * canvas.height // (2 * rows), 1, 0, address(votes))
+        for i in range(columns):
+            probe_line(canvas, (2 * i + 1) * canvas.width // (2 * columns), 0, 0, 1, address(votes))
+    return votes
+
+
+@cfunc
+@nogil
+def probe_line(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: VotesPtr) -> Void:
+    start, stride = canvas.data + (y * canvas.width + x) * canvas.channels, (dx + dy * canvas.width) * canvas.channels
+    last = canvas.channels - 1
+    for i in range(2, (canvas.width if dx else canvas.height) - 1):
+        here, before = start + i * stride, start + (i - 1) * stride
+        step: Index = max(abs(here[0] - before[0]), abs(here[last // 2] - before[last // 2]))
+        step = max(step, abs(here[last] - before[last]))
+        if step >= MIN_SPECK:
+            is_speck = probe_speck(canvas, x + i * dx, y + i * dy, votes)
+            if step >= MIN_STEP and not is_speck:
+                probe_edge(canvas, x + i * dx, y + i * dy, dx, dy, votes)
+
+
+@cfunc
+@nogil
+def probe_speck(canvas: Canvas, x: Index, y: Index, votes: VotesPtr) -> Flag:
+    """Whether the pixel stands out a little from all its four neighbors, in one direction."""
+    color = canvas.color_at(x, y)
+    first = minus(color, canvas.color_at(x - 1, y))
+    low = high = gap_between(color, canvas.color_at(x - 1, y))
+    for i in range(3):
+        neighbor = canvas.color_at(x + (i == 0), y + (i == 1) - (i == 2))
+        if dot(first, minus(color, neighbor)) <= 0:
+            return False
+        low, high = min(low, gap_between(color, neighbor)), max(high, gap_between(color, neighbor))
+    if low < MIN_SPECK or high > MAX_SPECK:
+        return False
+    votes.specks += 1
+    votes.speck_heights += low
+    votes.soft += low > MIN_SPECK and high < MAX_LOPSIDEDNESS * low
+    return True
+
+
+@cfunc
+@nogil
+def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: VotesPtr) -> Void:
+    """The edge may lie just before pixel (x, y). Only its steepest step counts, and only if it faces this way."""
+    before, here = canvas.color_at(x - dx, y - dy), canvas.color_at(x, y)
+    near, far = canvas.color_at(x - 2 * dx, y - 2 * dy), canvas.color_at(x + dx, y + dy)
+    step = gap_between(before, here)
+    if step < MIN_STEP or step < gap_between(near, before) or step <= gap_between(here, far):
+        return
+    along = gap_between(canvas.color_at(x - dy, y - dx), canvas.color_at(x + dy, y + dx))
+    along += gap_between(canvas.color_at(x - dx - dy, y - dy - dx), canvas.color_at(x - dx + dy, y - dy + dx))
+    if along > gap_between(near, here) + gap_between(before, far):
+        return
+    contrast = gap_between(near, far)
+    whole = gap_between(canvas.color_at(x - 5 * dx, y - 5 * dy), canvas.color_at(x + 4 * dx, y + 4 * dy))
+    whole = max(whole, contrast, step)
+    if whole > MAX_SPECK:
+        votes.edges += 1
+        votes.steepness += step / whole
+    behind, ahead = ripple(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy), ripple(canvas, x + dx, y + dy, dx, dy)
+    if min(behind, ahead) == 0:
+        # Clipping flattens a ripple on white, but leaves that on the other side.
+        is_lopsided: Flag = max(behind, ahead) < MAX_RIPPLE * whole / 2 and (
+            zigzags(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy) or zigzags(canvas, x + dx, y + dy, dx, dy)
+        )
+        votes.crisp += not is_lopsided
+        votes.soft += is_lopsided / 2.0
+    elif min(behind, ahead) < MAX_RIPPLE * whole:
+        votes.soft += 1
+    if max(behind, ahead) == 0 and along > 0 and contrast > MAX_SPECK:
+        encoded, linear = bend(canvas, x, y, dx, dy, near, far, 1), bend(canvas, x, y, dx, dy, near, far, GAMMA)
+        encoded, linear = encoded * encoded, linear * linear
+        votes.linear += (encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
+        votes.bends += abs(encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
+
+
+@cfunc
+@nogil
+def ripple(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Single:
+    """How much the three pixels from here on change; 0 if they are flat, or start an even gradient."""
+    first, second = canvas.color_at(x, y), canvas.color_at(x + dx, y + dy)
+    third, fourth = canvas.color_at(x + 2 * dx, y + 2 * dy), canvas.color_at(x + 3 * dx, y + 3 * dy)
+    one, two, three = minus(second, first), minus(third, second), minus(fourth, third)
+    is_even: Flag = max(gap_between(one, two), gap_between(two, three)) < 2 and gap_between(first, fourth) > 1
+    if is_even and not zigzags(canvas, x, y, dx, dy):
+        return 0
+    change = max(gap_between(first, second), gap_between(first, third))
+    if change:
+        # The fringe of another edge is no ripple, and then more of that edge lies close by.
+        for i in range(6):
+            along, across = 2 + i // 3, i % 3 - 1
+            change = max(
+                change, gap_between(first, canvas.color_at(x + along * dx + across * dy, y + along * dy + across * dx))
+            )
+    return change
+
+
+@cfunc
+@nogil
+def zigzags(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Flag:
+    """Whether the four pixels from here on go both up and down."""
+    second, third = canvas.color_at(x + dx, y + dy), canvas.color_at(x + 2 * dx, y + 2 * dy)
+    one, two = minus(second, canvas.color_at(x, y)), minus(third, second)
+    three = minus(canvas.color_at(x + 3 * dx, y + 3 * dy), third)
+    return min(dot(one, two), dot(one, three), dot(two, three)) < 0
+
+
+@cfunc
+@nogil
+def bend(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, near: Color, far: Color, gamma: Single) -> Single:
+    """The third difference of the edge's place from row to row, 0 on any arc, if it was blended under this gamma."""
+    channel: Index = 0
+    for i in range(1, 4):
+        if abs(far.level[i] - near.level[i]) >= abs(far.level[channel] - near.level[channel]):
+            channel = i
+    total: Single = 0
+    for i in range(24):
+        row, column = i // 6 - 1, i % 6 - 3
+        level = canvas.color_at(x + column * dx + row * dy, y + column * dy + row * dx).level[channel]
+        total += (-1 if row == -1 else 3 if row == 0 else -3 if row == 1 else 1) * (
+            level if gamma == 1 else powf(level, gamma)
+        )
+    return total / (powf(far.level[channel], gamma) - powf(near.level[channel], gamma))

@@ -1,0 +1,44 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from lshsk.core.trace.canvas cimport Color
+from lshsk.core.trace.restore.levels cimport ColorPtr, add, scale, subtract
+from lshsk.core.types cimport Flag, Index, Single
+
+cdef enum:
+    WHOLE = 0xFFFF
+    REACH = 2   # pixels on either side that the blur touches
+    MARGIN = 4  # pixels around the picture: REACH that are solved too, and REACH that those look at
+
+cdef struct Cell:
+    # A quarter of a pixel: a blend of two paints, with the minor one's share of WHOLE. A pure cell names one twice.
+    uint8_t major
+    uint8_t minor
+    uint16_t share
+
+ctypedef Cell* CellPtr
+ctypedef Cell[:, ::1] Cells
+ctypedef uint32_t* BitsPtr
+
+cdef inline Cell cell_of(Index first, Index second, Single share) noexcept nogil:
+    """`share` is the second paint's."""
+    if 2 * share > 1:
+        first, second, share = second, first, 1 - share
+    cdef uint16_t steps = <uint16_t> (max(share, <Single> 0) * <Single> WHOLE)
+    return Cell(first, second, steps) if steps and first != second else Cell(first, first, 0)
+
+cdef inline Single share_of(Cell cell) noexcept nogil:
+    return cell.share * <Single> (1.0 / <Single> WHOLE)
+
+cdef inline Color color_of(Cell cell, ColorPtr paints) noexcept nogil:
+    return add(paints[cell.major], scale(subtract(paints[cell.minor], paints[cell.major]), share_of(cell)))
+
+cdef inline Flag is_uniform(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
+    """Whether these cells are all one pure paint."""
+    cdef BitsPtr bits = <BitsPtr> cells
+    cdef uint32_t different = cells.share
+    for y in range(rows):
+        for x in range(columns):
+            different |= bits[y * stride + x] ^ bits[0]
+    return not different
+
+cdef Index best_ink(ColorPtr paints, Index count, Index ground, Color color) noexcept nogil

@@ -1,0 +1,60 @@
+"""A gradient is first restored as bands of flat paint. Borders at which the picture makes no step are dissolved."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.picture import premultiply
+from lshsk.core.trace.regions import Floats, Regions, connect
+
+MAX_BAND_GAP = 48
+"""In levels, between two bands' paints."""
+NEAR, FAR = 3, 9
+"""In cells, on either side of a border: where the picture is read."""
+MAX_STEP = 0.55
+"""At a true edge, the near pixels show more than this share of the change that the far ones or the paints do."""
+MIN_LENGTH = 16
+"""In cells. A shorter border says too little."""
+MANY_GRADIENTS, MAX_SHARE_OF_MANY = 16, 0.1
+"""In a drawing, the gradients after so many of the largest cover little."""
+
+
+def dissolve_bands(
+    labels: NDArray[np.uint16], paints: NDArray[np.float32], pixels: NDArray[np.uint8], most: int
+) -> NDArray[np.float32] | None:
+    """Give each gradient one new label, in place, up to `most` of them. Their mean colors; None for a photograph."""
+    gaps = np.linalg.norm(paints[:, None] - paints, axis=2)
+    if np.count_nonzero(gaps < MAX_BAND_GAP) == len(paints):
+        return paints[:0]
+    regions = Regions(labels)
+    small, large, lengths = regions.borders
+    is_candidate = (gaps[regions.paints[small], regions.paints[large]] < MAX_BAND_GAP) & (lengths >= MIN_LENGTH)
+    chosen = is_candidate[regions.border_of]
+    contacts, borders = regions.contacts[chosen], regions.border_of[chosen]
+    ways = paints[regions.paints[contacts["second"]]] - paints[regions.paints[contacts["first"]]]
+
+    def change(reach: int) -> Floats:
+        down, across = reach * contacts["is_above"], reach * (1 - contacts["is_above"])
+        before, after = (
+            premultiply(pixels[(y // 2).clip(0, pixels.shape[0] - 1), (x // 2).clip(0, pixels.shape[1] - 1)])
+            for y, x in (
+                (contacts["y"] - down, contacts["x"] - across),
+                (contacts["y"] + down - contacts["is_above"], contacts["x"] + across - 1 + contacts["is_above"]),
+            )
+        )
+        return np.bincount(borders, ((after - before) * ways).sum(axis=1) * contacts["length"], len(lengths))
+
+    expected = lengths * gaps[regions.paints[small], regions.paints[large]] ** 2
+    is_wide = regions.areas[small] > lengths
+    is_band = is_candidate & is_wide & (change(NEAR) < MAX_STEP * np.maximum(change(FAR), expected))
+    if not is_band.any():
+        return paints[:0]
+    groups = connect(len(regions.areas), small[is_band], large[is_band])
+    areas = np.bincount(groups, regions.areas) * (np.bincount(groups) > 1)
+    shaded = np.argsort(-areas, kind="stable")[: min(np.count_nonzero(areas), most)]
+    if areas[shaded[MANY_GRADIENTS:]].sum() > MAX_SHARE_OF_MANY * labels.size:
+        return None
+    numbers = np.full(len(areas), -1)
+    numbers[shaded] = len(paints) + np.arange(len(shaded))
+    sums = np.stack([np.bincount(groups, regions.areas * levels) for levels in paints[regions.paints].T], axis=1)
+    regions.repaint(np.where(numbers[groups] < 0, regions.paints, numbers[groups]))
+    return np.asarray(sums[shaded] / areas[shaded, None], np.float32)

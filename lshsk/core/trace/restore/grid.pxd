@@ -1,0 +1,28 @@
+from lshsk.core.trace.canvas cimport Color
+from lshsk.core.trace.restore.cells cimport CellPtr
+from lshsk.core.trace.restore.levels cimport ColorPtr
+from lshsk.core.types cimport BytePtr, Bytes2D, Floats2D, Index
+
+cdef enum:
+    SPREAD = 5   # pixels across that a cell is blurred into
+    TAPS = 10    # cells across that a pixel gathers
+    BLOCK = 8    # pixels a side that share one noise level
+    WINDOW = 24  # cells a side that a block gathers
+    # What a cell is waiting for.
+    ASLEEP = 0
+    AWAKE = 1
+    OPEN = 2     # to any paint, and not just its neighbors'
+
+cdef struct Window:
+    Color color[WINDOW * WINDOW]
+
+cdef class Grid:
+    cdef readonly object levels, cells, residuals, noises, paints, taps
+    cdef readonly float max_noise
+    cdef object _stencils
+    cdef Bytes2D _waiting
+    cdef Floats2D noise
+    cdef Index width, height, stride, paint_count
+    cdef ColorPtr level, residual, paint, tap, stencil
+    cdef CellPtr cell
+    cdef BytePtr waiting

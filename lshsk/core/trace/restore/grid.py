@@ -1,0 +1,140 @@
+# cython kernel
+"""The state of a restoration: a picture, its cells, paints and blur, and what they leave unexplained."""
+
+from typing import Any
+
+import numpy as np
+from cython import address, cclass, cfunc, declare, inline, nogil, sizeof
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.trace.canvas import Color
+from cython.cimports.lshsk.core.trace.restore.cells import REACH, CellPtr, Cells, color_of, is_uniform
+from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, TAPS, WINDOW, Window
+from cython.cimports.lshsk.core.trace.restore.levels import ColorPtr, add, clip, colors_of, inner, multiply, subtract
+from cython.cimports.lshsk.core.types import Byte, Index, Single, Void
+from numpy.typing import NDArray
+
+from lshsk.core.trace.restore.levels import Levels
+
+NOISE_BLOCK: int = BLOCK
+
+# A pixel that is off by more than this, and so many times its block's noise, may need a paint that is not near it.
+OPEN_LEVELS = declare(Single, 8)
+OPEN_SIGMAS = declare(Single, 3)
+
+
+@cclass
+class Grid:
+    """`levels` has a margin, and `cells` is twice its size.
+
+    A residual above `max_noise` is no noise, but something that the cells have yet to explain.
+    """
+
+    def __init__(self, levels: Levels, cells: NDArray[Any], paints: Levels, taps: Levels, max_noise: Single) -> None:
+        self.max_noise = max_noise
+        self.levels, self.cells, self.residuals = levels, cells, np.zeros(levels.shape, np.float32)
+        self.height, self.width = levels.shape[:2]
+        self.stride = 2 * self.width
+        self.level, self.residual = colors_of(levels), colors_of(self.residuals)
+        rows: Cells = cells
+        # A spare row, since sweeps read eight at a time.
+        self._waiting = np.zeros((2 * self.height + 1, self.stride), np.uint8)
+        self.cell, self.waiting = address(rows[0, 0]), address(self._waiting[0, 0])
+        self.noise = self.noises = np.zeros((self.height // BLOCK + 1, self.width // BLOCK + 1), np.float32)
+        self.set_paints(paints)
+        self.set_blur(taps)
+
+    def set_paints(self, paints: Levels) -> None:
+        self.paints = np.array(paints, np.float32, order="C")
+        self.paint, self.paint_count = colors_of(self.paints), len(paints)
+
+    def set_blur(self, taps: Levels) -> None:
+        """(TAPS, 4): along either axis, what each cell adds to a pixel."""
+        self.taps = np.array(taps, np.float32, order="C")
+        by_phase = self.taps.reshape(SPREAD, 2, 4)[::-1].transpose(1, 0, 2)
+        self._stencils = np.ascontiguousarray(by_phase[:, None, :, None] * by_phase[None, :, None, :])
+        self.tap, self.stencil = colors_of(self.taps), colors_of(self._stencils)
+
+    def refresh(self) -> None:
+        """Work out the residuals and the noise afresh, and wake the cells that may have to change."""
+        with nogil:
+            memset(self.residual, 0, sizeof(Color) * self.width * self.height)
+            for row in range(self.noise.shape[0]):
+                for column in range(self.noise.shape[1]):
+                    refresh_block(self, column, row)
+
+
+@cfunc
+@nogil
+def refresh_block(grid: Grid, column: Index, row: Index) -> Void:
+    left, top = max(column * BLOCK, REACH), max(row * BLOCK, REACH)
+    width = min((column + 1) * BLOCK, grid.width - REACH) - left
+    height = min((row + 1) * BLOCK, grid.height - REACH) - top
+    if width <= 0 or height <= 0:
+        return
+    first, cells = top * grid.width + left, grid.cell + 2 * ((top - REACH) * grid.stride + left - REACH)
+    is_flat = is_uniform(cells, grid.stride, 2 * (width + 2 * REACH), 2 * (height + 2 * REACH))
+    if not is_flat:
+        predict(grid, cells, width, height, grid.residual + first)
+    total: Single = 0
+    worst: Single = 0
+    for y in range(height):
+        residual, level = grid.residual + first + y * grid.width, grid.level + first + y * grid.width
+        for x in range(width):
+            lack = subtract(level[x], grid.paint[cells.major] if is_flat else residual[x])
+            residual[x], total, worst = lack, total + inner(lack, lack), max(worst, inner(lack, lack))
+    grid.noise[row, column] = noise = min(sqrtf(total / (width * height)), grid.max_noise)
+    odd = (OPEN_LEVELS + OPEN_SIGMAS * noise) * (OPEN_LEVELS + OPEN_SIGMAS * noise)
+    if worst > odd or not is_flat:
+        for y in range(top, top + height):
+            for x in range(left, left + width):
+                wake_pixel(grid, x, y, odd)
+
+
+@cfunc
+@inline
+@nogil
+def wake_pixel(grid: Grid, x: Index, y: Index, odd: Single) -> Void:
+    stride, residual = grid.stride, grid.residual[y * grid.width + x]
+    cell, waiting = grid.cell + 2 * (y * stride + x), grid.waiting + 2 * (y * stride + x)
+    state: Byte = ASLEEP
+    if inner(residual, residual) > odd:
+        state = OPEN
+    elif (
+        cell[0].share
+        | cell[stride + 1].share
+        | (cell[-stride - 1].major ^ cell[2 * stride + 2].major)
+        | (cell[-stride + 2].major ^ cell[2 * stride - 1].major)
+    ):
+        state = AWAKE
+    waiting[0] = waiting[1] = waiting[stride] = waiting[stride + 1] = state
+
+
+@cfunc
+@nogil
+def predict(grid: Grid, cells: CellPtr, width: Index, height: Index, out: ColorPtr) -> Void:
+    """The pixels of one block, from the cells that start REACH pixels above it and to its left."""
+    line, across = declare(Window), declare(Window)
+    for y in range(2 * (height + 2 * REACH)):
+        row = cells + y * grid.stride
+        if is_uniform(row, 0, 2 * (width + 2 * REACH), 1):
+            for x in range(width):
+                across.color[x * WINDOW + y] = grid.paint[row.major]
+            continue
+        for x in range(2 * (width + 2 * REACH)):
+            line.color[x] = color_of(row[x], grid.paint)
+        for x in range(width):
+            across.color[x * WINDOW + y] = gather(grid.tap, line.color + 2 * x)
+    for x in range(width):
+        for y in range(height):
+            out[y * grid.width + x] = clip(gather(grid.tap, across.color + x * WINDOW + 2 * y))
+
+
+@cfunc
+@inline
+@nogil
+def gather(taps: ColorPtr, colors: ColorPtr) -> Color:
+    total = Color([0, 0, 0, 0])
+    for i in range(SPREAD):
+        total = add(total, multiply(taps[i], add(colors[i], colors[TAPS - 1 - i])))
+    return total

@@ -1,0 +1,83 @@
+# cython kernel
+"""Edge points on a restored picture, read from its cells' shares."""
+
+from typing import Any
+
+import numpy as np
+from cython import address, cfunc, declare, inline, nogil
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.lshsk.core.trace.chains import Chains, Cracks, EdgePoint, EdgePoints
+from cython.cimports.lshsk.core.trace.edge_points import faces_edge, place
+from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, Cell, Cells, share_of
+from cython.cimports.lshsk.core.trace.restore.levels import ColorPtr, colors_of, inner, subtract
+from cython.cimports.lshsk.core.types import Index, Real
+from numpy.typing import NDArray
+
+from lshsk.core.trace.edge_points import EDGE_POINT
+from lshsk.core.trace.restore.levels import Levels
+
+# A chain of at most so many cracks keeps a point for each.
+MAX_SHORT_CHAIN = declare(Index, 16)
+
+
+def measure_cells(cells: Cells, paints: Levels, ground: Index, chains: Chains, cracks: Cracks) -> NDArray[Any]:
+    """As `edge_points.measure`, in cells. A point is the mean over two cracks, so that there is one a pixel."""
+    table = np.empty(cracks.shape[0], EDGE_POINT)
+    points: EdgePoints = table
+    paint, point = colors_of(paints), declare(EdgePoint)
+    count: Index = 0
+    with nogil:
+        for i in range(chains.shape[0]):
+            chain = address(chains[i])
+            own = address(cracks[chain.start])
+            chain.start = count
+            group: Index = 2 if chain.cracks > MAX_SHORT_CHAIN else 1
+            taken: Index = 0
+            for k in range(chain.cracks):
+                if not faces_edge(chain, own, k):
+                    continue
+                crack = own[k]
+                x = (2 * crack.x + crack.dx - crack.dy - 1) >> 1
+                y = (2 * crack.y + crack.dy + crack.dx - 1) >> 1
+                right = cell_at(cells, x, y, ground)
+                left = cell_at(cells, x + crack.dy, y - crack.dx, ground)
+                forward, backward = spill(right, left, paint), spill(left, right, paint)
+                climb = 2 * (1 - forward - backward)
+                # A line one cell wide lacks ink on both its sides.
+                if cell_at(cells, x - crack.dy, y + crack.dx, ground).major == left.major:
+                    forward, climb = forward / 2, 1
+                if cell_at(cells, x + 2 * crack.dy, y - 2 * crack.dx, ground).major == right.major:
+                    backward, climb = backward / 2, 1
+                # Where the two cells hold only part of the blending, interpolate.
+                place(address(point), crack, (forward - backward) / min(1.0, max(climb, abs(forward - backward), 1e-9)))
+                if taken % group:
+                    points[count - 1].x = (points[count - 1].x + point.x) / 2
+                    points[count - 1].y = (points[count - 1].y + point.y) / 2
+                else:
+                    points[count] = point
+                    count += 1
+                    step = subtract(paint[right.major], paint[left.major])
+                    chain.contrast += sqrtf(inner(step, step))
+                taken += 1
+            chain.stop = count
+    return table[:count]
+
+
+@cfunc
+@inline
+@nogil
+def cell_at(cells: Cells, x: Index, y: Index, ground: Index) -> Cell:
+    """Only the ground has an edge beyond the frame."""
+    if 0 <= x < cells.shape[1] - 4 * MARGIN and 0 <= y < cells.shape[0] - 4 * MARGIN:
+        return cells[y + 2 * MARGIN, x + 2 * MARGIN]
+    return Cell(ground, ground, 0)
+
+
+@cfunc
+@inline
+@nogil
+def spill(cell: Cell, other: Cell, paint: ColorPtr) -> Real:
+    """How far the cell's color lies toward the other's paint."""
+    way = subtract(paint[other.major], paint[cell.major])
+    along = inner(subtract(paint[cell.minor], paint[cell.major]), way) / (inner(way, way) + 1e-9)
+    return min(max(along, 0.0), 1.0) * share_of(cell)

@@ -1,0 +1,99 @@
+"""Paints and regions must earn their place: what explains little more than the noise does is dropped."""
+
+import math
+from functools import cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.trace.regions import Regions
+from lshsk.core.trace.restore.cells import PIXEL_MARGIN, labels_of, renumber, take_labels
+from lshsk.core.trace.restore.grid import NOISE_BLOCK, Grid
+from lshsk.core.trace.restore.shares import sweep
+from lshsk.core.trace.restore.tallies import count_paints, squared_errors, sum_residuals
+
+EDGE_WEIGHT = 0.02
+"""Of a pixel along an edge, in a paint's color. Its shares can make up for a wrong one."""
+SAME_PAINT, SAME_PAINT_SIGMAS = 4, 4
+"""Two paints are one within so many levels, and so many times the noise for one that is all edge."""
+CORE_SHARE, CORE_PIXELS = 0.5, 20
+"""A paint with this much deep inside it needs no trial."""
+TRIAL_SIDE, TRIAL_SWEEPS = 48, 4
+MIN_GAIN = 1.35
+"""A paint on trial must divide the squared error of its own pixels by this."""
+TRIAL_FLOOR, TRIAL_PRICE = 4, 300
+"""In squared levels, for each pixel and for the paint: errors that do not count in a trial."""
+BORDER_PRICE = 30
+"""A region must explain this many times the noise's variance for each pixel of its border."""
+BORDER_OVERHEAD = 4
+"""In pixels of border: the price of being a region at all."""
+MODEL_ERROR = 0.025
+"""Beside an edge, this share of its contrast is noise too."""
+
+
+class Tally:
+    """A grid's residuals, paint by paint."""
+
+    def __init__(self, grid: Grid) -> None:
+        edges, insides = sum_residuals(grid)
+        self.areas, self.core_areas = edges[:, 0] + insides[:, 0], insides[:, 0]
+        weighted = insides + EDGE_WEIGHT * edges
+        self.color_errors = weighted[:, 1:5] / np.maximum(weighted[:, :1], EDGE_WEIGHT)
+        self.noise = min(math.sqrt(edges[:, 5].sum() / (edges[:, 0].sum() + 1)), grid.max_noise)
+        self.grain = math.sqrt(insides[:, 5].sum() / (insides[:, 0].sum() + 1))
+        self.noises = np.minimum(np.sqrt(edges[:, 5] / (edges[:, 0] + 1)), grid.max_noise)
+        self.grains = np.sqrt(insides[:, 5] / (insides[:, 0] + 1))
+
+
+def drop_paints(grid: Grid, tally: Tally) -> None:
+    """Each paint that the others can stand in for, the smallest first."""
+    gaps = np.linalg.norm(grid.paints[:, None] - grid.paints, axis=2)
+    same = SAME_PAINT + SAME_PAINT_SIGMAS * tally.noise * (1 - tally.core_areas / np.maximum(tally.areas, 1))
+    has_core = tally.core_areas > CORE_SHARE * tally.areas + CORE_PIXELS
+    by_area = np.argsort(tally.areas, kind="stable")
+    is_kept, counts = tally.areas > 0, cache(partial(count_paints, grid, TRIAL_SIDE // 2))
+    is_kept[by_area[-1]] = True
+    for paint in by_area[:-1].tolist():
+        if is_kept[paint] and is_kept.sum() > 2:
+            is_kept[paint] = False
+            if gaps[paint, is_kept].min() <= same[paint]:
+                continue
+            is_kept[paint] = has_core[paint] or _is_needed(grid, paint, is_kept, counts()[paint])
+    if not is_kept.all():
+        _keep(grid, is_kept)
+
+
+def _keep(grid: Grid, is_kept: NDArray[np.bool_]) -> None:
+    renumber(grid.cells, np.where(is_kept, np.cumsum(is_kept) - 1, -1), grid.paints, grid.paints[is_kept])
+    grid.set_paints(grid.paints[is_kept])
+
+
+def _is_needed(grid: Grid, paint: int, others: NDArray[np.bool_], counts: NDArray[np.int32]) -> bool:
+    """Solve the window that has most of the paint again without it, and see how much worse its pixels come out."""
+    sums = counts[1:, 1:] + counts[1:, :-1] + counts[:-1, 1:] + counts[:-1, :-1]
+    top, left = (place * TRIAL_SIDE // 2 for place in divmod(int(sums.argmax()), sums.shape[1]))
+    bottom, right = (start + TRIAL_SIDE + 2 * PIXEL_MARGIN for start in (top, left))
+    cells = grid.cells[2 * top : 2 * bottom, 2 * left : 2 * right].copy()
+    trial = Grid(grid.levels[top:bottom, left:right].copy(), cells, grid.paints, grid.taps, grid.max_noise)
+    trial.residuals[:] = grid.residuals[top:bottom, left:right]
+    own = (cells["major"][::2, ::2] == paint) | (cells["minor"][::2, ::2] == paint)
+    before = squared_errors(trial)[own].sum() + TRIAL_FLOOR * own.sum()
+    _keep(trial, others)
+    sweep(trial, TRIAL_SWEEPS)
+    return bool(squared_errors(trial)[own].sum() > MIN_GAIN * before + TRIAL_PRICE)
+
+
+def drop_specks(grid: Grid) -> None:
+    """A region that explains less of the picture than its border costs joins the neighbor nearest in color."""
+    regions = Regions(labels_of(grid.cells))
+    small, large, lengths = regions.borders
+    gaps = ((grid.paints[regions.paints[small]] - grid.paints[regions.paints[large]]) ** 2).sum(axis=1)
+    contrasts = np.zeros(len(regions.areas))
+    np.maximum.at(contrasts, small, gaps.astype(float))
+    rows, columns = ((regions.contacts[axis] // 2 + PIXEL_MARGIN) // NOISE_BLOCK for axis in "yx")
+    noises = np.bincount(regions.border_of, grid.noises[rows, columns] * regions.contacts["length"]) / lengths
+    variances = 1 + noises**2 + MODEL_ERROR**2 * contrasts[small]
+    is_weak = regions.areas[small] / 4 * gaps < BORDER_PRICE * variances * (lengths / 2 + BORDER_OVERHEAD)
+    if is_weak.any():
+        regions.absorb(is_weak, gaps)
+        take_labels(grid.cells, regions.labels)

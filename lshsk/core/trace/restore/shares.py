@@ -1,0 +1,180 @@
+# cython kernel
+"""Solve for the paints' shares of the cells, so that the cells, once blurred, give the picture.
+
+A sweep visits the cells that are awake, which lie along the edges. Each takes the blend nearest to its color plus the
+back-projected residual, while a prior draws its shares toward those of its neighbors, exaggerated. That keeps edges
+both smooth and sharp. The residual is kept up to date cell by cell (Gauss-Seidel).
+"""
+
+from cython import address, cast, cfunc, declare, inline, nogil
+from cython.cimports.libc.string import memcpy
+from cython.cimports.lshsk.core.trace.canvas import Color
+from cython.cimports.lshsk.core.trace.restore.cells import (
+    REACH,
+    WHOLE,
+    CellPtr,
+    best_ink,
+    cell_of,
+    color_of,
+    is_uniform,
+    share_of,
+)
+from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, Grid
+from cython.cimports.lshsk.core.trace.restore.levels import ColorPtr, add, inner, multiply, scale, squared_gap, subtract
+from cython.cimports.lshsk.core.trace.restore.shares import MAX_RIVALS, Choice, Rivals, RivalsPtr, Row
+from cython.cimports.lshsk.core.types import Flag, FloatPtr, Index, Single, Void, Word
+
+# How far a cell goes along the back-projected residual. At 4, a whole pixel's cells would just cancel an even one.
+STEP = declare(Single, 9)
+# The prior wants a cell's shares to be this many times its window's.
+SHARPENING = declare(Single, 1.7)
+# The prior's weight, for each squared level of noise and of contrast.
+NOISE_WEIGHT = declare(Single, 10)
+CONTRAST_WEIGHT = declare(Single, 0.18)
+# A cell that would change by less than this share of its contrast stays as it is, and wakes no other.
+MIN_CHANGE = declare(Single, 0.01)
+
+
+def sweep(grid: Grid, count: Index) -> None:
+    """Refresh the grid, and visit its waiting cells so many times, down and up by turns."""
+    grid.refresh()
+    edge: Index = 2 * REACH
+    rows = 2 * grid.height - 2 * edge
+    eight: Word = 0
+    with nogil:
+        for turn in range(count):
+            for i in range(rows):
+                y = edge + (rows - 1 - i if turn % 2 else i)
+                waiting, x = grid.waiting + y * grid.stride, edge
+                while x < grid.stride - edge:
+                    if waiting[x]:
+                        visit(grid, x, y)
+                        x += 1
+                    else:
+                        memcpy(address(eight), waiting + x, 8)
+                        x += 1 if eight else 8
+
+
+@cfunc
+@inline
+@nogil
+def visit(grid: Grid, x: Index, y: Index) -> Void:
+    stride = grid.stride
+    cell, waiting = grid.cell + y * stride + x, grid.waiting + y * stride + x
+    is_open: Flag = waiting[0] >= OPEN
+    waiting[0] = ASLEEP
+    if not is_open and is_uniform(cell - stride - 1, stride, 3, 3):
+        return
+    stencil = grid.stencil + (2 * (y & 1) + (x & 1)) * SPREAD * SPREAD
+    residual = grid.residual + ((y >> 1) - REACH) * grid.width + (x >> 1) - REACH
+    before = color_of(cell[0], grid.paint)
+    target = add(before, scale(back_project(stencil, residual, grid.width), STEP))
+    rivals = declare(Rivals)
+    find_rivals(cell, stride, address(rivals))
+    if is_open:
+        add_rival(address(rivals), best_ink(grid.paint, grid.paint_count, cell.major, target), 0)
+    if rivals.count == 1:
+        return
+    choice = choose(target, grid.paint, address(rivals), grid.noise[(y >> 1) // BLOCK, (x >> 1) // BLOCK])
+    chosen = cell_of(choice.first, choice.second, choice.share)
+    change = subtract(color_of(chosen, grid.paint), before)
+    is_purified: Flag = cell.share and not chosen.share
+    if is_purified or inner(change, change) > MIN_CHANGE * MIN_CHANGE * choice.contrast:
+        cell[0] = chosen
+        project(stencil, change, residual, grid.width)
+        for i in range(9):
+            waiting[(i // 3 - 1) * stride + i % 3 - 1] |= AWAKE
+
+
+@cfunc
+@inline
+@nogil
+def find_rivals(cell: CellPtr, stride: Index, rivals: RivalsPtr) -> Void:
+    """The cell's own major paint comes first."""
+    own: Index = cell.major
+    paints: Word = 0
+    others: Index = 0
+    for i in range(9):
+        near = cell[(i // 3 - 1) * stride + i % 3 - 1]
+        paints |= (cast(Word, 1) << near.major) | (cast(Word, 1) << near.minor)
+        others += near.share if near.major == own else WHOLE - near.share
+    paints ^= cast(Word, 1) << own
+    rivals.count, rivals.paint[0], rivals.share[0] = 1, own, 0
+    # Most cells lie between just two paints.
+    if cell.share and paints == cast(Word, 1) << cell.minor:
+        share = others / cast(Single, 9 * WHOLE)
+        rivals.count, rivals.paint[1], rivals.share[0], rivals.share[1] = 2, cell.minor, 1 - share, share
+    elif paints and not paints & (paints - 1):
+        other: Index = 0
+        while paints >> other > 1:
+            other += 1
+        share = others / cast(Single, 9 * WHOLE)
+        rivals.count, rivals.paint[1], rivals.share[0], rivals.share[1] = 2, other, 1 - share, share
+    else:
+        for i in range(9):
+            near = cell[(i // 3 - 1) * stride + i % 3 - 1]
+            add_rival(rivals, near.major, (1 - share_of(near)) / 9)
+            if near.share:
+                add_rival(rivals, near.minor, share_of(near) / 9)
+
+
+@cfunc
+@inline
+@nogil
+def add_rival(rivals: RivalsPtr, paint: Index, share: Single) -> Void:
+    for i in range(rivals.count):
+        if rivals.paint[i] == paint:
+            rivals.share[i] += share
+            return
+    if rivals.count < MAX_RIVALS:
+        rivals.paint[rivals.count], rivals.share[rivals.count] = paint, share
+        rivals.count += 1
+
+
+@cfunc
+@inline
+@nogil
+def choose(target: Color, paints: ColorPtr, rivals: RivalsPtr, noise: Single) -> Choice:
+    """The least of |target - blend|² + weight |shares - SHARPENING x the window's shares|², over all pairs."""
+    contrast: Single = 0
+    for i in range(1, rivals.count):
+        contrast = max(contrast, squared_gap(paints[rivals.paint[0]], paints[rivals.paint[i]]))
+    weight = NOISE_WEIGHT * (1 + noise * noise) + CONTRAST_WEIGHT * contrast
+    best = Choice(0, 0, 0, 0)
+    least: Single = 1e30
+    for i in range(rivals.count - 1):
+        offset = subtract(target, paints[rivals.paint[i]])
+        for k in range(i + 1, rivals.count):
+            way = subtract(paints[rivals.paint[k]], paints[rivals.paint[i]])
+            pull = inner(way, offset) + weight * (1 + SHARPENING * (rivals.share[k] - rivals.share[i]))
+            stiffness = inner(way, way) + weight + weight
+            share: Single = min(max(pull / stiffness, 0), 1)
+            cost = inner(offset, offset) - (weight + weight) * SHARPENING * rivals.share[i]
+            cost -= share * (pull + pull - share * stiffness)
+            if cost < least:
+                best, least = Choice(rivals.paint[i], rivals.paint[k], share, inner(way, way)), cost
+    return best
+
+
+@cfunc
+@inline
+@nogil
+def back_project(stencil: ColorPtr, residual: ColorPtr, width: Index) -> Color:
+    """Level by level, which is the form that the compiler turns into vector instructions."""
+    weights, levels, sums = cast(FloatPtr, stencil), cast(FloatPtr, residual), declare(Row)
+    for i in range(4 * SPREAD):
+        total: Single = 0
+        for y in range(SPREAD):
+            total += weights[4 * SPREAD * y + i] * levels[4 * width * y + i]
+        sums.level[i] = total
+    columns = cast(ColorPtr, sums.level)
+    return add(add(add(columns[0], columns[1]), add(columns[2], columns[3])), columns[4])
+
+
+@cfunc
+@inline
+@nogil
+def project(stencil: ColorPtr, change: Color, residual: ColorPtr, width: Index) -> Void:
+    for y in range(SPREAD):
+        for x in range(SPREAD):
+            residual[y * width + x] = subtract(residual[y * width + x], multiply(stencil[y * SPREAD + x], change))

@@ -1,0 +1,91 @@
+"""Fit the model of a damaged picture: its cells, its paints and its blur, by turns."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.trace.probe import Damage
+from lshsk.core.trace.restore import blur
+from lshsk.core.trace.restore.cells import PIXEL_MARGIN, guess_cells, raise_ridges
+from lshsk.core.trace.restore.grid import Grid
+from lshsk.core.trace.restore.levels import Levels, in_gamut, read_levels, smooth, squared_slopes
+from lshsk.core.trace.restore.palette import add_inks, plateau_colors
+from lshsk.core.trace.restore.pruning import Tally, drop_paints, drop_specks
+from lshsk.core.trace.restore.ramps import find_ramps
+from lshsk.core.trace.restore.shares import sweep
+from lshsk.core.trace.restore.tallies import blur_equations
+
+SWEEPS = (3, 3, 4)
+"""In each round. Between rounds, the paints and the blur are fitted again."""
+FLAT, FLAT_PER_GRAIN = 3.5, 0.1
+"""In levels a pixel: the steepest slope of a plateau, once smoothed."""
+RAMP = 1.5
+"""A ramp is this many times as steep."""
+MAX_GRAIN = 14
+"""Coarser grain, such as dither, is blurred away first."""
+MAX_NOISE, NOISE_PER_GRAIN = 5.5, 1.1
+"""In levels: the most that is taken for noise, unless the probe found coarser grain."""
+SMOOTHING_VARIANCE = 0.5
+ANTI_ALIASING = 0.42
+"""The part of the probe's blur that a sharp edge has too."""
+EDGE_NOISE, GRAIN_NOISE = 0.6, 1.8
+"""How much of the residuals along the edges, and of those inside the paints, is left in the edges' places."""
+BLUR_PIXELS = 400
+"""How many pixels the blur is fitted on."""
+
+
+class Model(NamedTuple):
+    paints: Levels
+    taps: Levels
+    noises: NDArray[np.float64]
+    """For each paint, in levels: what makes its edges' places uncertain."""
+    grains: NDArray[np.float64]
+    """The root mean square of the residuals inside each paint."""
+
+
+def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Model]:
+    """The cells, with their margin, and the rest of the model."""
+    grid, ramps = _start(pixels, damage)
+    steep = ramps["at"][:: 1 + len(ramps) // BLUR_PIXELS].astype(np.int64)
+    for number, sweeps in enumerate(SWEEPS):
+        sweep(grid, sweeps)
+        tally, rounds_left = Tally(grid), len(SWEEPS) - 1 - number
+        taps = blur.refit(grid.taps, blur_equations(grid, steep)) if rounds_left and len(steep) else grid.taps
+        grid.set_paints(in_gamut(grid.paints + tally.color_errors))
+        if rounds_left == 1:
+            drop_paints(grid, tally)
+        if not rounds_left:
+            raise_ridges(grid.cells)
+        if rounds_left <= 1:
+            drop_specks(grid)
+        grid.set_blur(taps)
+    noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * tally.grain)
+    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains)
+
+
+def apply(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> NDArray[Any]:
+    """The cells, under a model that was learned on other pixels of the same picture."""
+    grid = _start(pixels, damage, model)[0]
+    for sweeps in SWEEPS[:2]:
+        sweep(grid, sweeps)
+    raise_ridges(grid.cells)
+    drop_specks(grid)
+    return np.asarray(grid.cells)
+
+
+def _start(pixels: NDArray[np.uint8], damage: Damage, model: Model | None = None) -> tuple[Grid, NDArray[Any]]:
+    levels, variance = read_levels(pixels, PIXEL_MARGIN), max(damage.blur**2 - ANTI_ALIASING**2, 0)
+    max_noise = max(MAX_NOISE, NOISE_PER_GRAIN * damage.grain)
+    if damage.grain > MAX_GRAIN:
+        max_noise = MAX_NOISE
+        levels, variance = smooth(levels), variance + SMOOTHING_VARIANCE
+    smoothed, flat = smooth(levels), FLAT + FLAT_PER_GRAIN * damage.grain
+    slopes = squared_slopes(smoothed)
+    ramps = find_ramps(levels, slopes, (RAMP * flat) ** 2)
+    if model:
+        paints, taps = model.paints, model.taps
+    else:
+        paints = in_gamut(add_inks(plateau_colors(smoothed, slopes < flat**2, flat), levels, ramps, flat))
+        taps = blur.gaussian(variance**0.5)
+    return Grid(levels, guess_cells(levels, smoothed, ramps, paints), paints, taps, max_noise), ramps

@@ -1,0 +1,25 @@
+from lshsk.core.types cimport Index
+
+cdef struct Run:
+    # Pixels [start, stop) of row y, all of one `kind`. `parent` is an earlier run of its group, and then the group.
+    int y
+    int start
+    int stop
+    int parent
+    int kind
+
+cdef struct Contact:
+    # Two regions touch along `length` pixels, at (x, y) of the second. The first lies above if `is_above`, else left.
+    int first
+    int second
+    int length
+    int x
+    int y
+    int is_above
+
+ctypedef Run[::1] Runs
+ctypedef Run* RunPtr
+ctypedef Contact[::1] Contacts
+
+cdef void join(RunPtr runs, Index first, Index second) noexcept nogil
+cdef Index number_groups(RunPtr runs, Index count) noexcept nogil

@@ -1,0 +1,137 @@
+# cython kernel
+"""Give every pixel outside the cores a paint: as a blend of the cores around it, or as part of a thin feature."""
+
+import numpy as np
+from cython import address, cfunc, declare, inline, nogil
+from cython.cimports.libc.string import memcpy
+from cython.cimports.lshsk.core.trace.blends import (
+    Nearby,
+    label_pixel,
+    look_around,
+)
+from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, gap_between
+from cython.cimports.lshsk.core.trace.features import label_feature
+from cython.cimports.lshsk.core.trace.labeling import CORE, UNEXPLAINED, UNSET
+from cython.cimports.lshsk.core.types import (
+    Floats,
+    Index,
+    Longs,
+    ShortPtr,
+    Void,
+    Word,
+)
+
+FOUR_CORES = declare(Word, 0x2000200020002000)
+
+
+def label_edges(canvas: Canvas) -> bool:
+    """Label all remaining pixels. False if too many are unexplained for a flat graphic."""
+    area = canvas.width * canvas.height
+    places: Longs = np.empty(min(area + 1, 2**20 + area // 12), np.int64)
+    excesses: Floats = np.empty(places.shape[0], np.float32)
+    with nogil:
+        if canvas.paint_count == 0:
+            canvas.add_paint(canvas.color_at(0, 0), False)
+        canvas.corner_paint = find_corner_paint(canvas)
+        if canvas.paint_count > 2:
+            label_narrow_cores(canvas)
+        count = label_blends(canvas, places, excesses)
+    if count == places.shape[0]:
+        return False
+    worst_first: Longs = np.asarray(places)[np.argsort(np.negative(excesses[:count]), kind="stable")]
+    with nogil:
+        for i in range(count):
+            if canvas.label[worst_first[i]] & UNEXPLAINED:
+                label_feature(canvas, worst_first[i], address(places[0]))
+    return True
+
+
+@cfunc
+@nogil
+def find_corner_paint(canvas: Canvas) -> Index:
+    """What is clear in any corner, or else the paint of three corners; -1 if there is none."""
+    for i in range(4):
+        color = corner_color(canvas, i)
+        if canvas.channels % 2 == 0 and color.level[canvas.channels - 1] == 0:
+            paint = canvas.nearest_paint(color, 1)
+            return paint if paint >= 0 else canvas.add_paint(color, False)
+    for i in range(2):
+        color = corner_color(canvas, i)
+        alike: Index = 0
+        for k in range(4):
+            alike += gap_between(color, corner_color(canvas, k)) == 0
+        if alike >= 3:
+            return canvas.nearest_paint(color, 1)
+    return -1
+
+
+@cfunc
+@inline
+@nogil
+def corner_color(canvas: Canvas, corner: Index) -> Color:
+    return canvas.color_at(corner % 2 * canvas.width, corner // 2 * canvas.height)
+
+
+@cfunc
+@inline
+@nogil
+def next_unset(labels: ShortPtr, x: Index, stop: Index) -> Index:
+    """Cores are passed over four pixels at a time."""
+    four: Word = 0
+    while x < stop and labels[x] != UNSET:
+        x += 1
+        while x + 4 < stop:
+            memcpy(address(four), labels + x, 8)
+            if four & FOUR_CORES != FOUR_CORES:
+                break
+            x += 4
+    return x
+
+
+@cfunc
+@nogil
+def label_blends(canvas: Canvas, places: Longs, excesses: Floats) -> Index:
+    """List the pixels that no blend explains, and by how much, until the lists are full."""
+    near = declare(Nearby)
+    count: Index = 0
+    for y in range(canvas.height):
+        row = canvas.label + y * canvas.width
+        x = next_unset(row, 0, canvas.width)
+        while x < canvas.width and count < places.shape[0]:
+            look_around(canvas, x, y, address(near))
+            excess = label_pixel(canvas, x, y, address(near))
+            if excess > 0:
+                row[x] |= UNEXPLAINED
+                places[count], excesses[count] = y * canvas.width + x, excess
+                count += 1
+            x = next_unset(row, x + 1, canvas.width)
+    return count
+
+
+@cfunc
+@nogil
+def label_narrow_cores(canvas: Canvas) -> Void:
+    for y in range(canvas.height - 1):
+        row = canvas.label + y * canvas.width
+        x = next_unset(row, 0, canvas.width - 1)
+        while x < canvas.width - 1:
+            label_narrow_core(canvas, x, y)
+            x = next_unset(row, x + 1, canvas.width - 1)
+
+
+@cfunc
+@nogil
+def label_narrow_core(canvas: Canvas, x: Index, y: Index) -> Void:
+    """A 2x2 block of exactly a known paint is a core too."""
+    pixel, row = canvas.data + (y * canvas.width + x) * canvas.channels, canvas.width * canvas.channels
+    for i in range(canvas.channels):
+        if (
+            pixel[i] != pixel[i + canvas.channels]
+            or pixel[i] != pixel[i + row]
+            or pixel[i] != pixel[i + row + canvas.channels]
+        ):
+            return
+    paint = canvas.nearest_paint(canvas.color_at(x, y), 1)
+    if paint >= 0:
+        for i in range(4):
+            canvas.label[(y + i // 2) * canvas.width + x + i % 2] = paint | CORE
