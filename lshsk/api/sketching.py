@@ -10,6 +10,7 @@ from lshsk.api.sources import Input, as_picture, read
 from lshsk.core.picture import Picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.quadtree import count_leaves
 from lshsk.core.sketches import AnySketch
 from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
@@ -32,15 +33,23 @@ class Sketcher(TraceOptions):
     """The options of `sketch`, checked once for a whole batch. Call it on an image for the sketch and its summary."""
 
     region: Sequence[float] | None = None
+    centerline: bool = False
+
+    @property
+    def is_default(self) -> bool:
+        return super().is_default and not self.centerline
 
     def __call__(self, image: Input) -> tuple[Sketch, Summary]:
         found = read(image)
         if isinstance(found, Sketch) and self.is_default:
-            from lshsk.core.sketch.quadtree import leaves
-
             part = found if self.region is None else crop_sketch(found, whole_pixels(self.region, found.size))
-            return part, Summary(len(part.outline()), len(leaves(part)), None, None)
+            return part, _summary(part, None, None)
         picture = _pixels(found, self.region)
+        if self.centerline:
+            from lshsk.core.trace.centerlines import sketch_centerlines
+
+            made, mean_error, max_error = sketch_centerlines(picture, self)
+            return _sized_as(picture, made), _summary(made, round(mean_error, 4), round(max_error))
         made, fit = sketch_picture(picture, self)
         return _sized_as(picture, made), Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
 
@@ -72,14 +81,20 @@ class SimpleSketcher:
 
 
 def sketch(
-    image: Input, *, tolerance: float | None = None, degree: int | None = None, region: Sequence[float] | None = None
+    image: Input,
+    *,
+    tolerance: float | None = None,
+    degree: int | None = None,
+    region: Sequence[float] | None = None,
+    centerline: bool = False,
 ) -> Sketch:
     """The recursive sketch of an image, or of its `region` (x, y, width, height).
 
     No pixel of the rebuilt image is off by more than `tolerance` levels of 255; the default adapts to the image.
+    With `centerline`, lines of any width become strokes along their middles.
     Given a sketch and no other option, the region is cut from its curves, without pixels.
     """
-    return Sketcher(tolerance=tolerance, degree=degree, region=region)(image)[0]
+    return Sketcher(tolerance=tolerance, degree=degree, region=region, centerline=centerline)(image)[0]
 
 
 def simple_sketch(
@@ -114,6 +129,11 @@ def dumps(sketch: AnySketch) -> bytes:
 
         return tree_file.dumps(sketch)
     return sketch_file.dumps(sketch)
+
+
+def _summary(made: Sketch, mean_error: float | None, max_error: float | None) -> Summary:
+    outline = made.outline()
+    return Summary(len(outline), count_leaves(outline, made.size), mean_error, max_error)
 
 
 def _sized_as(original: Picture | Sketch, made: Sketch) -> Sketch:

@@ -76,6 +76,7 @@ Tolerance = Annotated[
 Degree = Annotated[
     int | None, typer.Option(metavar="N", help="Highest degree of the curves, 1 to 5. Default: 2, or 4 in a tree.")
 ]
+Centerline = Annotated[bool, typer.Option("--centerline", help="Make lines of any width strokes along their middles.")]
 Dpi = Annotated[
     float | None,
     typer.Option(metavar="N", help="For a PDF (default 200), or an SVG with physical units."),

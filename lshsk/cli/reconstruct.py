@@ -9,6 +9,7 @@ import typer
 from lshsk import FORMATS, IMAGE_SUFFIXES, Exporter, InputError, Sketcher, Source, run_batch
 from lshsk.cli.options import (
     AsJson,
+    Centerline,
     Degree,
     Dpi,
     FilesFrom,
@@ -50,6 +51,7 @@ def reconstruct(
     pixelated: Annotated[bool, typer.Option("--pixelated", help="Keep every pixel a square.")] = False,
     tolerance: Tolerance = None,
     degree: Degree = None,
+    centerline: Centerline = False,
     force: Force = False,
     dpi: Dpi = None,
     pages: Pages = None,
@@ -64,7 +66,7 @@ def reconstruct(
     """
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
-    sketcher = Sketcher(tolerance=tolerance, degree=degree)
+    sketcher = Sketcher(tolerance=tolerance, centerline=centerline, degree=degree)
     export = Exporter(
         kind,
         scale=scale,

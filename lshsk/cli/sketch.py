@@ -20,6 +20,7 @@ from lshsk import (
 )
 from lshsk.cli.options import (
     AsJson,
+    Centerline,
     Degree,
     Dpi,
     FilesFrom,
@@ -60,6 +61,7 @@ def sketch(
     output: Output = None,
     tolerance: Tolerance = None,
     degree: Degree = None,
+    centerline: Centerline = False,
     region: Region = None,
     method: Annotated[Method, typer.Option(help="Curves, one value a bucket, or a tree of tiles.")] = Method.recursive,
     table: Annotated[
@@ -92,7 +94,7 @@ def sketch(
     Example: lshsk sketch icons/ -o sketches/
     """
     sketcher: AnySketcher
-    tracing = _given(tolerance=tolerance, degree=degree)
+    tracing = _given(tolerance=tolerance, centerline=centerline or None, degree=degree)
     if method is not Method.simple:
         _only_with(Method.simple, lsh=lsh, tables=tables, bucket_width=bucket_width, samples=samples)
     if method is not Method.tree:

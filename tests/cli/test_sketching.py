@@ -79,6 +79,15 @@ def test_what_a_format_cannot_be_is_refused(run, options):
     assert not list(Path().glob("b.*"))
 
 
+def test_centerlines_are_asked_for_when_sketching_or_on_the_way(run):
+    image = Image.new("L", (64, 64), 255)
+    image.paste(0, (8, 30, 56, 36))
+    image.save("a.png")
+    run("sketch", "a.png", "--centerline")
+    assert 'stroke-width="6"' in lshsk.render_svg("a.npz")
+    assert run("reconstruct", "a.png", "--centerline", "--format", "svg", "-o", "-").out == lshsk.render_svg("a.npz")
+
+
 def test_a_region_is_the_same_from_pixels_from_curves_and_at_rendering(boat):
     region, whole = (100, 60, 90, 130), lshsk.sketch(boat)
     truth = Image.open(boat).crop((100, 60, 190, 190))

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import join
 from lshsk.core.geometry.bezier import split
 from lshsk.core.geometry.curves import CurveArray, bounds, ends, lengths, points_at, shifted, starts
+from lshsk.core.geometry.paths import path_starts
 from lshsk.core.picture import Box, premultiply, straighten
-from lshsk.core.secondary import merge_paths
+from lshsk.core.secondary import merge_stroked_paths
 from lshsk.core.sketch.frame import Size, along_frame, close_frame
 from lshsk.core.sketch.guarantee import Bound, check
 from lshsk.core.sketch.model import Sketch
@@ -27,17 +29,33 @@ SHADING_SAMPLES = 2**16
 def cut(sketch: Sketch, box: Box) -> Sketch:
     """`box` is in whole pixels. The curves are clipped, not traced again; a bound that was asked for still holds."""
     size = int(box.width), int(box.height)
-    curves = shifted(sketch.borders(), -complex(box.x, box.y))
+    curves = shifted(sketch.filled_borders(), -complex(box.x, box.y))
     clipped, changes, paints = _clip(curves, size)
     if not len(paints):
         paints = paints_on_grid(curves, len(sketch.paints), np.array([HAIR]), np.array([HAIR]), 1)[0]
-    clipped, kept = close_frame(clipped, size, changes, paints)
-    paths, placements = merge_paths(clipped)
+    strokes, pens = _clip_strokes(sketch, box, clipped["path"].max(initial=0) + 1)
+    clipped, kept = close_frame(join([clipped, strokes]), size, changes, paints)
+    paths, placements, widths = merge_stroked_paths(clipped, pens)
     bare = replace(sketch, shadings={}, dots=sketch.dots[:0], insets=(), widths={})
-    part = replace(bare, size=size, paints=sketch.paints[kept], paths=paths, placements=placements)
+    part = replace(bare, size=size, paints=sketch.paints[kept], paths=paths, placements=placements, widths=widths)
     part = _shaded_again(part, sketch, kept, box) if sketch.shadings else part
     is_exact = sketch.tolerance is not None or sketch.hard
     return check(part, render(sketch, region=box), Bound(0) if is_exact else ROUNDING).sketch
+
+
+def _clip_strokes(sketch: Sketch, box: Box, first_path: int) -> tuple[CurveArray, dict[int, float]]:
+    """What lies inside of the strokes that are drawn over the regions, and the width of each of its paths."""
+    if not (sketch.centerline and sketch.widths):
+        return sketch.paths[:0], {}
+    curves, widths = sketch.strokes()
+    grounds = curves["left"][path_starts(curves)[:-1]]
+    # Clipping numbers the paths anew, so each curve carries its old number on its left.
+    curves["left"] = curves["path"]
+    clipped = _clip(shifted(curves, -complex(box.x, box.y)), (int(box.width), int(box.height)))[0]
+    clipped["path"] += first_path
+    pens = dict(zip(clipped["path"].tolist(), widths[clipped["left"]].tolist(), strict=True))
+    clipped["left"] = grounds[clipped["left"]]
+    return clipped, pens
 
 
 def _clip(curves: CurveArray, size: Size) -> tuple[CurveArray, NDArray[np.float64], NDArray[np.int32]]:
@@ -88,7 +106,7 @@ def _shaded_again(part: Sketch, whole: Sketch, kept: NDArray[np.intp], box: Box)
     """A polynomial tells of all that it was fitted to. So each is fitted anew, to just what shows of it in the box."""
     step = math.ceil(math.sqrt(box.width * box.height / SHADING_SAMPLES))
     xs, ys = (np.arange(0.5, side, step) for side in part.size)
-    borders = part.borders()
+    borders = part.filled_borders()
     owners, paints, shadings = paints_on_grid(borders, len(kept), xs, ys, step), part.paints.copy(), {}
     for paint in np.flatnonzero(np.isin(kept, list(whole.shadings))).tolist():
         rows, columns = np.nonzero(owners == paint)
@@ -97,7 +115,8 @@ def _shaded_again(part: Sketch, whole: Sketch, kept: NDArray[np.intp], box: Box)
             window = xs[left : columns.max() + 1] + box.x, ys[top : rows.max() + 1] + box.y
             levels = shade(whole.shadings[kept[paint]], *window)[rows - top, columns - left]
         else:  # A sliver between the samples.
-            at = starts(borders[(borders["left"] == paint) | (borders["right"] == paint)])[:1] + complex(box.x, box.y)
+            around = part.borders()
+            at = starts(around[(around["left"] == paint) | (around["right"] == paint)])[:1] + complex(box.x, box.y)
             levels = shade(whole.shadings[kept[paint]], at.real, at.imag)[0]
         levels += premultiply(paints[paint])
         paints[paint] = straighten(levels.mean(axis=0))

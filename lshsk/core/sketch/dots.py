@@ -91,7 +91,7 @@ def marks_of(sketch: Sketch, off_edges: bool = False) -> NDArray[Any]:
 def speck_borders(sketch: Sketch) -> CurveArray:
     """Loops around the marks that stand clear of the curves, each in its nearest paint. They overlap nothing."""
     dots = marks_of(sketch, off_edges=True)
-    blends, borders = blends_of(sketch, dots), sketch.borders()
+    blends, borders = blends_of(sketch, dots), sketch.filled_borders()
     grounds = np.empty(len(dots), np.intp)
     for rows, part in _by_band(dots["y"], sketch.size):
         xs, ys = np.arange(1 / 2, sketch.size[0]), np.arange(rows.start + 1 / 2, rows.stop)

@@ -11,7 +11,7 @@ from lshsk.core.geometry.curves import CurveArray, ends, reverse, sample, starts
 from lshsk.core.geometry.paths import flatten, path_starts
 from lshsk.core.geometry.polygons import Points, signed_area
 from lshsk.core.sketch.frame import Size, whole_frame
-from lshsk.core.sketch.linking import Numbers, link_sides, nest_holes, polygon_areas, webs_of
+from lshsk.core.sketch.linking import Numbers, components, link_sides, nest_holes, polygon_areas
 from lshsk.core.sketch.placing import on_frame
 
 OUTSIDE = -1
@@ -62,7 +62,7 @@ class Faces:
     @cached_property
     def webs(self) -> Numbers:
         """A number for each loop, shared by a hole and the outer loops of the regions that fill it."""
-        return webs_of(self.side_loops, len(self.loop_areas))
+        return components(self.side_loops, len(self.loop_areas))
 
     def loops_of(self, regions: Numbers, is_wanted: NDArray[np.bool] | bool = True) -> Lists:
         """Each region's outer loop, and then those of its holes that are wanted."""
@@ -72,6 +72,12 @@ class Faces:
         places = np.where(is_wanted | ~is_hole, ranks[self.loop_regions], len(regions))
         counts = np.bincount(places, minlength=len(regions) + 1)[:-1]
         return Lists.of(np.lexsort((is_hole, places))[: counts.sum()], counts)
+
+    def outlines(self, loops: Lists, sides: Lists | None = None) -> Lists:
+        """For each list of loops, their curves, with `path` numbering the loops. `sides` may replace the true ones."""
+        around = self.curves_of(self.loops.take(loops.values), sides)
+        around.values["path"] = around.owners
+        return Lists(around.values, around.starts[loops.starts])
 
     def curves_of(self, loops: Lists, sides: Lists | None = None) -> Lists:
         """The curves around these lists of sides."""

@@ -121,23 +121,23 @@ def surrounds(points: Doubles2D, start: Index, stop: Index, x: Real, y: Real) ->
     return is_inside
 
 
-def webs_of(side_loops: Longs, count: Index) -> Numbers:
-    """For each of `count` loops, the lowest of all that shared paths tie it to."""
+def components(pairs: Longs, count: Index) -> Numbers:
+    """For each of `count` nodes, the lowest of all that it is tied to. `pairs` lists the ties, two nodes at a time."""
     table = np.arange(count, dtype=np.int64)
     roots: Longs = table
     with nogil:
-        for side in range(0, side_loops.shape[0], 2):
-            one, other = root_of(roots, side_loops[side]), root_of(roots, side_loops[side + 1])
+        for i in range(0, pairs.shape[0], 2):
+            one, other = root_of(roots, pairs[i]), root_of(roots, pairs[i + 1])
             roots[max(one, other)] = min(one, other)
-        for loop in range(count):
-            roots[loop] = roots[roots[loop]]
+        for node in range(count):
+            roots[node] = roots[roots[node]]
     return table
 
 
 @cfunc
 @nogil
-def root_of(roots: Longs, loop: Index) -> Index:
-    while roots[loop] != loop:
-        roots[loop] = roots[roots[loop]]
-        loop = roots[loop]
-    return loop
+def root_of(roots: Longs, node: Index) -> Index:
+    while roots[node] != node:
+        roots[node] = roots[roots[node]]
+        node = roots[node]
+    return node

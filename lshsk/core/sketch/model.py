@@ -92,6 +92,8 @@ class Sketch:
     dpi: float | None = None
     """Pixels to the inch, if the image stated a physical size."""
     shadow: Shadow | None = None
+    centerline: bool = False
+    """Its strokes are drawn over the regions with a round pen, and may meet. Otherwise each is a region of its own."""
 
     def __post_init__(self) -> None:
         for name, dtype in ("paths", CURVE), ("placements", PLACEMENT), ("dots", DOT):
@@ -148,6 +150,10 @@ class Sketch:
         if not strokes:
             return plain
         return np.concatenate([plain, sides_of(*self.strokes(), plain["path"].max(initial=-1) + 1)], dtype=CURVE)
+
+    def filled_borders(self) -> CurveArray:
+        """The borders of all that is drawn as regions."""
+        return self.borders(strokes=not self.centerline)
 
     def strokes(self) -> tuple[CurveArray, NDArray[np.float64]]:
         """The strokes' center curves in their places, with the ink as paint `right`; and each path's width."""

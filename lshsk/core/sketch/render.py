@@ -7,13 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from lshsk.core.arrays import Lists
 from lshsk.core.geometry.curves import CurveArray
+from lshsk.core.geometry.paths import flatten, path_starts
 from lshsk.core.picture import Box, Picture, bands, check_size, premultiply
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.sketch.insets import paste_inset
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.raster import changes_along_rows, sum_to_pixels
+from lshsk.core.sketch.round_pen import stroke_cover
 from lshsk.core.sketch.shading import shade
+
+PEN_TOLERANCE = 0.02
+"""In the output's pixels, of the polylines along which a round pen is drawn."""
 
 
 def render(sketch: Sketch, size: tuple[int, int] | None = None, region: Box | None = None) -> Picture:
@@ -65,7 +71,7 @@ class Painter:
     """Draws a sketch's paints, curves and shadings into boxes of pixels."""
 
     def __init__(self, sketch: Sketch) -> None:
-        self.sketch, self.curves, self.paints = sketch, sketch.borders(), premultiply(sketch.paints)
+        self.sketch, self.curves, self.paints = sketch, sketch.filled_borders(), premultiply(sketch.paints)
 
     def draw_unscaled(self, box: Box, pixels: NDArray[np.uint8]) -> None:
         sum_to_pixels(self._changes(box, pixels.shape[1], pixels.shape[0], self.sketch.hard), pixels)
@@ -83,8 +89,24 @@ class Painter:
     def _changes(self, box: Box, width: int, height: int, hard: bool) -> NDArray[np.float32]:
         view = {"x": box.x, "y": box.y, "scale_x": width / box.width, "scale_y": height / box.height}
         changes: NDArray[np.float32] = changes_along_rows(self.curves, self.paints, view, width, height, hard)
-        if not self.sketch.shadings:
-            return changes
+        if self.sketch.shadings:
+            self._add_shadings(box, view, hard, changes)
+        if self.sketch.centerline and self.sketch.widths:
+            self._add_strokes(view, hard, changes)
+        return changes
+
+    def _add_strokes(self, view: dict[str, float], hard: bool, changes: NDArray[np.float32]) -> None:
+        curves, widths = self.sketch.strokes()
+        starts = path_starts(curves)
+        lines = flatten(Lists(curves, starts), PEN_TOLERANCE / max(view["scale_x"], view["scale_y"]))
+        cover, owners = stroke_cover(lines, widths, view, changes.shape[1] - 1, changes.shape[0])
+        cover = (cover.round() if hard else cover)[..., None]
+        inks = self.paints[curves["right"][starts[:-1]]][owners]
+        opacity = inks[..., -1:] / 255 if self.sketch.channels % 2 == 0 else 1
+        _add_layer(cover * (inks - opacity * changes[:, :-1].cumsum(axis=1)), changes)
+
+    def _add_shadings(self, box: Box, view: dict[str, float], hard: bool, changes: NDArray[np.float32]) -> None:
+        height, width = changes.shape[0], changes.shape[1] - 1
         xs, ys = pixel_centers(width, box.x, box.x + box.width), pixel_centers(height, box.y, box.y + box.height)
         for paint, shading in self.sketch.shadings.items():
             reach = shading.box
@@ -97,7 +119,6 @@ class Painter:
                 cover = changes_along_rows(self.curves, alone, window, right - left, bottom - top, hard)
                 layer = cover[:, :-1].cumsum(axis=1) * shade(shading, xs[left:right], ys[top:bottom])
                 _add_layer(layer, changes[top:bottom, left : right + 1])
-        return changes
 
     def _add_blurred_dots(self, box: Box, changes: NDArray[np.float32]) -> None:
         """What the dots change at the sketch's own scale, resampled."""

@@ -1,11 +1,12 @@
 """Thin strokes: where two sides of a line run together, one center curve and a width replace them."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.arrays import join
+from lshsk.core.arrays import Lists, join
 from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.geometry.paths import feet, gaps, polyline, split_paths
 from lshsk.core.geometry.polygons import Points, side_lengths, signed_area
@@ -18,6 +19,18 @@ from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.vertices import VERTEX
 
 WIDEST = 2.6
+"""In pixels. A wider line has edges that can be measured apart."""
+SOFT_TOLERANCE, HARD_TOLERANCE = 0.35, 0.7
+"""In pixels: how far a stroke's sides may lie from the loops that it replaces. Twice that if it has ends."""
+MEAN_SHARE, THIN_ALLOWANCE = 0.03, 0.04
+"""On average they may lie this share of that, and more over the width: a thin line's edges are uncertain."""
+MIN_CRACKS, MIN_THIN_SHARE = 40, 0.7
+"""A loop is tried if it is so long, and has thin ink along so much of it."""
+MIN_EVEN_SHARE = 0.6
+"""Of a stroke's length, the part that must have its usual width."""
+TOLERANCE_SHARES = {"rms": 1 / 12, "worst": 1 / 4, "jitter": 1 / 35}
+ROUNDING = 0.15
+"""A middle line is fitted more tightly than its sides are checked, and its corners are hardly blurred."""
 TIP_SPAN = 6
 """How many points of a polyline it takes to get round the end of a stroke."""
 
@@ -39,7 +52,9 @@ def find_strokes(
 ) -> tuple[CurveArray, dict[int, float]]:
     """The curves with center lines in place of thin loops, and the width of each path that is one."""
     thin = np.maximum(chains["thin_left"], chains["thin_right"])
-    candidates = np.flatnonzero((thin > 0.7 * chains["cracks"]) & (chains["cracks"] >= 40) & (chains["closed"] > 0))
+    candidates = np.flatnonzero(
+        (thin > MIN_THIN_SHARE * chains["cracks"]) & (chains["cracks"] >= MIN_CRACKS) & (chains["closed"] > 0)
+    )
     if not len(candidates):
         return curves, {}
     paths = {int(path["path"][0]): path for path in split_paths(curves)}
@@ -55,7 +70,7 @@ def find_strokes(
         form = tuple((round(loop.area, 3), round(loop.length, 3)) for loop in loops)
         if not loops or form in failures:
             continue
-        if not (stroke := _fit_stroke(loops, 0.7 if hard else 0.35, degree)):
+        if not (stroke := _fit_stroke(loops, HARD_TOLERANCE if hard else SOFT_TOLERANCE, degree)):
             failures.add(form)
         else:
             paths[outer.path], widths[outer.path] = stroke
@@ -96,11 +111,12 @@ def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[Curve
     spans = abs(across)
     typical = np.sort(spans)[len(spans) // 2]
     is_even = np.abs(spans - typical) < tolerance / 3 if np.isfinite(spans).all() else np.zeros(len(spans), bool)
-    if is_even.mean() < 0.6 or is_even.sum() < TIP_SPAN:
+    if is_even.mean() < MIN_EVEN_SHARE or is_even.sum() < TIP_SPAN:
         return None
     halfway = (one + across / 2)[is_even]
-    ends = None if closed else np.array([_reach_tip(halfway, tips[0]), _reach_tip(halfway[::-1], tips[1])])
-    middle = _fit_middle(halfway, ends, tolerance, degree)
+    if not closed:
+        halfway = np.concatenate([[_reach_tip(halfway, tips[0])], halfway, [_reach_tip(halfway[::-1], tips[1])]])
+    middle = fit_polylines([halfway], [closed], [tolerance], degree)
     middle["left"], middle["right"], middle["path"] = outer.ground, outer.ink, outer.path
     width = round(spans[is_even].mean() * STEPS) / STEPS
     if not 0 < width <= WIDEST:
@@ -109,7 +125,9 @@ def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[Curve
     for number, loop in enumerate(loops):
         drawn = polyline(sides[sides["path"] == number])
         strays = np.concatenate([gaps(drawn, loop.points, tolerance), gaps(loop.points, drawn, tolerance)])
-        if strays.max() > tolerance * (2 - closed) or strays.mean() > tolerance * (0.05 + 0.04 / width):
+        if strays.max() > tolerance * (2 - closed) or strays.mean() > tolerance * (
+            (2 - closed) * MEAN_SHARE + THIN_ALLOWANCE / width
+        ):
             return None
     return middle, width
 
@@ -130,17 +148,27 @@ def _reach_tip(halfway: Points, tip: complex) -> complex:
     return complex(halfway[0] + outward * ((tip - halfway[0]) * outward.conjugate()).real / (abs(outward) ** 2 + 1e-12))
 
 
-def _fit_middle(points: Points, tips: Points | None, tolerance: float, degree: int) -> CurveArray:
-    """The cover and merging of any other chain, on points halfway between the sides."""
-    table, chain, tolerances = np.zeros(len(points), EDGE_POINT), np.zeros(1, CHAIN), np.zeros(1, TOLERANCE)
-    table["x"], table["y"], table["weight"] = points.real, points.imag, 1
-    chain["stop"], chain["closed"] = len(points), tips is None
-    tolerances[:] = (tolerance / 12, tolerance / 4, 0.15, tolerance / 35, False)
-    ends = np.zeros(0 if tips is None else 2, VERTEX)
-    if tips is not None:
-        ends["x"], ends["y"] = tips.real, tips.imag
-    spans, vertices = join_chains(chain, table, tolerances, ends, np.array([[0, 1]], np.int32), degree)
-    draft = Draft(spans, vertices, table, tolerances, degree)
+def fit_polylines(
+    lines: Sequence[Points], closed: Sequence[bool], tolerances: Sequence[float], degree: int
+) -> CurveArray:
+    """The cover and merging of any other chain, on points along strokes. `path` numbers the lines.
+
+    An open line's first and last points are its tips, which the curves reach but are not fitted to.
+    """
+    points = Lists.of_arrays([line if is_closed else line[1:-1] for line, is_closed in zip(lines, closed, strict=True)])
+    table, chains = np.zeros(len(points.values), EDGE_POINT), np.zeros(len(lines), CHAIN)
+    table["x"], table["y"], table["weight"] = points.values.real, points.values.imag, 1
+    chains["start"], chains["stop"], chains["closed"] = points.starts[:-1], points.starts[1:], closed
+    bounds = np.zeros(len(lines), TOLERANCE)
+    bounds["rounding"] = ROUNDING
+    for name, share in TOLERANCE_SHARES.items():
+        bounds[name] = np.multiply(tolerances, share)
+    tips, places = np.zeros(2 * len(lines), VERTEX), np.concatenate([line[[0, -1]] for line in lines])
+    tips["x"], tips["y"] = places.real, places.imag
+    spans, vertices = join_chains(
+        chains, table, bounds, tips, np.arange(len(tips), dtype=np.int32).reshape(-1, 2), degree
+    )
+    draft = Draft(spans, vertices, table, bounds, degree)
     draft.merge()
     draft.polish(1)
     return draft.curves()

@@ -24,6 +24,7 @@ class Extra(IntEnum):
     LABELS = auto()
     PALETTE = auto()
     SHADOW = auto()
+    CENTERLINE = auto()
 
 
 class Model(IntEnum):

@@ -106,6 +106,8 @@ def _read_extras(coder: RangeCoder) -> dict[str, Any]:
     if numbers := stored.pop(Extra.LABELS, None):
         palette = bytes(level & 255 for level in stored.pop(Extra.PALETTE, ()))
         fields["labels"] = Labels(tuple(accumulate(numbers[1:])), numbers[0], palette)
+    if stored.pop(Extra.CENTERLINE, None):
+        fields["centerline"] = True
     if numbers := stored.pop(Extra.SHADOW, None):
         _require(len(numbers) > 3)
         dx, dy, sigma, *color = numbers

@@ -76,6 +76,8 @@ def _extras(sketch: Sketch) -> dict[Extra, list[int]]:
             extras[Extra.PALETTE] = list(labels.palette)
     if shadow := sketch.shadow:
         extras[Extra.SHADOW] = [*(round(length * STEPS) for length in shadow[:3]), *shadow.color]
+    if sketch.centerline:
+        extras[Extra.CENTERLINE] = [1]
     return extras
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lshsk.core.arrays import Lists, join
 from lshsk.core.geometry.curves import CURVE, CurveArray
@@ -23,6 +22,8 @@ from lshsk.notices import notice
 TRAP_DEPTH, MAX_TRAP_DEPTH = 2.0, 16.0
 """In pixels of the sketch or of the output, whichever are larger; and at most so many of the sketch's."""
 NO_CURVES = np.zeros(0, CURVE)
+
+Converter = Callable[[CurveArray], CurveArray]
 
 
 class Shapes(NamedTuple):
@@ -54,9 +55,11 @@ class Drawing:
     patches: Shapes = field(default_factory=Shapes)
     insets: tuple[Inset, ...] = ()
     is_pixelated: bool = False
+    has_round_pen: bool = False
+    """Otherwise strokes have square ends and mitered corners."""
 
 
-def drawing_of(sketch: Sketch, view: View, convert: Callable[[CurveArray], CurveArray] | None = None) -> Drawing:
+def drawing_of(sketch: Sketch, view: View, convert: Converter | None = None) -> Drawing:
     """A format that has only some kinds of curve gives a function to `convert` the others, which keeps their paths.
 
     Such a drawing is always cut, so that neighbors still share their border exactly, and it has no shadings.
@@ -78,7 +81,7 @@ def drawing_of(sketch: Sketch, view: View, convert: Callable[[CurveArray], Curve
         from lshsk.core.sketch.cut import cut
 
         sketch = cut(sketch, box)
-    drawing = Drawing(sketch.size, window, list(map(tuple, sketch.colors.tolist())))
+    drawing = Drawing(sketch.size, window, list(map(tuple, sketch.colors.tolist())), has_round_pen=sketch.centerline)
     if is_cut:
         drawing = _side_by_side(drawing, sketch, convert)
     else:
@@ -88,7 +91,7 @@ def drawing_of(sketch: Sketch, view: View, convert: Callable[[CurveArray], Curve
     if sketch.shadings and convert:
         notice("this format has no gradients, so each is written as one color: --colors N makes bands of them")
     elif sketch.shadings:
-        borders = sketch.borders()
+        borders = sketch.filled_borders()
         shaded = sketch.shadings.keys() & {*drawing.regions.paints, *[0] * drawing.has_backdrop}
         fills = {paint: shaded_fill(sketch, borders, paint, is_bounded) for paint in sorted(shaded)}
         drawing = replace(drawing, shadings={paint: fill for paint, fill in fills.items() if fill})
@@ -101,30 +104,33 @@ def _stacked(drawing: Drawing, sketch: Sketch, trap_depth: float) -> Drawing:
     """Strokes go on top. An ink that is shaded, or lets its ground show, makes them all regions instead."""
     is_opaque, is_clear = opacities(sketch)
     has_strokes = bool(sketch.widths)
-    if has_strokes:
+    if has_strokes and not sketch.centerline:
         curves = sketch.strokes()[0]
         is_plain = (is_opaque[curves["right"]] | is_clear[curves["left"]]).all()
         has_strokes = bool(is_plain and sketch.shadings.keys().isdisjoint(curves["right"].tolist()))
     has_backdrop = bool(is_opaque.all())
     is_clear[0] |= has_backdrop
     paints, loops = stacked(Faces(sketch.borders(not has_strokes), sketch.size), is_opaque, ~is_clear, trap_depth)
-    strokes = _strokes(*sketch.strokes()) if has_strokes else Shapes()
+    strokes = _strokes(sketch) if has_strokes else Shapes()
     return replace(drawing, has_backdrop=has_backdrop, regions=Shapes(loops, tuple(paints.tolist())), strokes=strokes)
 
 
-def _side_by_side(drawing: Drawing, sketch: Sketch, convert: Callable[[CurveArray], CurveArray] | None) -> Drawing:
+def _side_by_side(drawing: Drawing, sketch: Sketch, convert: Converter | None) -> Drawing:
     if sketch.insets:
         raise InputError("part of it is no flat graphic, and outlines cannot hold it: --colors N makes it all curves")
-    borders = sketch.borders()
+    borders = sketch.filled_borders()
     if len(sketch.dots):
         from lshsk.core.sketch.dots import speck_borders
 
         borders = join([borders, speck_borders(sketch)])
     paints, loops = side_by_side(Faces(convert(borders) if convert else borders, sketch.size), ~opacities(sketch)[1])
-    return replace(drawing, regions=Shapes(loops, tuple(paints.tolist())))
+    strokes = _strokes(sketch, convert) if sketch.centerline and sketch.widths else Shapes()
+    return replace(drawing, regions=Shapes(loops, tuple(paints.tolist())), strokes=strokes)
 
 
-def _strokes(curves: CurveArray, widths: NDArray[np.float64]) -> Shapes:
+def _strokes(sketch: Sketch, convert: Converter | None = None) -> Shapes:
+    curves, widths = sketch.strokes()
+    curves = convert(curves) if convert else curves
     starts = path_starts(curves)
     return Shapes(Lists(curves, starts), tuple(curves["right"][starts[:-1]].tolist()), tuple(widths.tolist()))
 

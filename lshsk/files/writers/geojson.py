@@ -9,9 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import Lists
-from lshsk.core.geometry.curves import CurveArray, lines, starts
+from lshsk.core.geometry.curves import CurveArray, ends, lines, starts
 from lshsk.core.geometry.paths import flatten, path_starts
-from lshsk.core.picture import Box
+from lshsk.core.picture import Box, Labels
 from lshsk.core.sketch.faces import Faces
 from lshsk.core.sketch.ground import ground_label
 from lshsk.core.sketch.lattice import pixel_borders
@@ -31,13 +31,13 @@ Feature = tuple[Any, dict[str, Any]]
 
 
 def write(sketch: Sketch, view: View) -> bytes:
-    features = _labeled(sketch, view) if sketch.labels else _colored(sketch, view)
+    features = _of_mask(sketch, view) if sketch.labels and not sketch.centerline else _of_curves(sketch, view)
     template = '{{"type":"Feature","properties":{},"geometry":{}}}'
     rows = (template.format(json.dumps(properties), shapely.to_geojson(shape)) for shape, properties in features)
     return ('{"type":"FeatureCollection","features":[\n' + ",\n".join(rows) + "\n]}\n").encode()
 
 
-def _labeled(sketch: Sketch, view: View) -> Iterator[Feature]:
+def _of_mask(sketch: Sketch, view: View) -> Iterator[Feature]:
     """From the mask's own pixels, so that every pixel's center lies strictly inside a polygon of its label."""
     box, window = view.crop(sketch.size)
     picture, labels = render(sketch, region=box), sketch.labels
@@ -46,21 +46,25 @@ def _labeled(sketch: Sketch, view: View) -> Iterator[Feature]:
     is_shown = np.ones(len(labels.values), bool) if view.background else np.array(labels.values) != ground_label(sketch)
     numbers, loops = side_by_side(Faces(borders, picture.size), is_shown)
     for polygon, region in _polygons(loops, window, view):
-        number = numbers[region]
-        color = labels.palette[3 * number : 3 * number + 3].hex()
-        yield polygon, {"label": labels.values[number]} | ({"color": f"#{color}"} if color else {})
+        yield polygon, _label(labels, numbers[region])
 
 
-def _colored(sketch: Sketch, view: View) -> Iterator[Feature]:
+def _of_curves(sketch: Sketch, view: View) -> Iterator[Feature]:
     drawing = drawing_of(sketch, view, _as_lines)
-    colors = [f"#{hex_digits(color)}" for color in drawing.colors]
+    paints: list[dict[str, Any]] = [{"color": f"#{hex_digits(color)}"} for color in drawing.colors]
+    if labels := sketch.labels:
+        colors = np.array([drawing.colors], np.uint8)[..., : labels.paints.shape[1]]
+        paints = [_label(labels, number) for number in labels.numbers(colors)[0]]
     for polygon, region in _polygons(drawing.regions.curves, drawing.window, view):
-        yield polygon, {"color": colors[drawing.regions.paints[region]]}
+        yield polygon, paints[drawing.regions.paints[region]]
     for curves, paint, width in zip(drawing.strokes.curves.split(), *drawing.strokes[1:], strict=True):
-        line = shapely.LineString(
-            _placed(flatten(Lists.of(curves, [len(curves)]), TOLERANCE).values, drawing.window, view)
-        )
-        yield line, {"color": colors[paint], "width": round(width * view.size[0] / drawing.window.width, DECIMALS)}
+        line = shapely.LineString(_placed(np.append(starts(curves), ends(curves[-1:])), drawing.window, view))
+        yield line, paints[paint] | {"width": round(width * view.size[0] / drawing.window.width, DECIMALS)}
+
+
+def _label(labels: Labels, number: int) -> dict[str, Any]:
+    color = labels.palette[3 * number : 3 * number + 3].hex()
+    return {"label": labels.values[number]} | ({"color": f"#{color}"} if color else {})
 
 
 def _as_lines(curves: CurveArray) -> CurveArray:

@@ -92,7 +92,7 @@ def _operations(drawing: Drawing, document: Document) -> Iterator[str]:
     if drawing.has_backdrop:
         yield filled(0, frame)
     yield from (f"q {each} Q" for each in map(filled, drawing.regions.paints, _paths(drawing.regions.curves)))
-    yield "4 M"
+    yield "1 J 1 j" if drawing.has_round_pen else "4 M"
     for paint, width, path in zip(*drawing.strokes[1:], _paths(drawing.strokes.curves), strict=True):
         yield f"q {_color(drawing.colors[paint], True, document)} {number(width)} w {path} S Q"
     yield "Q"

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import Lists
-from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.sketch.faces import Faces
 from lshsk.core.sketch.linking import Numbers
 from lshsk.core.sketch.model import Shading, Sketch
@@ -36,8 +35,8 @@ def stacked(faces: Faces, is_opaque: Flags, is_shown: Flags, trap_depth: float) 
     loops = faces.loops_of(regions, _see_through(faces, ranks[:-1] < 0)[faces.webs])
     sides = faces.loops.take(loops.values).values
     hidden = sides[ranks[faces.side_regions[sides ^ 1]] > ranks[faces.side_regions[sides]]]
-    return faces.paints[regions], _curves(
-        faces, loops, trapped_sides(faces, hidden, trap_depth) if trap_depth else None
+    return faces.paints[regions], faces.outlines(
+        loops, trapped_sides(faces, hidden, trap_depth) if trap_depth else None
     )
 
 
@@ -45,15 +44,7 @@ def side_by_side(faces: Faces, is_shown: Flags) -> tuple[Numbers, Lists]:
     """The same for regions that keep all their holes and overlap nowhere, paint by paint."""
     regions = np.flatnonzero(is_shown[faces.paints])
     regions = regions[faces.paints[regions].argsort(kind="stable")]
-    return faces.paints[regions], _curves(faces, faces.loops_of(regions), None)
-
-
-def _curves(faces: Faces, loops: Lists, sides: Lists | None) -> Lists:
-    """For each list of loops, their curves, with `path` numbering the loops."""
-    around = faces.curves_of(faces.loops.take(loops.values), sides)
-    curves: CurveArray = around.values
-    curves["path"] = around.owners
-    return Lists(curves, around.starts[loops.starts])
+    return faces.paints[regions], faces.outlines(faces.loops_of(regions))
 
 
 def _see_through(faces: Faces, is_open: Flags) -> Flags:

@@ -28,6 +28,8 @@ def write(sketch: Sketch, view: View) -> bytes:
     root += f' height="{number(height * scale)}{unit}" viewBox="{" ".join(map(number, window))}"'
     if not math.isclose(width * window.height, height * window.width):
         root += ' preserveAspectRatio="none"'
+    if drawing.has_round_pen:
+        root += ' stroke-linecap="round" stroke-linejoin="round"'
     if drawing.is_pixelated:
         root += ' shape-rendering="crispEdges"'
     # Neighbors that are cut must round their border alike.
@@ -73,7 +75,7 @@ def _paths(drawing: Drawing, shapes: Shapes, slack: float) -> list[tuple[int, st
 
 
 def _paint(drawing: Drawing, paint: int, role: str) -> str:
-    if paint in drawing.shadings:
+    if paint in drawing.shadings and role == "fill":
         return f' {role}="url(#shade{paint})"'
     return _color(drawing.colors[paint], role, f"{role}-opacity")
 

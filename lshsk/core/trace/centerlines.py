@@ -1,0 +1,122 @@
+"""A sketch's lines, of any width and through junctions, as strokes along their middles. Blobs stay filled."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.arrays import join
+from lshsk.core.geometry.curves import CurveArray, lengths
+from lshsk.core.geometry.polygons import Points
+from lshsk.core.picture import Picture
+from lshsk.core.secondary import merge_stroked_paths
+from lshsk.core.sketch.dots import marks_of
+from lshsk.core.sketch.faces import OUTSIDE, Faces
+from lshsk.core.sketch.guarantee import Bound, Checked, check
+from lshsk.core.sketch.linking import Numbers
+from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.quantize import STEPS
+from lshsk.core.sketch.render import render
+from lshsk.core.sketch.residuals import compare
+from lshsk.core.trace.knots import Line, Network
+from lshsk.core.trace.medial import MIN_LINE, MIN_STEP, Mesh
+from lshsk.core.trace.options import TraceOptions
+from lshsk.core.trace.sketcher import sketch_picture
+from lshsk.core.trace.strokes import fit_polylines
+
+MIN_TOLERANCE, TOLERANCE_SHARE, TOLERANCE_PRECISIONS = 0.8, 0.25, 8
+"""A stroke's fit is looser for a wide line, by this share of its width, and for a rough sketch."""
+MIN_PERIMETER = 8 * MIN_STEP
+MESH_POINTS = 1 << 16
+"""About so many are meshed at a time, which bounds the memory."""
+
+
+def sketch_centerlines(picture: Picture, options: TraceOptions) -> Checked:
+    """Strokes are not meant to match every pixel, so only a tolerance mends them."""
+    sketch = with_centerlines(sketch_picture(picture, replace(options, tolerance=None))[0], options.max_degree)
+    if options.tolerance is None:
+        drawn, unbounded = render(sketch).pixels, Bound(255, strict=False)._asdict()
+        errors = compare(picture.pixels, 0, drawn, unbounded, np.empty(drawn.shape[:2], np.uint8))
+        return Checked(sketch, errors["total"] / drawn[..., 0].size, errors["worst"])
+    bare = replace(sketch, dots=sketch.dots[:0], insets=(), tolerance=int(options.tolerance))
+    return check(bare, picture, Bound(int(options.tolerance)))
+
+
+def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
+    """What a line covered goes to the paint that it has most of beside it."""
+    faces = Faces(sketch.borders(), sketch.size)
+    spans = np.add.reduceat(lengths(faces.sides.values), faces.sides.starts[:-1])
+    candidates, widths, perimeters = _candidates(sketch, faces, spans)
+    lines: list[Line] = []
+    batches = np.cumsum(perimeters / np.maximum(widths, 1)) // MESH_POINTS
+    sides = faces.sides._replace(values=faces.sides.values.copy())
+    sides.values["left"] = np.isin(faces.side_regions[sides.owners ^ 1], [OUTSIDE, *candidates])
+    for batch in np.unique(batches):
+        regions = candidates[batches == batch]
+        network = Network(
+            Mesh(faces.outlines(faces.loops_of(regions), sides).split(), widths[batches == batch].tolist())
+        )
+        lines += [line._replace(region=int(regions[line.region])) for line in network.shapes()]
+    if not lines:
+        return sketch
+    owners = np.array([line.region for line in lines])
+    paints = _paints_beneath(faces, spans, np.unique(owners))
+    rough = TOLERANCE_PRECISIONS * sketch.precision
+    tolerances = [max(MIN_TOLERANCE + TOLERANCE_SHARE * line.width, rough) for line in lines]
+    fitted = fit_polylines(list(map(_evenly, lines)), [line.is_closed for line in lines], tolerances, degree)
+    fitted["left"], fitted["right"] = paints[owners[fitted["path"]]], faces.paints[owners[fitted["path"]]]
+    pens = {number: max(round(line.width * STEPS), 1) / STEPS for number, line in enumerate(lines) if line.width}
+    paths, placements, pens = merge_stroked_paths(join([fitted, _repainted(faces, paints, len(lines))]), pens)
+    dots = marks_of(sketch, off_edges=True)
+    return replace(sketch, paths=paths, placements=placements, widths=pens, dots=dots, centerline=True, tolerance=None)
+
+
+def _candidates(
+    sketch: Sketch, faces: Faces, spans: NDArray[np.float64]
+) -> tuple[Numbers, NDArray[np.float64], NDArray[np.float64]]:
+    """The regions that may have lines, with their mean widths and their perimeters.
+
+    The ground has none, and nor has a fill: a region that is wider than what lies beside most of its border.
+    """
+    count, own, beside = len(faces.paints), faces.side_regions, faces.side_regions[np.arange(len(spans)) ^ 1]
+    areas = np.bincount(faces.loop_regions + 1, faces.loop_areas, count + 1)[1:]
+    perimeters = np.bincount(own + 1, spans, count + 1)[1:].astype(float)
+    alphas = sketch.colors[faces.paints, 3]
+    is_ground = alphas == 0 if (alphas == 0).any() else faces.paints == np.bincount(faces.paints, areas).argmax()
+    widths = np.append(np.where(is_ground, np.inf, 2 * areas / perimeters), np.inf)
+    narrower = np.bincount(own + 1, spans * (widths[beside] < widths[own]), count + 1)[1:]
+    is_long = perimeters > np.maximum(2 * MIN_LINE * widths[:-1], MIN_PERIMETER)
+    regions = np.flatnonzero(~is_ground & is_long & (areas > 0) & (2 * narrower < perimeters))
+    return regions, widths[regions], perimeters[regions]
+
+
+def _paints_beneath(faces: Faces, spans: NDArray[np.float64], lined: Numbers) -> Numbers:
+    """Each region's paint once the `lined` ones have given way; and last, for the outside, paint 0."""
+    paints = np.append(faces.paints, 0)
+    paints[lined] = 0
+    is_lined = np.isin(np.arange(len(paints)), lined)
+    own, beside = faces.side_regions, faces.side_regions[np.arange(len(spans)) ^ 1]
+    sides = np.flatnonzero(is_lined[own] & ~is_lined[beside] & (beside != OUTSIDE))
+    pairs, numbers = np.unique(np.stack([own[sides], paints[beside[sides]]], axis=1), axis=0, return_inverse=True)
+    for region, paint in pairs[np.bincount(numbers.ravel(), spans[sides]).argsort(kind="stable")].tolist():
+        paints[region] = paint
+    return paints
+
+
+def _repainted(faces: Faces, paints: Numbers, first_path: int) -> CurveArray:
+    """The borders that still part two paints."""
+    forward = np.arange(0, len(faces.side_regions), 2)
+    rights, lefts = paints[faces.side_regions[forward]], paints[faces.side_regions[forward + 1]]
+    kept = faces.sides.take(forward[lefts != rights])
+    curves: CurveArray = kept.values
+    curves["left"], curves["right"] = lefts[lefts != rights][kept.owners], rights[lefts != rights][kept.owners]
+    curves["path"] = first_path + kept.owners
+    return curves
+
+
+def _evenly(line: Line) -> Points:
+    """Points about a pixel apart, as the fitter has them along any edge."""
+    points = np.array(line.points + line.points[: line.is_closed])
+    along = np.append(0, abs(points[1:] - points[:-1]).cumsum())
+    places = np.linspace(0, along[-1], max(round(along[-1] / min(1, along[-1] / 12)), 3), endpoint=not line.is_closed)
+    return np.asarray(np.interp(places, along, points))
