@@ -70,8 +70,8 @@ def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
     starts = path_starts(curves)
     if not len(rows := candidate_loops(curves, starts, tolerance)):
         return curves
-    loops, moments = rows[:, 0].astype(int).tolist(), rows[:, 3:]
-    centroids = dict(zip(loops, rows[:, 1] + 1j * rows[:, 2], strict=True))
+    loops, moments = rows[:, 0].astype(int).tolist(), rows[:, 4:]
+    centroids = dict(zip(loops, rows[:, 2] + 1j * rows[:, 3], strict=True))
     keys = _moment_hashes().cells(moments / tolerance).tolist()
     paths, centered = split_paths(curves), center(curves, starts)[0]
     line_of = lru_cache(4096)(lambda loop: polyline(paths[loop]) - centroids[loop])
@@ -85,10 +85,8 @@ def merge_near_copies(curves: CurveArray, tolerance: float) -> CurveArray:
 
     for loop, own_keys in zip(loops, keys, strict=True):
         left, right, path = paths[loop][0][["left", "right", "path"]].tolist()
-        form, buckets = (
-            centered[starts[loop] : starts[loop + 1]],
-            [(left, right, i, *key) for i, key in enumerate(own_keys)],
-        )
+        form = centered[starts[loop] : starts[loop + 1]]
+        buckets = [(left, right, tiling, *cell) for tiling, cell in enumerate(own_keys)]
         original = originals.setdefault(table.add_near(form.tobytes(), buckets, partial(run_together, loop)), loop)
         if original != loop:
             shift = np.round((centroids[loop] - centroids[original]) * STEPS) / STEPS

@@ -4,42 +4,52 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cfunc, declare, nogil
+from cython import address, cast, cfunc, declare, nogil
 from cython.cimports.libc.math import fabs, sqrt
-from cython.cimports.lshsk.core.geometry.curves import ConstCurves, CurveIn, Point, distance, point_at, sample_count
+from cython.cimports.lshsk.core.geometry.curves import (
+    ConstCurves,
+    CurveIn,
+    Point,
+    distance,
+    length_of,
+    point_at,
+    sample_count,
+)
 from cython.cimports.lshsk.core.geometry.linear import RealPtr
-from cython.cimports.lshsk.core.types import Doubles2D, Flag, Index, Longs, Real, Void
+from cython.cimports.lshsk.core.types import Doubles2D, Index, Longs, Real, Void, Word
 from numpy.typing import NDArray
 
 STEP = declare(Real, 2)
 MIN_CURVES = declare(Index, 3)
 """A loop of fewer, such as a circle, costs no more than a pointer to it."""
 MAX_COMPARED = declare(Index, 64)
-"""More loops than this are all passed on, since hashing them is quicker than comparing each pair."""
+"""More loops than this are all passed on, since hashing them is quicker than comparing each pair. A Word has a bit for each."""
+LENGTH_SLACK = declare(Real, 16)
+SPREAD_SLACK = declare(Real, 0.25)
+"""In tolerances. Spreads are means over the whole loop, so those of true copies agree closely."""
 ROUNDING = declare(Real, 1e-6)
 
 
 def candidate_loops(curves: ConstCurves, starts: Longs, tolerance: Real) -> NDArray[Any]:
-    """Rows of a path's number, its centroid's x and y, and its spread in four directions (Remark E.4).
+    """Rows of a path's number, its length, its centroid's x and y, and its spread in four directions (Remark E.4).
 
-    A loop whose spreads are far from all others, or just the same, is left out: most icons have no other.
+    A loop that is far from all others in these, or just the same, is left out: most icons have no other.
     """
-    table = np.empty((starts.shape[0], 7))
+    table = np.empty((starts.shape[0], 8))
     rows: Doubles2D = table
     count: Index = 0
     for path in range(starts.shape[0] - 1):
         first, last = address(curves[starts[path]]), address(curves[starts[path + 1] - 1])
         if last - first + 1 >= MIN_CURVES and first.x0 == last.x1 and first.y0 == last.y1:
-            rows[count, 0] = path
-            measure(first, last - first + 1, address(rows[count, 1]))
+            rows[count, 0], rows[count, 1] = path, 0
+            for i in range(last - first + 1):
+                rows[count, 1] += length_of(first + i)
             count += 1
-    if count > MAX_COMPARED:
-        return table[:count]
-    kept = []
+    count = keep_near(rows, count, 1, 2, LENGTH_SLACK * tolerance)
     for row in range(count):
-        if has_near_copy(rows, count, row, tolerance):
-            kept.append(row)
-    return table[kept] if kept else table[:0]
+        path = cast(Index, rows[row, 0])
+        measure(address(curves[starts[path]]), starts[path + 1] - starts[path], address(rows[row, 2]))
+    return table[: keep_near(rows, count, 4, 8, SPREAD_SLACK * tolerance)]
 
 
 @cfunc
@@ -68,11 +78,22 @@ def measure(curves: CurveIn, count: Index, out: RealPtr) -> Void:
 
 @cfunc
 @nogil
-def has_near_copy(rows: Doubles2D, count: Index, row: Index, tolerance: Real) -> Flag:
-    for other in range(count):
-        gap: Real = 0
-        for column in range(3, 7):
-            gap = max(gap, fabs(rows[row, column] - rows[other, column]))
-        if ROUNDING < gap < tolerance / 2:
-            return True
-    return False
+def keep_near(rows: Doubles2D, count: Index, start: Index, stop: Index, slack: Real) -> Index:
+    """Move to the front the rows that another is near to, but not the same as, in these columns; and count them."""
+    if count > MAX_COMPARED:
+        return count
+    has_near: Word = 0
+    for row in range(count):
+        for other in range(row):
+            gap: Real = 0
+            for column in range(start, stop):
+                gap = max(gap, fabs(rows[row, column] - rows[other, column]))
+            if ROUNDING < gap < slack:
+                has_near |= cast(Word, 1) << row | cast(Word, 1) << other
+    kept: Index = 0
+    for row in range(count):
+        if has_near >> row & 1:
+            for column in range(rows.shape[1]):
+                rows[kept, column] = rows[row, column]
+            kept += 1
+    return kept
