@@ -23,7 +23,7 @@ STEP = declare(Real, 2)
 MIN_CURVES = declare(Index, 3)
 """A loop of fewer, such as a circle, costs no more than a pointer to it."""
 MAX_COMPARED = declare(Index, 64)
-"""More loops than this are all passed on, since hashing them is quicker than comparing each pair. A Word has a bit for each."""
+"""The bits of a Word. More loops are all passed on, since hashing them is quicker than comparing each pair."""
 LENGTH_SLACK = declare(Real, 16)
 SPREAD_SLACK = declare(Real, 0.25)
 """In tolerances. Spreads are means over the whole loop, so those of true copies agree closely."""
