@@ -25,7 +25,7 @@ MIN_CURVES = declare(Index, 3)
 MAX_COMPARED = declare(Index, 64)
 """The bits of a Word. More loops are all passed on, since hashing them is quicker than comparing each pair."""
 LENGTH_SLACK = declare(Real, 16)
-SPREAD_SLACK = declare(Real, 0.25)
+SPREAD_SLACK = declare(Real, 0.35)
 """In tolerances. Spreads are means over the whole loop, so those of true copies agree closely."""
 ROUNDING = declare(Real, 1e-6)
 
@@ -73,7 +73,7 @@ def measure(curves: CurveIn, count: Index, out: RealPtr) -> Void:
     x, y = x / length, y / length
     xx, yy, xy = xx / length - x * x, yy / length - y * y, xy / length - x * y
     out[0], out[1], out[2], out[3] = curves.x0 + x, curves.y0 + y, sqrt(fabs(xx)), sqrt(fabs(yy))
-    out[4], out[5] = sqrt(fabs(xx + yy + 2 * xy)), sqrt(fabs(xx + yy - 2 * xy))
+    out[4], out[5] = sqrt(fabs((xx + yy) / 2 + xy)), sqrt(fabs((xx + yy) / 2 - xy))
 
 
 @cfunc
