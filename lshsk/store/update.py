@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -115,27 +116,30 @@ class Update:
 
     def _take_in(self, tasks: list[Task], segment: str | None, results: list[Result]) -> None:
         """An image that fails to be read keeps the entry that it had."""
+        pages_of = cache(self._pages_held)  # Once a file: a long one would otherwise take quadratic time.
         for task, result in zip(tasks, results, strict=True):
             outcome = Outcome(task.source, *result)
             self._being_read.discard((task.name, task.page))
             self._record(outcome)
             if outcome.value:
-                self._replace(task)
+                self._replace(task, pages_of(task.name))
             elif outcome.error is None:
-                self._restamp(task)
+                self._restamp(task, pages_of(task.name))
         self._writer.append([Segment(self._writer.folder / segment)] if segment else [])
 
-    def _restamp(self, task: Task) -> None:
+    def _pages_held(self, name: str) -> dict[int, Stored]:
+        return {image.page: image for image in find(self._writer.segments, name)}
+
+    def _restamp(self, task: Task, held: dict[int, Stored]) -> None:
         """The file has the same bytes, as after a chmod. With its new time, the next run need not hash it again."""
         self.changes.unchanged += 1
-        for image in find(self._writer.segments, task.name):
-            if image.page == task.page:
-                image.segment.times[image.slot] = task.stamp.time
+        if image := held.get(task.page):
+            image.segment.times[image.slot] = task.stamp.time
 
-    def _replace(self, task: Task) -> None:
-        held = find(self._writer.segments, task.name)
-        self._remove({image for image in held if image.page not in task.pages})
-        replaced = [image for image in held if image.page == task.page]
+    def _replace(self, task: Task, held: dict[int, Stored]) -> None:
+        if held and (min(held) not in task.pages or max(held) not in task.pages):
+            self._remove({held.pop(page) for page in list(held) if page not in task.pages})
+        replaced = [held.pop(task.page)] if task.page in held else []
         remove(replaced)
         self.changes.updated += bool(replaced)
         self.changes.added += not replaced

@@ -11,6 +11,7 @@ from lshsk import InputError, find_sources
 from lshsk.api.sources import as_picture
 from lshsk.files.writers.png import to_image
 from lshsk.notices import collect_notices
+from lshsk.store import update
 
 INK = np.hypot(*np.mgrid[-16:16, -16:32]) < 10
 GRAY = np.where(INK, 51, 221).astype(np.uint8)
@@ -111,3 +112,10 @@ def test_specks_and_level_lines_keep_their_shape_in_a_fax():
     ink = np.zeros((20, 80), bool)
     ink[3, 5] = ink[10, 10:70] = ink[5:15, 10] = True
     assert np.array_equal(as_picture(fax(ink, dpi=(200, 100))).pixels[..., 0] == 0, ink.repeat(2, axis=0))
+
+
+def test_indexing_does_not_look_up_every_page_for_each_page(tmp_path):
+    (tmp_path / "a.tif").write_bytes(tiff(*[(GRAY[:2, :2], {})] * 120))
+    with mock.patch.object(update, "find", side_effect=update.find) as find:
+        assert lshsk.Index.create(tmp_path / "db").add(tmp_path / "a.tif").added == 120
+    assert find.call_count < 60
