@@ -38,7 +38,8 @@ class Subject(NamedTuple):
 class Gallery:
     """Hands out cards at once, and fills in their pictures later."""
 
-    def __init__(self) -> None:
+    def __init__(self, leads_with_whole: bool = False) -> None:
+        self._leads_with_whole = leads_with_whole
         self._wanted: dict[Subject, list[tuple[Card, Box | None]]] = {}
 
     def query(self, source: Source, region: Box | None) -> Card:
@@ -54,7 +55,7 @@ class Gallery:
 
     def fill(self, index: Index, jobs: int | None) -> None:
         orders = ((subject, [mark for _, mark in cards]) for subject, cards in self._wanted.items())
-        for outcome in run_batch(orders, partial(_draw_views, index), jobs):
+        for outcome in run_batch(orders, partial(_draw_views, index, self._leads_with_whole), jobs):
             if outcome.error is None:
                 all_views, remarks = outcome.value
                 for (card, _), views in zip(self._wanted[outcome.item[0]], all_views, strict=True):
@@ -80,7 +81,7 @@ def write_hits_report(
 def write_duplicates_report(
     path: PathLike, index: Index, groups: "Sequence[Sequence[Duplicate]]", jobs: int | None
 ) -> None:
-    gallery = Gallery()
+    gallery = Gallery(leads_with_whole=True)
     rows = []
     for keeper, *copies in groups:
         cards = [gallery.member(copy, [*_facts(copy), _likeness(copy)], copy.differs_at) for copy in copies]
@@ -91,8 +92,8 @@ def write_duplicates_report(
 
 
 def _facts(file: "Duplicate") -> list[str]:
-    facts = f"{file.width}x{file.height} {file.format}, {file.bytes:,} bytes"
-    return [facts, f"one of its {file.page_count:,} pages"] if file.page_count > 1 else [facts]
+    facts = [f"{file.width}x{file.height} {file.format}", f"{file.bytes:,} bytes"]
+    return [*facts, f"one of its {file.page_count:,} pages"] if file.page_count > 1 else facts
 
 
 def _likeness(copy: "Duplicate") -> str:
@@ -111,13 +112,17 @@ def _describe(hit: Hit) -> list[str]:
     return [", ".join([f"score {hit.score:.2f}", *filter(None, pose)]), place]
 
 
-def _draw_views(index: Index, order: tuple[Subject, list[Box | None]]) -> tuple[list[list[View]], list[str]]:
+def _draw_views(
+    index: Index, leads_with_whole: bool, order: tuple[Subject, list[Box | None]]
+) -> tuple[list[list[View]], list[str]]:
     (source, is_indexed), marks = order
     image, remarks = _indexed_image(index, source) if is_indexed else (_image(source), [])
     whole = Box(0, 0, *image.size)
     overview, inset = (report.view_of(image, whole, None, side) for side in (SIDE, INSET_SIDE))
 
     def views(mark: Box | None) -> list[View]:
+        if mark and leads_with_whole:
+            return [overview._replace(mark=mark), report.view_of(image, _around(mark, image.size), None, INSET_SIDE)]
         if mark is None or 2 * CONTEXT * max(mark.width, mark.height) > max(image.size):
             return [overview._replace(mark=mark)]
         return [report.view_of(image, _around(mark, image.size), mark, SIDE), inset._replace(mark=mark)]

@@ -61,6 +61,7 @@ class File(NamedTuple):
     size: tuple[int, int]
     format: Format
     inode: tuple[int, int]
+    """Its number and time. Not its device: a share that is mounted twice has two."""
     is_link: bool
 
     def to_compare_with(self, other: "File") -> "File":
@@ -74,7 +75,8 @@ class File(NamedTuple):
         """The best one to keep sorts first. Of equals, that is the one with the plainest name."""
         fidelity, (width, height) = self.format.fidelity, self.size
         detail = self.stamp.size if fidelity is Fidelity.LOSSY else 0
-        quality = fidelity is not Fidelity.VECTOR, -width * height, -fidelity, not self.format.has_alpha, -detail
+        kind = (0, self.format.name == "PDF") if fidelity is Fidelity.VECTOR else (1, False)  # A PDF is an export.
+        quality = kind, -width * height, -fidelity, not self.format.has_alpha, -detail
         return *quality, self.is_link, len(self.source.name), self.source.name, self.source.page or 0
 
 
@@ -91,7 +93,9 @@ def examine(indexed: Indexed) -> File | None:
     if source is None:
         return None
     status, kind = source.path.stat(), _format(Source(source.name), indexed.stamp)
-    return File(source, indexed.stamp, indexed.size, kind, (status.st_dev, status.st_ino), source.path.is_symlink())
+    return File(
+        source, indexed.stamp, indexed.size, kind, (status.st_ino, status.st_mtime_ns), source.path.is_symlink()
+    )
 
 
 def contents_of(file: File) -> Contents:

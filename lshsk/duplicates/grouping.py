@@ -40,10 +40,8 @@ class Grouping(NamedTuple):
         files, thumbnails = self._present(images)
         links = _same_bytes(files)
         distinct = [number for number in range(len(files)) if number not in links]
-        shortlists = self._look_alikes(
-            files, {number: np.frombuffer(thumbnails[number], np.uint8) for number in distinct}
-        )
-        links |= self._link(files, shortlists, strict.compare)
+        stored = {number: np.frombuffer(thumbnails[number], np.uint8) for number in distinct}
+        links |= self._without_rivals(files, self._link(files, self._look_alikes(files, stored), strict.compare))
         if loose:
             links |= self._link_loosely(files, [number for number in distinct if number not in links])
         groups: dict[int, Group] = {}
@@ -59,7 +57,7 @@ class Grouping(NamedTuple):
             notice(f"images left out, as their files are gone or have changed since they were indexed: {missing:,}")
         places: dict[object, int] = {}
         for place in sorted(found, key=lambda place: found[place].rank()):
-            places.setdefault((found[place].inode, found[place].source.page), place)
+            places.setdefault((found[place].inode, found[place].stamp.size, found[place].source.page), place)
         return [found[place] for place in places.values()], [images[place].thumbnail for place in places.values()]
 
     def _look_alikes(self, files: Sequence[File], stored: Mapping[int, NDArray[np.uint8]]) -> Shortlists:
@@ -95,8 +93,10 @@ class Grouping(NamedTuple):
         """Each copy's link to its keeper. No chain of small steps joins two files: every copy meets the keeper."""
         links = self._match(files, shortlists, compare)
         chained = {number: [_follow(links, number)[0]] for number, link in links.items() if link.keeper in links}
-        links = {n: link for n, link in links.items() if n not in chained} | self._match(files, chained, compare)
-        # Two files that differ only in what their keeper has lost must not both be taken for its copies.
+        return {n: link for n, link in links.items() if n not in chained} | self._match(files, chained, compare)
+
+    def _without_rivals(self, files: Sequence[File], links: dict[int, Link]) -> dict[int, Link]:
+        """Two files that differ only in what their keeper has lost must not both be taken for its copies."""
         firsts: dict[object, int] = {}
         rivals = {}
         for number, link in sorted(links.items(), key=lambda pair: (pair[1].keeper, pair[0])):
@@ -104,7 +104,7 @@ class Grouping(NamedTuple):
             for loss in own.fidelity > kept.fidelity and "detail", own.has_alpha > kept.has_alpha and "alpha":
                 if loss and (first := firsts.setdefault((link.keeper, loss), number)) != number:
                     rivals[number] = [first]
-        agreeing = self._match(files, rivals, compare) if compare is strict.compare else rivals
+        agreeing = self._match(files, rivals, strict.compare)
         return {number: link for number, link in links.items() if number not in rivals or number in agreeing}
 
     def _match(self, files: Sequence[File], shortlists: Shortlists, compare: Comparer) -> dict[int, Link]:
@@ -158,9 +158,8 @@ def _families(
     numbers = sorted(vectors)
     if len(numbers) < 2:
         return
-    nearest = nearest_earlier(
-        np.array([vectors[number] for number in numbers]), np.array(list(map(radius, numbers))), count
-    )
+    radii = np.array(list(map(radius, numbers)))
+    nearest = nearest_earlier(np.array([vectors[number] for number in numbers]), radii, count)
     labels, lists = families(nearest), nearest.tolist()
     for _, rows in groupby(labels.argsort(kind="stable").tolist(), labels.__getitem__):
         yield {numbers[row]: [numbers[near] for near in lists[row] if near != NONE] for row in rows}

@@ -28,6 +28,12 @@ def test_a_vector_is_kept_then_the_most_pixels_then_the_lossless(tmp_path):
     assert groups(indexed(tmp_path, files)) == [["z.svg", "y.jpg", "x.png", "c.webp", "b.gif", "a.webp"]]
 
 
+def test_an_svg_is_kept_before_the_pdf_that_was_made_from_it(run, tmp_path):
+    (tmp_path / "source.svg").write_text(DISC)
+    run("reconstruct", "source.svg", "-o", "a.pdf")
+    assert groups(indexed(tmp_path)) == [["source.svg", "a.pdf"]]
+
+
 def test_a_pdf_that_wraps_an_image_is_no_vector_source(tmp_path):
     drawing(0).save(tmp_path / "a.pdf", resolution=200, quality=95)
     assert groups(indexed(tmp_path, {"image.png": drawing(0)})) == [["image.png", "a.pdf"]]
@@ -90,8 +96,8 @@ def test_the_command_tells_pages_apart_and_describes_each_file(run, tmp_path):
     facts = [[file[key] for key in ("page_count", "width", "height", "bytes", "format")] for file in group["files"]]
     assert facts[1:] == [[3, 96, 96, document.stat().st_size, "TIFF"], [1, 72, 72, copy.stat().st_size, "JPEG"]]
     page = Path("out.html").read_text()
-    assert f"72x72 JPEG, {copy.stat().st_size:,} bytes" in page
-    assert (page.count('class="mark"'), page.count("the same pixels"), page.count("one of its 3 pages")) == (2, 1, 2)
+    assert f"72x72 JPEG</small><small>{copy.stat().st_size:,} bytes" in page
+    assert (page.count('class="mark"'), page.count("the same pixels"), page.count("one of its 3 pages")) == (1, 1, 2)
 
 
 def test_the_place_where_a_copy_differs_most_is_given(tmp_path):

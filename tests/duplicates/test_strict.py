@@ -1,5 +1,7 @@
 """What is the same picture, and what is not."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from drawings import drawing
@@ -9,6 +11,9 @@ from PIL import Image, ImageOps
 import lshsk
 from lshsk.api.sources import read
 from lshsk.duplicates import grouping, matching
+from lshsk.duplicates.difference import Difference
+from lshsk.duplicates.files import Contents
+from lshsk.duplicates.thumbnails import Flat
 
 
 @pytest.mark.parametrize("draw", [logo, photograph, invoice, gradient, flag])
@@ -115,6 +120,22 @@ def test_each_of_many_like_forms_finds_its_own_copy(tmp_path):
     files = {f"{n:02}.png": form for n, form in forms.items()}
     files |= {f"{n:02}.webp": scaled(form, 0.8) for n, form in forms.items()}
     assert groups(indexed(tmp_path, files), jobs=2) == [[f"{n:02}.png", f"{n:02}.webp"] for n in forms]
+
+
+@pytest.mark.parametrize(("sizes", "keeper"), [((0.9, 0.7, 0.8), 1), ((1.1, 0.5, 0.1), 1), ((1.1, 2, 3), None)])
+def test_the_closest_keeper_is_taken_unless_one_fits_clearly(monkeypatch, sizes, keeper):
+    monkeypatch.setattr(matching, "contents_of", lambda file: Contents([Flat(drawing(0), None)]))
+    compare = mock.Mock(side_effect=[Difference(size, None) for size in sizes])
+    links = matching.match(compare, 1, [matching.Question(3, {n: mock.Mock() for n in range(4)}, [0, 1, 2])])
+    assert (links[3].keeper if links else None) == keeper
+
+
+def test_dense_detail_may_carry_a_bias_that_a_flat_area_may_not(tmp_path):
+    stripes = np.tile(np.repeat(np.array([0, 240], np.uint8), 2), (64, 16))
+    for name, levels, expected in [("stripes", stripes, 1), ("flat", stripes // 8 + 100, 0)]:
+        (tmp_path / name).mkdir()
+        files = {"a.png": Image.fromarray(levels), "b.png": Image.fromarray(levels + 4)}
+        assert len(groups(indexed(tmp_path / name, files))) == expected
 
 
 def test_min_score_moves_the_line(tmp_path):
