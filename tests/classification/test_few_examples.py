@@ -6,6 +6,7 @@ from shape_specs import GLYPHS, circle, drawing, polygon, scribble, star
 
 import lshsk
 from lshsk.classification.features import drawing as family
+from lshsk.classification.learning.familiarity import Familiarity
 
 
 @pytest.fixture
@@ -69,3 +70,9 @@ def test_there_are_five_candidates_at_most_and_the_best_is_first():
 def test_blank_may_be_a_label(rng):
     model = lshsk.train({"empty": [drawing()], **{name: [scribble(name, rng)] for name in GLYPHS}})
     assert labels_of([drawing(side=30), scribble("flag", rng)], model) == ["empty", "flag"]
+
+
+def test_an_input_that_is_likelier_unknown_needs_one_label_to_stand_out():
+    familiarity = Familiarity(least=0.2, slope=1, offset=0, min_confidence=0.2)
+    chances = np.array([[0.15, 0.15, 0.1, 0], [0.3, 0.1, 0, 0], [0.15] * 4, [0.9, 0, 0, 0]])
+    assert familiarity.accepts(np.array([0.3, 0.3, 0.3, 0.1]), chances).tolist() == [False, True, True, False]

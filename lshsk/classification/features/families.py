@@ -15,6 +15,8 @@ Observation = NDArray[Any]
 Learned = dict[str, Matrix]
 Study = Callable[[Sequence[Observation], NDArray[np.intp]], tuple[Learned, Matrix]]
 """From some examples and their classes to what was learned of them, and their vectors."""
+SECOND_OPINION = 0.5
+"""The weight of `drawing` beside `silhouette`, which forgives moving limbs far better."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Family:
     """The softmax's, over the root of the number of labels, for a model with no example to leave out."""
     study: Study = lambda vectors, _: ({}, np.array(vectors))
     encode: Callable[[Observation, Learned], Matrix] = lambda vector, _: vector
+    min_confidence: float = 0
+    """Below this, an input that is likelier unknown than known gets no label. For outlines that would lose too many."""
 
 
 FAMILIES = {
@@ -38,6 +42,7 @@ FAMILIES = {
         twins=0.2,
         unrelated=0.23,
         sharpness=11,
+        min_confidence=0.2,
         study=drawing.study,
         encode=drawing.encode,
     ),
@@ -72,6 +77,17 @@ class Encoder:
     learned: Mapping[str, Learned]
     """By family."""
 
+    @property
+    def energy(self) -> float:
+        """The squared length of a vector."""
+        return sum(self._weight(name) ** 2 for name in self.learned)
+
     def encode(self, specimen: Specimen) -> Matrix:
         seen = observe(specimen, self.learned)
-        return np.concatenate([FAMILIES[name].encode(seen[name], learned) for name, learned in self.learned.items()])
+        return self.join({name: FAMILIES[name].encode(seen[name], learned) for name, learned in self.learned.items()})
+
+    def join(self, vectors: Mapping[str, Matrix]) -> Matrix:
+        return np.concatenate([self._weight(name) * vectors[name] for name in self.learned], axis=-1)
+
+    def _weight(self, name: str) -> float:
+        return SECOND_OPINION if name == "drawing" and "silhouette" in self.learned else 1

@@ -20,6 +20,8 @@ POINTS = 256
 PLAIN, CLOSED, TURNING, WIDTHS = range(4)
 BLOCKS = [*product((PLAIN, CLOSED, TURNING), (4, 8, 16, 32, 96)), *product((WIDTHS,), (4, 8, 16, 32))]
 """A pair of contours and half the length of an arc. Each block has a dictionary and a histogram."""
+STUDIED = 150
+"""The first examples, which are a fair sample, fill the dictionaries."""
 DEGREE = 7
 ENTRIES = 1024
 SPACING = 0.08
@@ -37,7 +39,7 @@ def contours_of(figure: Figure) -> Contours:
 
 
 def study(examples: Sequence[Contours], _: object) -> tuple[dict[str, Matrix], Matrix]:
-    contours = np.concatenate(examples[:: len(examples) // 150 + 1])
+    contours = np.concatenate(examples[:STUDIED])
     learned = {f"{pair}-{half}": learn_entries(_arcs(contours, pair, half), ENTRIES, SPACING) for pair, half in BLOCKS}
     return learned, np.array([encode(each, learned) for each in examples])
 

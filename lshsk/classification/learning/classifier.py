@@ -1,6 +1,7 @@
 """A trained model: from an image's features to a label and the probability that it is right."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,10 +51,11 @@ class Classifier:
     def predict(self, vectors: Matrix) -> list[Prediction]:
         """`vectors` are rows from `encode`."""
         chances, is_known = self.chances(vectors)
+        likeliest = np.argsort(-chances, axis=1, kind="stable")[:, :CANDIDATES]
+        values = np.take_along_axis(chances, likeliest, axis=1).astype(float).round(3)
         predictions = []
-        for row, known in zip(chances, is_known, strict=True):
-            likeliest = np.argsort(-row, kind="stable")[:CANDIDATES]
-            candidates = tuple(Candidate(self.labels[number], round(float(row[number]), 3)) for number in likeliest)
+        for numbers, row, known in zip(likeliest.tolist(), values.tolist(), is_known, strict=True):
+            candidates = tuple(map(Candidate, [self.labels[number] for number in numbers], row))
             predictions.append(Prediction(*candidates[0], candidates) if known else Prediction(None, 0.0, candidates))
         return predictions
 
@@ -65,12 +67,12 @@ class Classifier:
         is_known = np.asarray(vectors.any(axis=1) | self._has_blank_label)
         chances *= is_known[:, None]
         if self.familiarity:
-            near = likenesses(short, self.supports, products, self.projection, len(self.encoder.learned))
+            near = likenesses(short, self.supports, products, self.projection, self.encoder.energy)
             chances *= self.familiarity.chances(near)[:, None]
-            is_known &= near >= self.familiarity.least
+            is_known &= self.familiarity.accepts(near, chances)
         return chances, is_known
 
-    @property
+    @cached_property
     def _has_blank_label(self) -> bool:
         return bool((self.portraits == 255).all(axis=(1, 2)).any())
 

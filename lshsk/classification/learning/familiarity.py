@@ -1,6 +1,6 @@
 """Whether an input belongs to any of the labels, judged by its likeness to the nearest example.
 
-Likeness is the dot product of the encoder's vectors, over the number of families. Each example stands in twice: with
+Likeness is the dot product of the encoder's vectors, over their squared length. Each example stands in twice: with
 only itself left out, as a known input, and with its whole label left out, as a stranger.
 """
 
@@ -33,10 +33,17 @@ class Familiarity:
     """An input with less likeness than this gets no label."""
     slope: float
     offset: float
+    min_confidence: float = 0
+    """Nor does one that is likelier unknown than known, if no label has this probability."""
 
     def chances(self, likenesses: Matrix) -> Matrix:
         """That each input belongs to some label."""
         return np.asarray((1 + np.tanh((self.slope * likenesses + self.offset) / 2)) / 2)
+
+    def accepts(self, likenesses: Matrix, chances: Matrix) -> NDArray[np.bool]:
+        """`chances` has each input's probability of each label."""
+        is_likely = (chances.sum(axis=1) >= 1 / 2) | (chances.max(axis=1) >= self.min_confidence)
+        return np.asarray(is_likely & (likenesses >= self.least))
 
     @classmethod
     def fit(cls, known: Matrix, is_right: NDArray[np.bool], strange: Matrix, unrelated: float, each: float) -> Self:
@@ -57,15 +64,15 @@ class Familiarity:
         return cls(least, slope, offset)
 
 
-def likenesses(inputs: Short, examples: Short, products: Matrix, projection: Projection, families: int) -> Matrix:
+def likenesses(inputs: Short, examples: Short, products: Matrix, projection: Projection, energy: float) -> Matrix:
     """Of each input to its nearest example. `products` has their rows' dot products, and is overwritten.
 
     An example is passed over where its product is -inf.
     """
-    least = np.full(len(products), 2.0 * families)
+    least = np.full(len(products), 2.0 * energy)
     for _ in range(SHORTLIST):
         at = np.arange(len(products)), products.argmax(axis=1)
         squares = projection.squared_distances(inputs, examples.take(at[1]))
         least = np.minimum(least, squares, out=least, where=products[at] > -np.inf)
         products[at] = -np.inf
-    return np.asarray(1 - least / (2 * families), np.float32)
+    return np.asarray(1 - least / (2 * energy), np.float32)

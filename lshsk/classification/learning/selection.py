@@ -31,6 +31,8 @@ PILOT_RANGE = 250, 1_500
 """How many examples the choice is made on."""
 MIN_SHARES = {PICTURES: 0.35, SILHOUETTES: 0.45}
 """The shares of the first guesses that decide. Many a photograph or a thin silhouette passes for a drawing."""
+MIN_FOR_BOTH = 3
+"""With this many examples a label, some silhouette is near enough in pose for `drawing` to help."""
 MIN_GAIN = 0.02
 STANDARD_ERRORS = 1.6
 MAX_FLAT_PAINTS = 48
@@ -82,12 +84,12 @@ def _is_line_drawing(ink: Matrix) -> bool:
     return bool(2 * ink.sum() / edges < MAX_PEN * max(ink.shape))
 
 
-def plan(guesses: Collection[Choice], labels: int) -> Choice:
+def plan(guesses: Collection[Choice], labels: int, examples: int) -> Choice:
     """Where to start, from the first guesses. `drawing` compares with examples that it keeps, one or more a label."""
-    for start, share in MIN_SHARES.items():
-        if sum(guess == start for guess in guesses) > share * len(guesses):
-            return start
-    return DRAWINGS if labels <= drawing.MAX_EXAMPLES else OUTLINES
+    start = next((start for start, share in MIN_SHARES.items() if [*guesses].count(start) > share * len(guesses)), None)
+    if start == SILHOUETTES and MIN_FOR_BOTH * labels <= examples <= drawing.MAX_EXAMPLES and labels <= PILOT_RANGE[0]:
+        return *SILHOUETTES, *DRAWINGS
+    return start or (DRAWINGS if labels <= drawing.MAX_EXAMPLES else OUTLINES)
 
 
 def worth_trying(start: Choice, labels: int) -> Choice:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from statistics import fmean
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from lshsk.classification.features import drawing
 from lshsk.classification.features.dictionary import Matrix
-from lshsk.classification.features.families import FAMILIES, Encoder, Family, observe
+from lshsk.classification.features.families import FAMILIES, Encoder, observe
 from lshsk.classification.learning.calibration import fit_sharpness
 from lshsk.classification.learning.classifier import Classifier, Confusion
 from lshsk.classification.learning.familiarity import Familiarity, likenesses
@@ -26,7 +27,7 @@ MAX_LABELS = 4_000
 GLANCE = 40
 PILOT_EACH = 10
 PROJECTION_SAMPLE = 6_000
-MAX_TRIALS = 3_000
+MAX_TRIALS = 1_000
 CONFUSIONS = 5
 
 Encoded = Iterator[tuple[int, Matrix]]
@@ -47,8 +48,7 @@ def train_classifier(labels: list[str], classes: Classes, run: Runner, features:
     truths, scores = classes[solution.held_out][is_fair], solution.scores[is_fair]
     pairs = zip(truths.tolist(), scores.argmax(axis=1).tolist(), strict=True)
     mistakes = Counter((truth, guess) for truth, guess in pairs if truth != guess)
-    families = [FAMILIES[name] for name in encoder.learned]
-    guessed = fmean(family.sharpness for family in families) * math.sqrt(len(labels))
+    guessed = fmean(FAMILIES[name].sharpness for name in encoder.learned) * math.sqrt(len(labels))
     return Classifier(
         labels=labels,
         counts=counts.tolist(),
@@ -60,24 +60,26 @@ def train_classifier(labels: list[str], classes: Classes, run: Runner, features:
         supports=supports,
         weights=solution.weights,
         sharpness=fit_sharpness(scores, truths) if len(truths) else guessed,
-        familiarity=_familiarity(short, classes, solution, projection, families),
+        familiarity=_familiarity(short, classes, solution, projection, encoder),
     )
 
 
 def _familiarity(
-    short: Short, classes: Classes, solution: Solution, projection: Projection, families: list[Family]
+    short: Short, classes: Classes, solution: Solution, projection: Projection, encoder: Encoder
 ) -> Familiarity:
     trials, supports = solution.held_out[:MAX_TRIALS], np.arange(len(solution.weights))
     products = short.rows[trials] @ short.rows[: len(supports)].T
     known, strange = (
-        likenesses(short.take(trials), short, np.where(is_left_out, -np.inf, products), projection, len(families))
+        likenesses(short.take(trials), short, np.where(is_left_out, -np.inf, products), projection, encoder.energy)
         for is_left_out in (trials[:, None] == supports, classes[trials, None] == classes[supports])
     )
     counts = np.bincount(classes)
     is_fair = counts[classes[trials]] > 1
     is_right = solution.scores[:MAX_TRIALS].argmax(axis=1) == classes[trials]
+    families = [FAMILIES[name] for name in encoder.learned]
     unrelated = fmean(family.unrelated for family in families)
-    return Familiarity.fit(known[is_fair], is_right[is_fair], strange, unrelated, float(counts.mean()))
+    fitted = Familiarity.fit(known[is_fair], is_right[is_fair], strange, unrelated, float(counts.mean()))
+    return replace(fitted, min_confidence=min(family.min_confidence for family in families))
 
 
 def _check(labels: list[str], classes: Classes, features: Sequence[str]) -> None:
@@ -123,7 +125,7 @@ def _study(
     glanced = [] if features else order[:GLANCE].tolist()
     guesses = dict(run(glanced, first_guess)) if glanced else {}
     labels = int(classes.max()) + 1
-    start = features or plan(guesses.values(), labels)
+    start = features or plan(guesses.values(), labels, len(classes))
     names = features or worth_trying(start, labels)
     pilot = _pilot(order, classes, start)
     readable = [*guesses, *(number for number in pilot if number not in glanced)]
@@ -134,8 +136,8 @@ def _study(
     for name in names:
         learned[name], vectors[name] = FAMILIES[name].study([each[name] for each in seen.values()], classes[list(seen)])
     chosen = features or choose(vectors, classes[list(seen)], start)
-    rows = np.hstack([vectors[name] for name in chosen])
-    return Encoder({name: learned[name] for name in chosen}), glanced + pilot, zip(seen, rows, strict=True)
+    encoder = Encoder({name: learned[name] for name in chosen})
+    return encoder, glanced + pilot, zip(seen, encoder.join(vectors), strict=True)
 
 
 def _project(encoded: Encoded) -> tuple[Projection, NDArray[np.intp], Short]:

@@ -94,7 +94,7 @@ def _paint_patches(block: NDArray[np.uint32], left: int, top: int, layers: Seque
     block[:] = spread(colors(x, y, False))
     if varies.any():
         rows, columns = np.nonzero(spread(varies))
-        block[rows, columns] = colors(columns + (left + 0.5), rows + (top + 0.5), antialias)
+        block[rows, columns] = colors(columns.astype(float) + left + 0.5, rows.astype(float) + top + 0.5, antialias)
 
 
 def _visible(layers: Sequence[Layer], x: Reals, y: Reals, reach: float) -> list[Layer]:
