@@ -17,6 +17,7 @@ from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.raster import changes_along_rows, sum_to_pixels
 from lshsk.core.sketch.round_pen import stroke_cover
 from lshsk.core.sketch.shading import shade
+from lshsk.core.sketch.shadows import shadow_layer
 
 PEN_TOLERANCE = 0.02
 """In the output's pixels, of the polylines along which a round pen is drawn."""
@@ -89,6 +90,8 @@ class Painter:
     def _changes(self, box: Box, width: int, height: int, hard: bool) -> NDArray[np.float32]:
         view = {"x": box.x, "y": box.y, "scale_x": width / box.width, "scale_y": height / box.height}
         changes: NDArray[np.float32] = changes_along_rows(self.curves, self.paints, view, width, height, hard)
+        if shadow := self.sketch.shadow:
+            _add_layer(shadow_layer(shadow, self.curves, self.paints, box, (width, height)), changes)
         if self.sketch.shadings:
             self._add_shadings(box, view, hard, changes)
         if self.sketch.centerline and self.sketch.widths:

@@ -2,6 +2,7 @@ cdef struct Votes:
     # Sums over the edges and specks that the probe met.
     double crisp
     double soft
+    double fades
     double specks
     double speck_heights
     double edges

@@ -28,6 +28,7 @@ MAX_SOFT_SHARE, MIN_VOTES = 0.12, 2
 """Fine detail in a clean picture passes for ripples too, but seldom."""
 MIN_LINEAR_SHARE, PRIOR_BENDS = 0.42, 12
 """Of the votes on whether edges are straighter in linear light, after so many abstentions."""
+MIN_FADE_SHARE = 0.12
 LINES, MORE_LINES = 16, 96
 """Rows that are looked along, and as many columns; more if the picture may be in linear light."""
 
@@ -41,6 +42,8 @@ class Damage(NamedTuple):
     """The height, in levels, of the specks that grain or dither has left."""
     gamma: float = 1.0
     """Above 1 if the edges were blended in linear light."""
+    has_fades: bool = False
+    """Many edges are flat on one side and fade away on the other, as they do over a shadow."""
 
 
 def probe(canvas: Canvas) -> Damage:
@@ -50,15 +53,16 @@ def probe(canvas: Canvas) -> Damage:
     if not is_soft and canvas.channels % 2 and votes.linear > 1:
         more = count_votes(canvas, MORE_LINES)
         is_linear = more.linear > MIN_LINEAR_SHARE * (more.bends + PRIOR_BENDS)
+    has_fades = votes.fades > MIN_VOTES + MIN_FADE_SHARE * votes.edges and votes.fades > votes.specks
     grain = votes.speck_heights / (votes.specks + MIN_VOTES + votes.edges / 8)
     # A Gaussian edge climbs 1 / (sigma sqrt(2 pi)) of its contrast in a pixel.
     blur = (votes.edges + 1) / (votes.steepness + 1) / math.sqrt(math.tau)
-    return Damage(is_soft, blur, grain, GAMMA if is_linear else 1.0)
+    return Damage(is_soft, blur, grain, GAMMA if is_linear else 1.0, has_fades)
 
 
 @cfunc
 def count_votes(canvas: Canvas, lines: Index) -> Votes:
-    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0)
+    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0, 0)
     rows, columns = min(lines, canvas.height), min(lines, canvas.width)
     with nogil:
         for i in range(rows):
@@ -122,6 +126,7 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
     if whole > MAX_SPECK:
         votes.edges += 1
         votes.steepness += step / whole
+    votes.fades += fades(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy) != fades(canvas, x + dx, y + dy, dx, dy)
     behind, ahead = ripple(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy), ripple(canvas, x + dx, y + dy, dx, dy)
     if min(behind, ahead) == 0:
         # Clipping flattens a ripple on white, but leaves that on the other side.
@@ -158,6 +163,16 @@ def ripple(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Single:
                 change, gap_between(first, canvas.color_at(x + along * dx + across * dy, y + along * dy + across * dx))
             )
     return change
+
+
+@cfunc
+@nogil
+def fades(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Flag:
+    """Whether the three pixels from here on get clearer, or else lighter, step by step."""
+    last = canvas.channels - 1
+    first, second = canvas.color_at(x, y).level[last], canvas.color_at(x + dx, y + dy).level[last]
+    third = canvas.color_at(x + 2 * dx, y + 2 * dy).level[last]
+    return first < second < third if canvas.channels % 2 else first > second > third
 
 
 @cfunc

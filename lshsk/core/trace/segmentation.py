@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Box, Labels, Picture, bands, premultiply
+from lshsk.core.sketch.model import Shadow
 from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.cores import paint_cores
 from lshsk.core.trace.exact import paint_exactly
@@ -40,6 +41,8 @@ class Segmentation:
     """The cells that place a damaged picture's edges. With neither, the picture has no anti-aliasing."""
     textures: tuple[Box, ...] = ()
     """Where photographs and halftones were blanked out."""
+    shadow: Shadow | None = None
+    """One that was lifted off the ground."""
 
 
 def segment(picture: Picture, options: TraceOptions) -> Segmentation | None:
@@ -62,12 +65,14 @@ def _mask(pixels: NDArray[np.uint8], labels: Labels) -> Segmentation:
 
 
 def _segment_pixels(pixels: NDArray[np.uint8], options: TraceOptions, is_page: bool = True) -> Segmentation | None:
-    """A page may hold textures, unless all of it has to be curves."""
+    """A page may hold textures and a shadow, unless all of it has to be curves."""
     canvas, is_page = Canvas(pixels), is_page and not options.limits_colors
     found, damage = None, Damage()
     if is_bilevel := paint_exactly(canvas, 2):
         found = Segmentation(canvas, canvas.paints())
-    elif not (damage := probe(canvas)).is_soft:
+    elif (damage := probe(canvas)).has_fades and is_page and (found := _under_shadow(pixels, options)):
+        return found
+    elif not damage.is_soft:
         found = _clean(canvas, damage.gamma)
         if found and len(found.paints) <= MAX_PLAIN_PAINTS and not options.limits_colors:
             return found
@@ -77,6 +82,16 @@ def _segment_pixels(pixels: NDArray[np.uint8], options: TraceOptions, is_page: b
     if found and (is_bilevel or not options.limits_colors or _suits(found, options)):
         return found
     return _restore(pixels, damage, options) if damage.is_soft or options.limits_colors else None
+
+
+def _under_shadow(pixels: NDArray[np.uint8], options: TraceOptions) -> Segmentation | None:
+    from lshsk.core.trace.shadow_fit import lift_shadow
+
+    if not (lifted := lift_shadow(pixels)) or not (found := _segment_pixels(lifted.pixels, options, is_page=False)):
+        return None
+    # A shadow falls on the frame's commonest paint, and that has to be the ground.
+    outside = np.bincount(found.labeling.rim()).argmax()
+    return replace(found, shadow=lifted.shadow) if abs(found.paints[outside] - lifted.ground).max() < 2 else None
 
 
 def _clean(canvas: Canvas, gamma: float) -> Segmentation | None:

@@ -36,7 +36,7 @@ def add_shades(sketch: Sketch, picture: Picture, tracing: Tracing) -> Sketch:
                 continue
         if light and (shading := _lit(sketch.paints[paint], light, sketch.size)):
             shadings[paint] = shading
-    return replace(sketch, shadings=shadings) if shadings else sketch
+    return replace(sketch, shadings=shadings, shadow=found.shadow) if shadings or found.shadow else sketch
 
 
 def _lit(paint: NDArray[np.uint8], light: Shading, size: tuple[int, int]) -> Shading | None:

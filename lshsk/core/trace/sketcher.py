@@ -21,6 +21,8 @@ CLEAN_BOUND = Bound(2, 0.28, 1, strict=False)
 """A 1 px line, a 2x2 dot and a shape 4 levels from its ground are all beyond it."""
 SOFT_SLOPE = 0.55
 """The sketch is of the sharp original, which differs from a soft edge by up to half its contrast."""
+SHADOW_FLOOR = 8
+"""In levels. Programs blur a shadow each in their own way."""
 GRAIN_FLOOR, GRAIN_SIGMAS = 6, 3
 PHOTOGRAPH_BOUND = Bound(2, strict=False)
 NO_BOUND = Bound(255, strict=False, dots=False)
@@ -97,7 +99,9 @@ def _bound_for(tracing: Tracing) -> Bound:
         reach = 1 + round(2 * max(1, tracing.precision))
         return Bound(GRAIN_FLOOR + GRAIN_SIGMAS * grain_of(found), SOFT_SLOPE, reach, strict=False, dots=False)
     slope = SOFT_SLOPE if found.canvas and found.canvas.gamma > 1 else CLEAN_BOUND.slope
-    return CLEAN_BOUND._replace(floor=CLEAN_BOUND.floor + bool(found.shaded), slope=slope)
+    return CLEAN_BOUND._replace(
+        floor=CLEAN_BOUND.floor + bool(found.shaded) + SHADOW_FLOOR * bool(found.shadow), slope=slope
+    )
 
 
 def _is_mostly_pixels(checked: Checked, picture: Picture) -> bool:
