@@ -35,7 +35,7 @@ class Doubt(NamedTuple):
 
 
 CLEAN = Doubt(0.015, 0.04, 0.22, 1 / 12)
-RESTORED = Doubt(0.02, 0.03, 0.28, 0.2)
+RESTORED = Doubt(0.015, 0.028, 0.22, 0.2)
 HARD_TOLERANCE = (0.36, 0.2, 0.5, 0.25, True)
 """A TOLERANCE record for points that only say between which two pixels the edge passes."""
 HARD_JITTER = 0.12

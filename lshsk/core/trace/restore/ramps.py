@@ -60,8 +60,8 @@ def ramp_end(color: ColorPtr, step: Index) -> Index:
     return end
 
 
-def misses(colors: Levels, grounds: Levels, inks: Levels, overshoot: Single) -> NDArray[np.float32]:
-    """(inks, colors): how far each color is from all blends of its ground with the ink, carried on to `overshoot`."""
+def misses(colors: Levels, grounds: Levels, inks: Levels, least: Single, most: Single) -> NDArray[np.float32]:
+    """(inks, colors): how far each color is from the blends of its ground with such a share of the ink."""
     result = np.empty((len(inks), len(colors)), np.float32)
     out: Floats2D = result
     color, ground, ink = colors_of(colors), colors_of(grounds), colors_of(inks)
@@ -70,7 +70,7 @@ def misses(colors: Levels, grounds: Levels, inks: Levels, overshoot: Single) -> 
             for k in range(out.shape[1]):
                 way, offset = subtract(ink[i], ground[k]), subtract(color[k], ground[k])
                 along, span = inner(way, offset), inner(way, way) + 1
-                share = min(max(along / span, 0), overshoot)
+                share = min(max(along / span, least), most)
                 out[i, k] = sqrtf(max(inner(offset, offset) - share * (2 * along - share * span), 0))
     return result
 
