@@ -86,15 +86,21 @@ def sketch(
     tolerance: float | None = None,
     degree: int | None = None,
     region: Sequence[float] | None = None,
+    colors: int | None = None,
+    palette: Sequence[str | Sequence[int]] | None = None,
+    despeckle: float | None = None,
     centerline: bool = False,
 ) -> Sketch:
     """The recursive sketch of an image, or of its `region` (x, y, width, height).
 
     No pixel of the rebuilt image is off by more than `tolerance` levels of 255; the default adapts to the image.
+    At most so many `colors`, or only those of a `palette` (names, hex or RGB levels), make it all curves.
+    Regions of under `despeckle` square pixels join their surroundings.
     With `centerline`, lines of any width become strokes along their middles.
     Given a sketch and no other option, the region is cut from its curves, without pixels.
     """
-    return Sketcher(tolerance=tolerance, degree=degree, region=region, centerline=centerline)(image)[0]
+    sketcher = Sketcher(tolerance, degree, region, centerline, colors=colors, palette=palette, despeckle=despeckle)
+    return sketcher(image)[0]
 
 
 def simple_sketch(

@@ -76,6 +76,9 @@ Tolerance = Annotated[
 Degree = Annotated[
     int | None, typer.Option(metavar="N", help="Highest degree of the curves, 1 to 5. Default: 2, or 4 in a tree.")
 ]
+Colors = Annotated[int | None, typer.Option(metavar="N", help="At most this many colors, and nothing but curves.")]
+Palette = Annotated[str | None, typer.Option(metavar="COLOR,...", help="Only these colors, such as navy,#f80,white.")]
+Despeckle = Annotated[float | None, typer.Option(metavar="AREA", help="Drop regions of fewer square pixels.")]
 Centerline = Annotated[bool, typer.Option("--centerline", help="Make lines of any width strokes along their middles.")]
 Dpi = Annotated[
     float | None,

@@ -10,7 +10,9 @@ from lshsk import FORMATS, IMAGE_SUFFIXES, Exporter, InputError, Sketcher, Sourc
 from lshsk.cli.options import (
     AsJson,
     Centerline,
+    Colors,
     Degree,
+    Despeckle,
     Dpi,
     FilesFrom,
     Force,
@@ -18,6 +20,7 @@ from lshsk.cli.options import (
     Null,
     Output,
     Pages,
+    Palette,
     Region,
     Tolerance,
     gather,
@@ -51,6 +54,9 @@ def reconstruct(
     pixelated: Annotated[bool, typer.Option("--pixelated", help="Keep every pixel a square.")] = False,
     tolerance: Tolerance = None,
     degree: Degree = None,
+    colors: Colors = None,
+    palette: Palette = None,
+    despeckle: Despeckle = None,
     centerline: Centerline = False,
     force: Force = False,
     dpi: Dpi = None,
@@ -66,7 +72,9 @@ def reconstruct(
     """
     destination = Destination.choose(output, inputs, files_from)
     kind = _choose_format(kind, destination.file)
-    sketcher = Sketcher(tolerance=tolerance, centerline=centerline, degree=degree)
+    sketcher = Sketcher(
+        tolerance=tolerance, centerline=centerline, degree=degree, colors=colors, palette=palette, despeckle=despeckle
+    )
     export = Exporter(
         kind,
         scale=scale,

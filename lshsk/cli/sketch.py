@@ -21,7 +21,9 @@ from lshsk import (
 from lshsk.cli.options import (
     AsJson,
     Centerline,
+    Colors,
     Degree,
+    Despeckle,
     Dpi,
     FilesFrom,
     Force,
@@ -30,6 +32,7 @@ from lshsk.cli.options import (
     Null,
     Output,
     Pages,
+    Palette,
     Region,
     Scheduler,
     Tolerance,
@@ -61,6 +64,9 @@ def sketch(
     output: Output = None,
     tolerance: Tolerance = None,
     degree: Degree = None,
+    colors: Colors = None,
+    palette: Palette = None,
+    despeckle: Despeckle = None,
     centerline: Centerline = False,
     region: Region = None,
     method: Annotated[Method, typer.Option(help="Curves, one value a bucket, or a tree of tiles.")] = Method.recursive,
@@ -94,7 +100,14 @@ def sketch(
     Example: lshsk sketch icons/ -o sketches/
     """
     sketcher: AnySketcher
-    tracing = _given(tolerance=tolerance, centerline=centerline or None, degree=degree)
+    tracing = _given(
+        tolerance=tolerance,
+        centerline=centerline or None,
+        degree=degree,
+        colors=colors,
+        palette=palette,
+        despeckle=despeckle,
+    )
     if method is not Method.simple:
         _only_with(Method.simple, lsh=lsh, tables=tables, bucket_width=bucket_width, samples=samples)
     if method is not Method.tree:

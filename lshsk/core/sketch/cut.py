@@ -36,7 +36,9 @@ def cut(sketch: Sketch, box: Box) -> Sketch:
     strokes, pens = _clip_strokes(sketch, box, clipped["path"].max(initial=0) + 1)
     clipped, kept = close_frame(join([clipped, strokes]), size, changes, paints)
     paths, placements, widths = merge_stroked_paths(clipped, pens)
-    bare = replace(sketch, shadings={}, dots=sketch.dots[:0], insets=(), widths={})
+    bare = replace(
+        sketch, shadings={}, dots=sketch.dots[:0], insets=(), widths={}, shadow=None if kept[0] else sketch.shadow
+    )
     part = replace(bare, size=size, paints=sketch.paints[kept], paths=paths, placements=placements, widths=widths)
     part = _shaded_again(part, sketch, kept, box) if sketch.shadings else part
     is_exact = sketch.tolerance is not None or sketch.hard

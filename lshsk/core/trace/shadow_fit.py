@@ -1,7 +1,7 @@
 """Find a drop shadow and lift it off its ground, so that what is left can be traced as a clean picture."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from lshsk.core.picture import premultiply, straighten
 from lshsk.core.sketch.model import MAX_SHADOW_SIGMA, Shadow
 from lshsk.core.sketch.quantize import STEPS
 from lshsk.core.sketch.shadows import blur, darkening
+from lshsk.core.trace.overlays import edge_cover, spread
 
 MAX_PIXELS = 2**23
 MAX_DEPTH = 0.8
@@ -26,7 +27,7 @@ MAX_MISFIT, MAX_MISFIT_SHARE = 1.0, 0.08
 ROUNDING = 4
 """In levels, and as a share of 16 of the shadow there: what is left of a lifted shadow, and is taken for ground."""
 
-Plane = NDArray[np.float32]
+Plane = NDArray[np.floating[Any]]
 
 
 class Lifted(NamedTuple):
@@ -48,7 +49,7 @@ def lift_shadow(pixels: NDArray[np.uint8]) -> Lifted | None:
     else:
         depth = 1 - levels @ ground / (ground @ ground + 1)
         is_figure = (depth > MAX_DEPTH) | (abs(levels - (1 - depth[..., None]) * ground).max(axis=2) > MAX_TINT)
-    is_open = ~_spread(is_figure)
+    is_open = ~spread(is_figure)
     if not is_figure.any() or np.count_nonzero(is_open & (depth > MIN_OPACITY / 2)) < MIN_SHADED_PIXELS:
         return None
     cover = is_figure.astype(np.float32)
@@ -71,13 +72,6 @@ def lift_shadow(pixels: NDArray[np.uint8]) -> Lifted | None:
     lifted = levels + (1 - cover[..., None]) * (ground - beneath)
     lifted[cover == 0] = ground
     return Lifted(straighten(lifted), shadow, ground)
-
-
-def _spread(plane: NDArray[np.bool_] | Plane) -> NDArray[np.bool_]:
-    """The largest value of each 3x3 window."""
-    padded = np.pad(plane, 1)
-    across = np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), padded[:, 1:-1])
-    return np.asarray(np.maximum(np.maximum(across[:-2], across[2:]), across[1:-1]))
 
 
 def _fit(
@@ -144,6 +138,4 @@ def _cover(levels: Plane, beneath: Plane, is_figure: NDArray[np.bool_], has_alph
     """The figure's share of each pixel, given what lies beneath it."""
     if has_alpha:
         return np.asarray((1 - (255 - levels[..., -1]) / np.maximum(255 - beneath[..., -1], 1)).clip(0, 1))
-    gaps = abs(levels - beneath).max(axis=2)
-    is_inside = ~_spread(~is_figure)
-    return np.asarray(np.where(is_inside, 1, gaps / np.maximum(_spread(gaps), 2 * MAX_TINT)), np.float32)
+    return np.where(spread(~is_figure), edge_cover(abs(levels - beneath).max(axis=2), 2 * MAX_TINT), np.float32(1))

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.core.picture import Box, bands
+from lshsk.core.sketch.insets import window_of
 
 BLOCK = 16
 MODE_SHARE, MODE_SPREAD = 1 / 4, 2
@@ -114,10 +115,17 @@ def _lines_before_page(lines: NDArray[np.uint8]) -> int:
 
 
 def blank(pixels: NDArray[np.uint8], boxes: list[Box], is_bilevel: bool = False) -> NDArray[np.uint8]:
-    """A copy with each box in one color."""
+    """A copy with each box in one color, but for the flat shapes that lie on a photograph."""
     result = pixels.copy()
-    for x, y, width, height in boxes:
-        window = result[int(y) : int(y + height), int(x) : int(x + width)]
-        colors = window[:: 1 + int(height) // BLOCK, :: 1 + int(width) // BLOCK].reshape(-1, pixels.shape[2])
-        window[:] = colors[colors.sum(axis=1).argmax()] if is_bilevel else colors.mean(axis=0)
+    for box in boxes:
+        window = window_of(box)
+        colors = pixels[window][:: 1 + int(box.height) // BLOCK, :: 1 + int(box.width) // BLOCK]
+        colors = colors.reshape(-1, pixels.shape[2])
+        if is_bilevel:
+            result[window] = colors[colors.sum(axis=1).argmax()]
+        else:
+            from lshsk.core.trace.overlays import keep_overlays
+
+            result[window] = colors.mean(axis=0)
+            keep_overlays(pixels[window], result[window])
     return result

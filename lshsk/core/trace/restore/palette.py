@@ -18,7 +18,7 @@ RADIUS = 2
 """Of a plateau's cluster, in flat slopes. It grows until the clusters are few enough."""
 MIN_MISS, MIN_MISS_SLOPES = 0.07, 2
 """A new ink lies beyond this share of its contrast, and so many flat slopes, from every blend of known paints."""
-MIN_SHARE, OVERSHOOT = 0.0, 1.25
+MIN_SHARE, OVERSHOOT = 0.25, 1.25
 """A paler line may have an ink of its own; and ringing carries a blend this far past its paint."""
 WEIGHTS = np.array([1, 0.7, 0.7, 1], np.float32)
 """A thin line loses much of its chroma."""
@@ -56,7 +56,9 @@ def add_inks(paints: Levels, levels: Levels, ramps: NDArray[Any], flat: float) -
     while len(known) < MAX_PAINTS and is_odd.sum() * stride >= MIN_INK:
         colors, grounds, allowed = colors[is_odd], grounds[is_odd], allowed[is_odd]
         candidates = colors[:: 1 + len(colors) // MAX_CANDIDATES].copy()
-        ink = candidates[np.minimum(misses(colors, grounds, candidates, MIN_SHARE, 1), allowed).sum(axis=1).argmin(), None]
+        ink = candidates[
+            np.minimum(misses(colors, grounds, candidates, MIN_SHARE, 1), allowed).sum(axis=1).argmin(), None
+        ]
         is_odd = misses(colors, grounds, ink, MIN_SHARE, OVERSHOOT)[0] > allowed
         if (~is_odd).sum() * stride < MIN_INK:
             break
