@@ -10,9 +10,9 @@ from lshsk.core.trace.runs import label_runs, relabel
 CALM_SIDE, CALM_RANGE = 3, 4
 """A square of so many pixels a side, within so many levels, lies inside a shape."""
 MAX_INKS, MIN_CALM_SQUARES = 3, 3
-EXACT, FLAT, NEAR = 3, 10, 40
+EXACT, FLAT, NEAR = 6, 20, 48
 """In levels from an ink: most pixels inside a shape, all of them, and those that still hang on to it."""
-MIN_EXACT_SHARE, MAX_FRINGE = 0.5, 3
+MIN_EXACT_SHARE, MAX_FRINGE = 0.4, 2.5
 """A patch of a photograph varies more; or it fades out, with more hangers-on for each run of pixels."""
 MIN_AREA = 24
 MAX_PIXELS = 2**24

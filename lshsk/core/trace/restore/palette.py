@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.levels import Levels
-from lshsk.core.trace.restore.ramps import gather, misses
+from lshsk.core.trace.restore.ramps import gather, misses, steepest_near
 
 MAX_PLATEAUS, MAX_PAINTS = 40, 56
 """A sweep keeps a set of paints in 64 bits."""
@@ -18,8 +18,10 @@ RADIUS = 2
 """Of a plateau's cluster, in flat slopes. It grows until the clusters are few enough."""
 MIN_MISS, MIN_MISS_SLOPES = 0.07, 2
 """A new ink lies beyond this share of its contrast, and so many flat slopes, from every blend of known paints."""
-MIN_SHARE, OVERSHOOT = 0.25, 1.25
-"""A paler line may have an ink of its own; and ringing carries a blend this far past its paint."""
+OVERSHOOT = 1.25
+"""Ringing carries a blend this far past its paint."""
+MIN_SHARE, RINGING_REACH = 0.3, 8
+"""A line with less of a known ink may have its own, unless a stronger edge within so many pixels has rung."""
 WEIGHTS = np.array([1, 0.7, 0.7, 1], np.float32)
 """A thin line loses much of its chroma."""
 
@@ -41,7 +43,7 @@ def plateau_colors(smoothed: Levels, is_flat: NDArray[np.bool_], flat: float) ->
         radius += radius / 2
 
 
-def add_inks(paints: Levels, levels: Levels, ramps: NDArray[Any], flat: float) -> Levels:
+def add_inks(paints: Levels, levels: Levels, slopes: NDArray[np.float32], ramps: NDArray[Any], flat: float) -> Levels:
     """Lines too thin for a plateau. An ink is a color at the end of ramps that no blend of two paints gives."""
     if not len(ramps):
         return paints
@@ -51,15 +53,16 @@ def add_inks(paints: Levels, levels: Levels, ramps: NDArray[Any], flat: float) -
     gaps = (ends**2).sum(axis=2, keepdims=True) - 2 * ends @ known.T + (known**2).sum(axis=1)
     side, rows = gaps.min(axis=2).argmin(axis=0), np.arange(ends.shape[1])
     grounds, colors = known[gaps[side, rows].argmin(axis=1)], ends[1 - side, rows]
-    allowed = MIN_MISS * np.linalg.norm(colors - grounds, axis=1) + MIN_MISS_SLOPES * flat
-    is_odd = misses(colors, grounds, known, MIN_SHARE, OVERSHOOT).min(axis=0) > allowed
+    contrasts = np.linalg.norm(colors - grounds, axis=1)
+    allowed = MIN_MISS * contrasts + MIN_MISS_SLOPES * flat
+    is_alone = 4 * steepest_near(slopes, ramps["at"][::stride].astype(np.int64), RINGING_REACH) < contrasts**2
+    least = is_alone * np.float32(MIN_SHARE)
+    is_odd = misses(colors, grounds, known, least, OVERSHOOT).min(axis=0) > allowed
     while len(known) < MAX_PAINTS and is_odd.sum() * stride >= MIN_INK:
-        colors, grounds, allowed = colors[is_odd], grounds[is_odd], allowed[is_odd]
+        colors, grounds, allowed, least = colors[is_odd], grounds[is_odd], allowed[is_odd], least[is_odd]
         candidates = colors[:: 1 + len(colors) // MAX_CANDIDATES].copy()
-        ink = candidates[
-            np.minimum(misses(colors, grounds, candidates, MIN_SHARE, 1), allowed).sum(axis=1).argmin(), None
-        ]
-        is_odd = misses(colors, grounds, ink, MIN_SHARE, OVERSHOOT)[0] > allowed
+        ink = candidates[np.minimum(misses(colors, grounds, candidates, least, 1), allowed).sum(axis=1).argmin(), None]
+        is_odd = misses(colors, grounds, ink, least, OVERSHOOT)[0] > allowed
         if (~is_odd).sum() * stride < MIN_INK:
             break
         known = np.concatenate([known, ink])

@@ -8,7 +8,7 @@ from cython import cfunc, declare, inline, nogil
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.lshsk.core.trace.restore.levels import ColorPtr, colors_of, inner, squared_gap, subtract
 from cython.cimports.lshsk.core.trace.restore.ramps import Ramp, Ramps
-from cython.cimports.lshsk.core.types import Floats, Floats2D, Index, Single
+from cython.cimports.lshsk.core.types import Floats, Floats2D, Index, Longs, Single
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.levels import Levels
@@ -60,7 +60,21 @@ def ramp_end(color: ColorPtr, step: Index) -> Index:
     return end
 
 
-def misses(colors: Levels, grounds: Levels, inks: Levels, least: Single, most: Single) -> NDArray[np.float32]:
+def steepest_near(slopes: Floats2D, places: Longs, reach: Index) -> NDArray[np.float32]:
+    """The largest slope on every other row within `reach` pixels of each of these."""
+    table = np.zeros(places.shape[0], np.float32)
+    steepest: Floats = table
+    for i in range(places.shape[0]):
+        row, column = places[i] // slopes.shape[1], places[i] % slopes.shape[1]
+        most: Single = 0
+        for y in range(max(row - reach, 0) // 2, min(row + reach + 1, slopes.shape[0]) // 2):
+            for x in range(max(column - reach, 0), min(column + reach + 1, slopes.shape[1])):
+                most = max(most, slopes[2 * y, x])
+        steepest[i] = most
+    return table
+
+
+def misses(colors: Levels, grounds: Levels, inks: Levels, least: Floats, most: Single) -> NDArray[np.float32]:
     """(inks, colors): how far each color is from the blends of its ground with such a share of the ink."""
     result = np.empty((len(inks), len(colors)), np.float32)
     out: Floats2D = result
@@ -70,7 +84,7 @@ def misses(colors: Levels, grounds: Levels, inks: Levels, least: Single, most: S
             for k in range(out.shape[1]):
                 way, offset = subtract(ink[i], ground[k]), subtract(color[k], ground[k])
                 along, span = inner(way, offset), inner(way, way) + 1
-                share = min(max(along / span, least), most)
+                share = min(max(along / span, least[k]), most)
                 out[i, k] = sqrtf(max(inner(offset, offset) - share * (2 * along - share * span), 0))
     return result
 

@@ -86,6 +86,6 @@ def _start(pixels: NDArray[np.uint8], damage: Damage, model: Model | None = None
     if model:
         paints, taps = model.paints, model.taps
     else:
-        paints = in_gamut(add_inks(plateau_colors(smoothed, slopes < flat**2, flat), levels, ramps, flat))
+        paints = in_gamut(add_inks(plateau_colors(smoothed, slopes < flat**2, flat), levels, slopes, ramps, flat))
         taps = blur.gaussian(variance**0.5)
     return Grid(levels, guess_cells(levels, smoothed, ramps, paints), paints, taps, max_noise), ramps
