@@ -11,7 +11,7 @@ from lshsk.core.geometry.curves import CURVE, CurveArray
 from lshsk.core.geometry.paths import path_starts
 from lshsk.core.picture import Box, Picture, as_rgba
 from lshsk.core.sketch.faces import Faces
-from lshsk.core.sketch.model import Inset, Sketch, max_curves
+from lshsk.core.sketch.model import Inset, Shadow, Sketch, max_curves
 from lshsk.errors import InputError
 from lshsk.files.writers.fills import Color, Gradient, Texture, shaded_fill
 from lshsk.files.writers.patches import corrections, marks, rectangles
@@ -48,6 +48,8 @@ class Drawing:
     """What fills some paints in place of their color."""
     has_backdrop: bool = False
     """Paint 0 is one rectangle behind all else."""
+    shadow: Shadow | None = None
+    """Of the regions and the strokes."""
     regions: Shapes = field(default_factory=Shapes)
     strokes: Shapes = field(default_factory=Shapes)
     cleared: CurveArray = field(default_factory=NO_CURVES.copy)
@@ -112,12 +114,15 @@ def _stacked(drawing: Drawing, sketch: Sketch, trap_depth: float) -> Drawing:
     is_clear[0] |= has_backdrop
     paints, loops = stacked(Faces(sketch.borders(not has_strokes), sketch.size), is_opaque, ~is_clear, trap_depth)
     strokes = _strokes(sketch) if has_strokes else Shapes()
-    return replace(drawing, has_backdrop=has_backdrop, regions=Shapes(loops, tuple(paints.tolist())), strokes=strokes)
+    regions = Shapes(loops, tuple(paints.tolist()))
+    return replace(drawing, has_backdrop=has_backdrop, shadow=sketch.shadow, regions=regions, strokes=strokes)
 
 
 def _side_by_side(drawing: Drawing, sketch: Sketch, convert: Converter | None) -> Drawing:
     if sketch.insets:
         raise InputError("part of it is no flat graphic, and outlines cannot hold it: --colors N makes it all curves")
+    if sketch.shadow:
+        notice("its drop shadow has no outline, and is left out")
     borders = sketch.filled_borders()
     if len(sketch.dots):
         from lshsk.core.sketch.dots import speck_borders

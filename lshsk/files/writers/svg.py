@@ -7,7 +7,7 @@ from itertools import groupby
 
 from lshsk.core.arrays import Lists
 from lshsk.core.picture import Box, Picture
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.model import Shadow, Sketch
 from lshsk.files.writers.drawing import Drawing, Shapes, drawing_of
 from lshsk.files.writers.fills import Color, Gradient, Texture
 from lshsk.files.writers.png import encode_png, to_image
@@ -15,8 +15,10 @@ from lshsk.files.writers.spelling import MILLIMETERS_AN_INCH, hex_digits, number
 from lshsk.files.writers.svg_paths import path_data
 from lshsk.files.writers.table import View
 
-FINE_PRECISION, MAX_SLACK = 1 / 32, 0.051
-"""In pixels. To save a digit, a point may move as far as its sketch is less than fine. The most always saves one."""
+SHADOW_REACH = 3
+"""In sigmas."""
+XLINK = 'xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href='
+"""Older editors still need it in place of a plain href."""
 
 
 def write(sketch: Sketch, view: View) -> bytes:
@@ -32,36 +34,49 @@ def write(sketch: Sketch, view: View) -> bytes:
         root += ' stroke-linecap="round" stroke-linejoin="round"'
     if drawing.is_pixelated:
         root += ' shape-rendering="crispEdges"'
-    # Neighbors that are cut must round their border alike.
-    slack = 0 if view.cut or sketch.tolerance is not None else min(max(sketch.precision - FINE_PRECISION, 0), MAX_SLACK)
-    return "\n".join([f"{root}>", *_elements(drawing, slack, view.cut), "</svg>\n"]).encode()
+    return "\n".join([f"{root}>", *_elements(drawing, view.cut), "</svg>\n"]).encode()
 
 
-def _elements(drawing: Drawing, slack: float, in_layers: bool) -> Iterator[str]:
+def _elements(drawing: Drawing, in_layers: bool) -> Iterator[str]:
     if drawing.shadings:
         servers = (_paint_server(fill, f"shade{paint}") for paint, fill in drawing.shadings.items())
         yield f"<defs>{''.join(servers)}</defs>"
     if len(drawing.cleared):
-        data = path_data(Lists.of(drawing.cleared, [len(drawing.cleared)]), 0)[0]
+        data = path_data(Lists.of(drawing.cleared, [len(drawing.cleared)]))[0]
         frame = "M0 0h{0}v{1}h-{0}z".format(*drawing.size)
         yield f'<clipPath id="drawn"><path clip-rule="evenodd" d="{frame}{data}"/></clipPath>'
         yield '<g clip-path="url(#drawn)">'
     if drawing.has_backdrop:
         yield f'<rect width="{drawing.size[0]}" height="{drawing.size[1]}"{_paint(drawing, 0, "fill")}/>'
-    paths = [*_paths(drawing, drawing.regions, slack), *_paths(drawing, drawing.strokes, slack)]
+    paths = [*_paths(drawing, drawing.regions), *_paths(drawing, drawing.strokes)]
     if in_layers:
         for paint, layer in groupby(sorted(paths, key=lambda path: path[0]), lambda path: path[0]):
             yield from (f'<g id="color-{hex_digits(drawing.colors[paint])}">', *(path for _, path in layer), "</g>")
+    elif drawing.shadow:
+        yield from (*_shadow(drawing.shadow, drawing.size), '<g id="figure">', *(path for _, path in paths), "</g>")
     else:
         yield from (path for _, path in paths)
     if len(drawing.cleared):
         yield "</g>"
     if drawing.patches.paints:
-        yield from ('<g id="dots">', *(path for _, path in _paths(drawing, drawing.patches, 0)), "</g>")
+        yield from ('<g id="dots">', *(path for _, path in _paths(drawing, drawing.patches)), "</g>")
     yield from (_image(inset.png, inset.box) for inset in drawing.insets)
 
 
-def _paths(drawing: Drawing, shapes: Shapes, slack: float) -> list[tuple[int, str]]:
+def _shadow(shadow: Shadow, size: tuple[int, int]) -> Iterator[str]:
+    """A filtered copy of the figure, since a filter on the figure itself would make editors print that as pixels."""
+    margin = math.ceil(SHADOW_REACH * shadow.sigma + max(abs(shadow.dx), abs(shadow.dy)))
+    area = _numbers(1, x=-margin, y=-margin, width=size[0] + 2 * margin, height=size[1] + 2 * margin)
+    yield (
+        f'<filter id="shadow" filterUnits="userSpaceOnUse"{area} color-interpolation-filters="sRGB">'
+        f'<feFlood{_color(shadow.color, "flood-color", "flood-opacity")}/><feComposite in2="SourceAlpha" operator="in"/>'
+        f"<feGaussianBlur{_numbers(2, stdDeviation=shadow.sigma)}/><feOffset{_numbers(2, dx=shadow.dx, dy=shadow.dy)}/>"
+        "</filter>"
+    )
+    yield f'<use {XLINK}"#figure" filter="url(#shadow)"/>'
+
+
+def _paths(drawing: Drawing, shapes: Shapes) -> list[tuple[int, str]]:
     """Each shape's paint and element."""
     if not shapes.paints:
         return []
@@ -70,7 +85,7 @@ def _paths(drawing: Drawing, shapes: Shapes, slack: float) -> list[tuple[int, st
     if shapes.widths:
         pens = zip(styles, shapes.widths, strict=True)
         styles = [f' fill="none"{ink} stroke-width="{number(width, 2)}"' for ink, width in pens]
-    parts = zip(shapes.paints, styles, path_data(shapes.curves, slack), strict=True)
+    parts = zip(shapes.paints, styles, path_data(shapes.curves), strict=True)
     return [(paint, f'<path{style} d="{data}"/>') for paint, style, data in parts]
 
 
@@ -103,11 +118,8 @@ def _paint_server(fill: Gradient | Texture, name: str) -> str:
 
 
 def _image(png: bytes, box: Box) -> str:
-    """With xlink:href, which older editors still need."""
-    return (
-        f'<image{_numbers(3, **box._asdict())} preserveAspectRatio="none" xmlns:xlink="http://www.w3.org/1999/xlink"'
-        f' xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
-    )
+    link = f'{XLINK}"data:image/png;base64,{base64.b64encode(png).decode()}"'
+    return f'<image{_numbers(3, **box._asdict())} preserveAspectRatio="none" {link}/>'
 
 
 def _numbers(decimals: int, **values: float) -> str:

@@ -13,7 +13,7 @@ from cython.cimports.lshsk.core.types import Byte, Bytes, Flag, Index, Long, Lon
 from lshsk.core.arrays import Lists
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA
 
-MIN_TOLERANCE = 0.015
+TOLERANCE = declare(Real, 0.015)
 """In pixels."""
 DECIMALS = declare(Index, 2)
 MAX_DECIMALS = declare(Index, 7)
@@ -23,12 +23,9 @@ MOST_BYTES = declare(Index, 4096)
 """That one curve can take."""
 
 
-def path_data(shapes: Lists, slack: Real) -> list[str]:
-    """The `d` of each list of curves. A subpath is closed if it ends where it starts.
-
-    A point may move by `slack` pixels each way, for the sake of a shorter number.
-    """
-    pen: Pen = Pen(slack)
+def path_data(shapes: Lists) -> list[str]:
+    """The `d` of each list of curves. A subpath is closed if it ends where it starts."""
+    pen: Pen = Pen()
     curves: ConstCurves = shapes.values
     starts: Longs = shapes.starts
     texts = []
@@ -52,13 +49,11 @@ def path_data(shapes: Lists, slack: Real) -> list[str]:
 @final
 @cclass
 class Pen:
-    """Writes relative commands from where it really is, so that rounding never adds up."""
+    """Writes relative commands between rounded places, so that rounding never adds up."""
 
     text: Bytes
     length: Index
     spline: Spline
-    slack: Real
-    tolerance: Real
     least_k: Real
     x: Long
     y: Long
@@ -68,16 +63,16 @@ class Pen:
     has_number: Flag
     has_point: Flag
 
-    def __init__(self, slack: Real) -> None:
+    def __init__(self) -> None:
         self.text = np.empty(2 * MOST_BYTES, np.uint8)
-        self.slack, self.tolerance, self.least_k = slack, max(slack, MIN_TOLERANCE), NEARLY_PARABOLA
+        self.least_k = NEARLY_PARABOLA
 
     @cfunc
     @nogil
     def start(self, curve: CurveIn) -> Void:
         self.origin_x, self.origin_y = (
-            self.x + self.step(curve.x0, self.x, self.slack),
-            self.y + self.step(curve.y0, self.y, self.slack),
+            llround(curve.x0 * UNIT),
+            llround(curve.y0 * UNIT),
         )
         self.command(ord("m"))
         self.go(self.origin_x - self.x, self.origin_y - self.y)
@@ -85,38 +80,27 @@ class Pen:
     @cfunc
     @nogil
     def draw(self, curve: CurveIn, closes: Flag) -> Void:
-        end_x = self.origin_x if closes else self.x + self.step(curve.x1, self.x, self.slack)
-        end_y = self.origin_y if closes else self.y + self.step(curve.y1, self.y, self.slack)
+        end_x = self.origin_x if closes else llround(curve.x1 * UNIT)
+        end_y = self.origin_y if closes else llround(curve.y1 * UNIT)
         dx, dy = end_x - self.x, end_y - self.y
-        if curve.kind == LINE or bulge_of(curve) < self.tolerance or not (dx or dy):
+        if curve.kind == LINE or bulge_of(curve) < TOLERANCE or not (dx or dy):
             if not closes:
                 self.line(dx, dy)
         elif curve.kind == ARC or (curve.kind == CONIC and curve.params[2] > self.least_k):
             self.arc(curve[0], dx, dy)
         else:
-            count = fit_spline(curve, self.tolerance, address(self.spline))
+            count = fit_spline(curve, TOLERANCE, address(self.spline))
             for piece in range(count - 1):
                 end = self.spline.pieces[piece].points[3]
                 self.bezier(
                     address(self.spline.pieces[piece]),
-                    self.step(end.x, self.x, self.slack),
-                    self.step(end.y, self.y, self.slack),
+                    llround(end.x * UNIT) - self.x,
+                    llround(end.y * UNIT) - self.y,
                 )
             self.bezier(address(self.spline.pieces[count - 1]), end_x - self.x, end_y - self.y)
         if closes:
             self.command(ord("z"))
             self.x, self.y = end_x, end_y
-
-    @cfunc
-    @nogil
-    def step(self, target: Real, here: Long, slack: Real) -> Long:
-        """The roundest step that ends within the slack of the target."""
-        exact = target * UNIT - here
-        for decimals in range(DECIMALS):
-            unit = llround(UNIT / pow(10, decimals))
-            if abs(llround(exact / unit) * unit - exact) < slack * UNIT:
-                return llround(exact / unit) * unit
-        return llround(target * UNIT) - here
 
     @cfunc
     @nogil
@@ -132,10 +116,9 @@ class Pen:
     @cfunc
     @nogil
     def bezier(self, cubic: CubicPtr, dx: Long, dy: Long) -> Void:
-        """A curve moves by under half as far as a handle does, so those have twice the slack."""
         a, b, c, d = cubic.points[0], cubic.points[1], cubic.points[2], cubic.points[3]
         # A cubic is within a twentieth of its third difference of a quadratic.
-        if hypot(d.x - a.x + 3 * (b.x - c.x), d.y - a.y + 3 * (b.y - c.y)) < 20 * self.tolerance:
+        if hypot(d.x - a.x + 3 * (b.x - c.x), d.y - a.y + 3 * (b.y - c.y)) < 20 * TOLERANCE:
             self.command(ord("q"))
             self.handle(Point((3 * (b.x + c.x) - a.x - d.x) / 4, (3 * (b.y + c.y) - a.y - d.y) / 4))
         else:
@@ -147,8 +130,8 @@ class Pen:
     @cfunc
     @nogil
     def handle(self, point: Point) -> Void:
-        self.number(self.step(point.x, self.x, 2 * self.slack), DECIMALS)
-        self.number(self.step(point.y, self.y, 2 * self.slack), DECIMALS)
+        self.number(llround(point.x * UNIT) - self.x, DECIMALS)
+        self.number(llround(point.y * UNIT) - self.y, DECIMALS)
 
     @cfunc
     @nogil
@@ -167,7 +150,7 @@ class Pen:
             )
             angle = 0 if major == minor else llround(axes.angle * scale) % llround(180 * scale)
             rounded: Axes = Axes(0, 0, major / scale, minor / scale, angle / scale)
-            if decimals == MAX_DECIMALS or (minor and arc_error(address(conic), rounded) < self.tolerance):
+            if decimals == MAX_DECIMALS or (minor and arc_error(address(conic), rounded) < TOLERANCE):
                 break
             decimals += 1
         self.command(ord("a"))

@@ -29,10 +29,9 @@ def test_an_ellipse_keeps_its_radii_and_angle():
     assert paths_of(sketch_of([WHITE, RED], halves)) == ["m12 17a25 10 36.87 0 1 40 30 25 10 36.87 0 1-40-30z"]
 
 
-def test_a_rough_sketch_spends_fewer_digits():
+def test_rounding_does_not_add_up():
     sketch = sketch_of([WHITE, RED], square(4.125, 4.03125, 20.46875, 0, 1))
     assert paths_of(sketch) == ["m4.13 4.03h20.46v20.47h-20.46z"]
-    assert paths_of(replace(sketch, precision=0.2)) == ["m4.1 4h20.5v20.5h-20.5z"]
 
 
 @pytest.mark.parametrize("ground", [WHITE, CLEAR])
