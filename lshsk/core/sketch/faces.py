@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import Lists, join
-from lshsk.core.geometry.curves import CurveArray, ends, reverse, sample, starts
+from lshsk.core.geometry.curves import CurveArray, ends, lengths, reverse, sample, starts
 from lshsk.core.geometry.paths import flatten, path_starts
 from lshsk.core.geometry.polygons import Points, signed_area
 from lshsk.core.sketch.frame import Size, whole_frame
@@ -58,6 +58,10 @@ class Faces:
     @cached_property
     def side_regions(self) -> Numbers:
         return self.loop_regions[self.side_loops]
+
+    @cached_property
+    def side_lengths(self) -> NDArray[np.float64]:
+        return np.add.reduceat(lengths(self.sides.values), self.sides.starts[:-1])
 
     @cached_property
     def webs(self) -> Numbers:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
-from lshsk.core.geometry.curves import CurveArray, lengths
+from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.geometry.polygons import Points
 from lshsk.core.picture import Picture
 from lshsk.core.secondary import merge_stroked_paths
@@ -45,8 +45,7 @@ def sketch_centerlines(picture: Picture, options: TraceOptions) -> Checked:
 def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
     """What a line covered goes to the paint that it has most of beside it."""
     faces = Faces(sketch.borders(), sketch.size)
-    spans = np.add.reduceat(lengths(faces.sides.values), faces.sides.starts[:-1])
-    candidates, widths, perimeters = _candidates(sketch, faces, spans)
+    candidates, widths, perimeters = _candidates(sketch, faces)
     lines: list[Line] = []
     batches = np.cumsum(perimeters / np.maximum(widths, 1)) // MESH_POINTS
     sides = faces.sides._replace(values=faces.sides.values.copy())
@@ -60,7 +59,7 @@ def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
     if not lines:
         return sketch
     owners = np.array([line.region for line in lines])
-    paints = _paints_beneath(faces, spans, np.unique(owners))
+    paints = _paints_beneath(faces, np.unique(owners))
     rough = TOLERANCE_PRECISIONS * sketch.precision
     tolerances = [max(MIN_TOLERANCE + TOLERANCE_SHARE * line.width, rough) for line in lines]
     fitted = fit_polylines(list(map(_evenly, lines)), [line.is_closed for line in lines], tolerances, degree)
@@ -71,34 +70,32 @@ def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
     return replace(sketch, paths=paths, placements=placements, widths=pens, dots=dots, centerline=True, tolerance=None)
 
 
-def _candidates(
-    sketch: Sketch, faces: Faces, spans: NDArray[np.float64]
-) -> tuple[Numbers, NDArray[np.float64], NDArray[np.float64]]:
+def _candidates(sketch: Sketch, faces: Faces) -> tuple[Numbers, NDArray[np.float64], NDArray[np.float64]]:
     """The regions that may have lines, with their mean widths and their perimeters.
 
     The ground has none, and nor has a fill: a region that is wider than what lies beside most of its border.
     """
-    count, own, beside = len(faces.paints), faces.side_regions, faces.side_regions[np.arange(len(spans)) ^ 1]
+    count, own, beside = len(faces.paints), faces.side_regions, faces.side_regions[np.arange(len(faces.side_loops)) ^ 1]
     areas = np.bincount(faces.loop_regions + 1, faces.loop_areas, count + 1)[1:]
-    perimeters = np.bincount(own + 1, spans, count + 1)[1:].astype(float)
+    perimeters = np.bincount(own + 1, faces.side_lengths, count + 1)[1:].astype(float)
     alphas = sketch.colors[faces.paints, 3]
     is_ground = alphas == 0 if (alphas == 0).any() else faces.paints == np.bincount(faces.paints, areas).argmax()
     widths = np.append(np.where(is_ground, np.inf, 2 * areas / perimeters), np.inf)
-    narrower = np.bincount(own + 1, spans * (widths[beside] < widths[own]), count + 1)[1:]
+    narrower = np.bincount(own + 1, faces.side_lengths * (widths[beside] < widths[own]), count + 1)[1:]
     is_long = perimeters > np.maximum(2 * MIN_LINE * widths[:-1], MIN_PERIMETER)
     regions = np.flatnonzero(~is_ground & is_long & (areas > 0) & (2 * narrower < perimeters))
     return regions, widths[regions], perimeters[regions]
 
 
-def _paints_beneath(faces: Faces, spans: NDArray[np.float64], lined: Numbers) -> Numbers:
+def _paints_beneath(faces: Faces, lined: Numbers) -> Numbers:
     """Each region's paint once the `lined` ones have given way; and last, for the outside, paint 0."""
     paints = np.append(faces.paints, 0)
     paints[lined] = 0
     is_lined = np.isin(np.arange(len(paints)), lined)
-    own, beside = faces.side_regions, faces.side_regions[np.arange(len(spans)) ^ 1]
+    own, beside = faces.side_regions, faces.side_regions[np.arange(len(faces.side_loops)) ^ 1]
     sides = np.flatnonzero(is_lined[own] & ~is_lined[beside] & (beside != OUTSIDE))
     pairs, numbers = np.unique(np.stack([own[sides], paints[beside[sides]]], axis=1), axis=0, return_inverse=True)
-    for region, paint in pairs[np.bincount(numbers.ravel(), spans[sides]).argsort(kind="stable")].tolist():
+    for region, paint in pairs[np.bincount(numbers.ravel(), faces.side_lengths[sides]).argsort(kind="stable")].tolist():
         paints[region] = paint
     return paints
 

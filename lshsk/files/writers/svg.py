@@ -69,7 +69,8 @@ def _shadow(shadow: Shadow, size: tuple[int, int]) -> Iterator[str]:
     area = _numbers(1, x=-margin, y=-margin, width=size[0] + 2 * margin, height=size[1] + 2 * margin)
     yield (
         f'<filter id="shadow" filterUnits="userSpaceOnUse"{area} color-interpolation-filters="sRGB">'
-        f'<feFlood{_color(shadow.color, "flood-color", "flood-opacity")}/><feComposite in2="SourceAlpha" operator="in"/>'
+        f"<feFlood{_color(shadow.color, 'flood-color', 'flood-opacity')}/>"
+        '<feComposite in2="SourceAlpha" operator="in"/>'
         f"<feGaussianBlur{_numbers(2, stdDeviation=shadow.sigma)}/><feOffset{_numbers(2, dx=shadow.dx, dy=shadow.dy)}/>"
         "</filter>"
     )

@@ -15,12 +15,15 @@ from lshsk.core.sketch.faces import Faces
 from lshsk.core.sketch.linking import Numbers
 
 STEP = 0.7
+MIN_LENGTH = 3.0
+"""In pixels. A scrap of a border shows no hairline, and its curves may cross, which would lay a trap bare."""
 SLACK, MIN_SLACK = 0.2, 0.02
 """How far a trap may stray from its course: a share of its depth there, plus some pixels."""
 
 
 def trapped_sides(faces: Faces, hidden: Numbers, depth: float) -> Lists:
     """All the sides. The `hidden` are now lines and arcs between the same ends, up to `depth` under their cover."""
+    hidden = hidden[faces.side_lengths[hidden] >= MIN_LENGTH] if len(hidden) else hidden
     if not len(hidden):
         return faces.sides
     covers = faces.side_regions[hidden ^ 1]
@@ -30,8 +33,7 @@ def trapped_sides(faces: Faces, hidden: Numbers, depth: float) -> Lists:
     sides = faces.sides.take(hidden)
     samples, bounds = _sample(sides, covers)
     depths = room(samples, _sample(faces.sides.take(walls), faces.side_regions[walls]).values, depth, STEP)
-    # A scrap of a border, where curves may even cross, gets no more than a scrap of a trap.
-    depths = np.minimum(depths, np.add.reduceat(samples["length"], bounds[:-1]).repeat(np.diff(bounds)) / 2)
+    depths = np.minimum(depths, (faces.side_lengths[hidden] - MIN_LENGTH).repeat(np.diff(bounds)) / 2)
     points = samples["x"] + 1j * samples["y"] - depths * (samples["nx"] + 1j * samples["ny"])
     firsts, lasts = starts(sides.values)[sides.starts[:-1]], ends(sides.values)[sides.starts[1:] - 1]
     detours = follow_all(firsts, Lists(points, bounds), lasts, SLACK * depths + MIN_SLACK)

@@ -68,5 +68,6 @@ def test_neighbors_share_their_points():
 
 
 def test_curves_that_cross_by_a_hair_still_make_valid_polygons():
-    shapes, _ = read(sketch_of([WHITE, RED], circle(32, 32, 20, 0, 1), circle(42.1, 32, 10, 1, 0)), background=False)
-    assert shapely.area(shapes).sum() == pytest.approx(np.pi * 300, rel=0.01)
+    shapes, _ = read(sketch_of([WHITE, RED, BLUE], circle(32, 32, 20, 0, 1), circle(42.1, 32, 10, 1, 2)))
+    assert shapely.coverage_is_valid(shapes)
+    assert shapely.area(shapes).sum() == pytest.approx(64 * 64)
