@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from lshsk.errors import InputError, LshskError, WorkerError
@@ -43,30 +43,33 @@ class Cluster:
 
     def submit(self, work: Callable[[Any], Any], argument: Any) -> Callable[[], Any]:
         """Returns a function that waits for `work(argument)`. That gives a WorkerError if it kills its workers."""
-        from distributed import Event, KilledWorker
-
-        self._running.add(future := self._executor.submit(work, argument))
+        first = self._start(work, argument)
 
         def result() -> Any:
-            self._running.remove(future)
-            with suppress(KilledWorker):
-                return self._finished([future]).pop().result()
-            # Dask also gives up on the tasks that shared their workers with the culprit, so each is tried alone.
-            self._finished(self._running)
-            started = Event(client=self._client)
-            try:
-                return self._finished([self._executor.submit(_once, started, work, argument)]).pop().result()
-            except KilledWorker:
-                return WorkerError(KILLED)
-            finally:
-                started.clear()
+            if not isinstance(answer := first(), WorkerError):
+                return answer
+            self._finish(self._running)  # It may only have shared its worker with the culprit, so it is tried alone.
+            return self._start(work, argument)()
 
         return result
 
-    def _finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+    def _start(self, work: Callable[[Any], Any], argument: Any) -> Callable[[], Any]:
+        from distributed import Event, KilledWorker
+
+        started = Event(client=self._client)
+        self._running.add(future := self._executor.submit(_once, started, work, argument))
+
+        def result() -> Any:
+            self._finish([future])
+            self._running.remove(future)
+            started.clear()
+            return WorkerError(KILLED) if isinstance(future.exception(), KilledWorker) else future.result()
+
+        return result
+
+    def _finish(self, futures: Collection[Future[Any]]) -> None:
         while wait(futures, CHECK_SECONDS).not_done:
             self._await_workers()
-        return set(futures)
 
     def _await_workers(self) -> None:
         try:
