@@ -80,7 +80,9 @@ class Exporter:
         view = self._view(found, None if self.region is None else clip(self.region, found.size))
         needs_curves = WRITERS[self.format].needs_curves or not self.background
         if not self.sketcher.is_default:
-            return self.sketcher(found)[0], view
+            made = self.sketcher(found)[0]
+            # Squares that are blends would bring back the colors that were taken away.
+            return replace(made, hard=True) if self.pixelated and self.sketcher.limits_colors else made, view
         if isinstance(found, Picture) or (isinstance(found, TreeSketch) and needs_curves):
             return (replace(self.sketcher, tolerance=0) if self.pixelated else self.sketcher)(found)[0], view
         return found, view

@@ -4,7 +4,7 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cfunc, nogil
+from cython import address, cfunc, declare, nogil
 from cython.cimports.libc.math import NAN, copysign, fabs, isnan, sqrt
 from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Curve, Curves, Point, SamplePtr, Samples, arc_height
 from cython.cimports.lshsk.core.geometry.point_grid import Grid
@@ -15,6 +15,8 @@ from lshsk.core.arrays import Lists, join
 from lshsk.core.geometry.curves import CURVE, CurveArray, ends, sample, starts
 from lshsk.core.geometry.polygons import Points
 
+NEARLY_LEVEL = declare(Real, 1e-3)
+"""A wall that rises less than this above a sample's tangent is its own border, and no obstacle."""
 ARC_STEP = 0.25
 """In pixels, between the points of a curve that arcs must pass."""
 
@@ -49,7 +51,7 @@ def touching_radius(sample: SamplePtr, wall: SamplePtr) -> Real:
     y: Real = wall.y - sample.y
     half: Real = wall.length / 2
     gap, closing = -(x * wall.nx + y * wall.ny), 1 + sample.nx * wall.nx + sample.ny * wall.ny
-    if gap >= 0 and closing > 1e-3:
+    if gap >= 0 and closing > NEARLY_LEVEL:
         radius = gap / closing
         if fabs((radius * sample.nx + x) * wall.ny - (radius * sample.ny + y) * wall.nx) <= half:
             return radius
@@ -64,7 +66,7 @@ def touching_radius(sample: SamplePtr, wall: SamplePtr) -> Real:
 def radius_through(sample: SamplePtr, x: Real, y: Real) -> Real:
     """r = |d|² / (2 d·n), for the point at d = (x, y) from the sample and its left-hand normal n."""
     height = -(x * sample.nx + y * sample.ny)
-    return (x * x + y * y) / (2 * height) if height > 1e-3 else 1e30
+    return (x * x + y * y) / (2 * height) if height > NEARLY_LEVEL else 1e30
 
 
 def as_arcs(curves: CurveArray, tolerance: float) -> CurveArray:

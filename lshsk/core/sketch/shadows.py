@@ -22,6 +22,14 @@ def shadow_layer(
     shadow: Shadow, curves: CurveArray, paints: NDArray[np.float32], box: Box, size: tuple[int, int]
 ) -> NDArray[np.float32]:
     """What the shadow adds to the premultiplied pixels that show `box` at this size."""
+    shown = depth_of(shadow, curves, len(paints), box, size) * (1 - _silhouette(curves, len(paints), box, size)) / 255
+    return np.asarray(shown[..., None] * darkening(shadow, paints[0]), np.float32)
+
+
+def depth_of(
+    shadow: Shadow, curves: CurveArray, paint_count: int, box: Box, size: tuple[int, int]
+) -> NDArray[np.uint8]:
+    """From 0 to 255, under the figure too."""
     step = max(2.0 ** math.floor(math.log2(shadow.sigma / STEPS_PER_SIGMA)), MIN_STEP)
     margin = REACH * max(shadow.sigma, step)
     left, top = (math.floor((start - margin) / step) * step for start in (box.x, box.y))
@@ -30,12 +38,10 @@ def shadow_layer(
         math.ceil((box.y + box.height + margin - top) / step),
     )
     around = Box(left - shadow.dx, top - shadow.dy, columns * step, rows * step)
-    blurred = blur(_silhouette(curves, len(paints), around, (columns, rows)), shadow.sigma / step)
+    blurred = blur(_silhouette(curves, paint_count, around, (columns, rows)), shadow.sigma / step)
     source = [(at - start) / step for at, start in ((box.x, left), (box.y, top))]
     source += [source[0] + box.width / step, source[1] + box.height / step]
-    depth = np.asarray(blurred.resize(size, Image.Resampling.BICUBIC, (source[0], source[1], source[2], source[3])))
-    shown = depth * (1 - _silhouette(curves, len(paints), box, size)) / 255
-    return np.asarray(shown[..., None] * darkening(shadow, paints[0]), np.float32)
+    return np.asarray(blurred.resize(size, Image.Resampling.BICUBIC, (source[0], source[1], source[2], source[3])))
 
 
 def blur(silhouette: NDArray[np.float32], sigma: float) -> Image.Image:

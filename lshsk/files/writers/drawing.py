@@ -49,7 +49,8 @@ class Drawing:
     has_backdrop: bool = False
     """Paint 0 is one rectangle behind all else."""
     shadow: Shadow | None = None
-    """Of the regions and the strokes."""
+    silhouette: CurveArray = field(default_factory=NO_CURVES.copy)
+    """The borders that cast it."""
     regions: Shapes = field(default_factory=Shapes)
     strokes: Shapes = field(default_factory=Shapes)
     cleared: CurveArray = field(default_factory=NO_CURVES.copy)
@@ -72,11 +73,13 @@ def drawing_of(sketch: Sketch, view: View, convert: Converter | None = None) -> 
         sketch = without_ground(sketch)
     is_cut, is_bounded = view.cut or convert is not None, sketch.tolerance is not None and not sketch.labels
     box, window = view.crop(sketch.size)
-    needs_squares = is_bounded and (sketch.hard or (is_cut and bool(len(sketch.dots) or sketch.insets)))
-    if view.pixelated or needs_squares:
+    # What curves alone cannot hold: viewers would smooth a hard edge, and outlines have nothing painted over them.
+    is_beyond_outlines = len(sketch.dots) or sketch.insets or sketch.shadow or (convert and sketch.shadings)
+    needs_squares = is_bounded and (sketch.hard or (is_cut and is_beyond_outlines))
+    if view.pixelated or needs_squares or (sketch.labels and sketch.insets):
         from lshsk.core.sketch.render import render
 
-        if not view.pixelated:
+        if needs_squares and not view.pixelated:
             notice("to keep within its --tolerance, every pixel is written as a square")
         return _of_pixels(render(sketch, region=box), window, is_cut)
     if view.region:
@@ -113,9 +116,10 @@ def _stacked(drawing: Drawing, sketch: Sketch, trap_depth: float) -> Drawing:
     has_backdrop = bool(is_opaque.all())
     is_clear[0] |= has_backdrop
     paints, loops = stacked(Faces(sketch.borders(not has_strokes), sketch.size), is_opaque, ~is_clear, trap_depth)
-    strokes = _strokes(sketch) if has_strokes else Shapes()
-    regions = Shapes(loops, tuple(paints.tolist()))
-    return replace(drawing, has_backdrop=has_backdrop, shadow=sketch.shadow, regions=regions, strokes=strokes)
+    regions, strokes = Shapes(loops, tuple(paints.tolist())), _strokes(sketch) if has_strokes else Shapes()
+    if sketch.shadow:
+        drawing = replace(drawing, shadow=sketch.shadow, silhouette=sketch.borders())
+    return replace(drawing, has_backdrop=has_backdrop, regions=regions, strokes=strokes)
 
 
 def _side_by_side(drawing: Drawing, sketch: Sketch, convert: Converter | None) -> Drawing:

@@ -1,6 +1,7 @@
 """PDF: one page, the size of the drawing."""
 
 import io
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,17 +13,21 @@ from lshsk.core.arrays import Lists
 from lshsk.core.geometry.cubics import cubics
 from lshsk.core.geometry.curves import ends, starts
 from lshsk.core.picture import Box, Picture
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.model import Shadow, Sketch
+from lshsk.core.sketch.shadows import depth_of
 from lshsk.files.writers.drawing import Drawing, drawing_of
 from lshsk.files.writers.fills import Color, Gradient, Texture
 from lshsk.files.writers.png import to_image
 from lshsk.files.writers.spelling import number
 from lshsk.files.writers.table import View
+from lshsk.notices import notice
 
 POINTS_AN_INCH, PIXELS_AN_INCH = 72, 96
 """A pixel with no physical size is as large as in an SVG."""
 TOLERANCE = 0.02
 """In pixels."""
+PIXELS_A_SIGMA = 4
+"""Of a shadow's image, which is no finer than the sketch."""
 SPACES = {1: "/DeviceGray", 3: "/DeviceRGB"}
 
 
@@ -91,6 +96,9 @@ def _operations(drawing: Drawing, document: Document) -> Iterator[str]:
         yield f"{frame} {_paths(Lists.of(drawing.cleared, [len(drawing.cleared)]))[0]} W* n"
     if drawing.has_backdrop:
         yield filled(0, frame)
+    if drawing.shadow:
+        notice("its drop shadow is embedded as pixels: --colors N makes it all curves")
+        yield _image(_shadow(drawing.shadow, drawing), Box(0, 0, *drawing.size), document)
     yield from (f"q {each} Q" for each in map(filled, drawing.regions.paints, _paths(drawing.regions.curves)))
     yield "1 J 1 j" if drawing.has_round_pen else "4 M"
     for paint, width, path in zip(*drawing.strokes[1:], _paths(drawing.strokes.curves), strict=True):
@@ -98,6 +106,16 @@ def _operations(drawing: Drawing, document: Document) -> Iterator[str]:
     yield "Q"
     yield from (f"q {each} Q" for each in map(filled, drawing.patches.paints, _paths(drawing.patches.curves)))
     yield from (_image(Image.open(io.BytesIO(inset.png)), inset.box, document) for inset in drawing.insets)
+
+
+def _shadow(shadow: Shadow, drawing: Drawing) -> Image.Image:
+    """PDF has no blur."""
+    step = max(shadow.sigma / PIXELS_A_SIGMA, 1)
+    size = math.ceil(drawing.size[0] / step), math.ceil(drawing.size[1] / step)
+    depth = depth_of(shadow, drawing.silhouette, len(drawing.colors), Box(0, 0, *drawing.size), size)
+    image = Image.new("RGB", size, shadow.color[:3])
+    image.putalpha(Image.fromarray((depth * (shadow.color[3] / 255)).round().astype(np.uint8)))
+    return image
 
 
 def _paths(shapes: Lists) -> list[str]:

@@ -1,6 +1,7 @@
 """What SVG and PDF both paint, as resvg and pdfium draw it."""
 
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from PIL import Image, ImageDraw
 import lshsk
 from lshsk.core.geometry.curves import Kind
 from lshsk.core.picture import Box
-from lshsk.core.sketch.model import Inset, Shading, Sketch
+from lshsk.core.sketch.model import Inset, Shading, Shadow, Sketch
 from lshsk.files.writers.png import encode_png
 from lshsk.notices import collect_notices
 
@@ -113,6 +114,16 @@ def test_outlines_refuse_to_drop_an_inset(options):
 
 
 @both
+@pytest.mark.parametrize("ground", [WHITE, CLEAR])
+def test_a_shadow_is_soft_and_only_pdf_needs_pixels_for_it(kind, ground):
+    sketch = replace(split_disk([ground, RED, BLUE]), shadow=Shadow(3, 2, 2.5, (0, 0, 60, 160)))
+    ys, xs = np.indices((64, 64)) + 0.5
+    with collect_notices() as notices:
+        assert gaps(sketch, kind)[np.hypot(xs - 32, ys - 32) > 26].max() < 12
+    assert len(notices) == (kind == "pdf")
+
+
+@both
 def test_a_blank_sketch_is_just_its_color(kind):
     assert (drawn(Sketch((4, 4), np.array([[90]], np.uint8)), kind) == [90, 90, 90, 255]).all()
 
@@ -164,6 +175,14 @@ def test_pixel_art_keeps_its_squares(kind, background):
     is_shown = (wanted != WHITE).any(axis=-1) | background
     assert (pixels[is_shown] == wanted[is_shown]).all()
     assert not pixels[~is_shown, 3].any()
+
+
+def test_squares_keep_to_the_colors_that_were_asked_for():
+    image = lshsk.render(split_disk([WHITE, RED, BLUE]))
+    assert (
+        len(set(re.findall('fill="(.*?)"', lshsk.render_svg(image, pixelated=True, sketcher=lshsk.Sketcher(colors=3)))))
+        == 3
+    )
 
 
 @both
