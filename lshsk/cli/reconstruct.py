@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lshsk import FORMATS, IMAGE_SUFFIXES, Exporter, InputError, Sketcher, Source, run_batch
+from lshsk import FORMATS, IMAGE_SUFFIXES, Exporter, InputError, Sketcher, Source, find_sources, run_batch
 from lshsk.cli.options import (
     AsJson,
     Centerline,
@@ -39,7 +39,7 @@ def reconstruct(
         typer.Argument(
             metavar="SKETCH",
             show_default=False,
-            help="Sketches, folders of them, or - for standard input. An image is sketched first.",
+            help="Sketches, images, folders of either, or - for standard input.",
         ),
     ] = None,
     output: Output = None,
@@ -86,9 +86,12 @@ def reconstruct(
         pixelated=pixelated,
         sketcher=sketcher,
     )
-    outputs = Outputs(
-        gather(inputs, files_from, null, sketches_only=True, dpi=dpi, pages=pages), destination, f".{kind}", force
-    )
+    # Images are taken from folders only if there are no sketches, and if the outputs will not lie among them.
+    folders = [name for name in inputs or () if Path(name).is_dir()]
+    skip = [destination.folder] if destination.folder else []
+    sketches_only = not (skip and folders) or any(find_sources(folders, sketches_only=True))
+    sources = gather(inputs, files_from, null, () if sketches_only else skip, sketches_only, dpi=dpi, pages=pages)
+    outputs = Outputs(sources, destination, f".{kind}", force)
     outputs.produce(partial(run_batch, work=partial(_make, export), jobs=jobs), as_json, ["bytes"])
 
 

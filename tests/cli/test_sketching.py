@@ -88,6 +88,16 @@ def test_centerlines_are_asked_for_when_sketching_or_on_the_way(run):
     assert run("reconstruct", "a.png", "--centerline", "--format", "svg", "-o", "-").out == lshsk.render_svg("a.npz")
 
 
+def test_a_folder_with_no_sketches_gives_its_images(run):
+    Path("in").mkdir()
+    lshsk.render(DISC).save("in/a.png")
+    for _ in range(2):
+        run("reconstruct", "in", "-o", "in/out", "--format", "pdf")
+    assert [path.name for path in Path("in/out").rglob("*")] == ["a.pdf"]
+    lshsk.save(lshsk.sketch(DISC), "in/b.npz")
+    assert run("reconstruct", "in", "-o", "more").out.split()[0] == str(Path("in/b.npz"))
+
+
 def test_a_region_is_the_same_from_pixels_from_curves_and_at_rendering(boat):
     region, whole = (100, 60, 90, 130), lshsk.sketch(boat)
     truth = Image.open(boat).crop((100, 60, 190, 190))

@@ -26,7 +26,7 @@ Levels = NDArray[np.float32]
 
 
 class Blends(NamedTuple):
-    """Each dot as a `share` of one paint over what the curves draw. The paint is -1 for a color that none explains."""
+    """Each dot as a `share` of one paint over the curves. The paint is -1 for a color of its own, as on a hard edge."""
 
     paints: NDArray[np.intp]
     shares: Levels
@@ -49,7 +49,7 @@ def blends_of(sketch: Sketch, dots: NDArray[Any]) -> Blends:
     before, paints, shares = premultiply(under), np.full(len(dots), -1), np.ones(len(dots), np.float32)
     change = premultiply(pixels) - before
     least = MAX_MISFIT * np.linalg.norm(change, axis=1)
-    for paint, levels in enumerate(premultiply(sketch.paints)):
+    for paint, levels in enumerate(premultiply(sketch.paints) if len(dots) and not sketch.hard else ()):
         share, misfit = _share_of(change, levels - before, 0, 1)
         # Of paints in a line, the nearest wins: it is the one that needs the largest share.
         is_best = (misfit - share < least) & (share > 0)

@@ -5,33 +5,33 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.geometry.curves import lengths
 from lshsk.core.picture import Picture, premultiply, straighten
 from lshsk.core.sketch.dots import blends_of, pixels_at
 from lshsk.core.sketch.figure import figure_of
 from lshsk.core.sketch.insets import make_insets, open_inset
 from lshsk.core.sketch.model import Inset, Shading, Sketch
 
+MIN_FRAME_SHARE = 0.05
+"""A few clear pixels in a corner are not the ground."""
 SAME_COLOR = 2
 """In levels: how far an inset's rounding may have moved the ground's color."""
 
 
-def ground_label(sketch: Sketch) -> int:
-    """A mask's label 0, or if it has none, the one that has most of its frame."""
-    assert sketch.labels
-    return 0 if 0 in sketch.labels.values else int(sketch.labels.values_at(sketch.paints[None, :1])[0, 0])
-
-
-def grounds_of(sketch: Sketch) -> NDArray[np.bool]:
-    """Which paints are the ground, or cannot be told from it."""
+def _grounds(sketch: Sketch) -> NDArray[np.bool]:
+    """Which paints are the ground, or cannot be told from it. A mask's is its label 0, if it has one."""
     if sketch.labels:
-        return np.asarray(sketch.labels.values_at(sketch.paints[None])[0] == ground_label(sketch))
-    levels = premultiply(sketch.paints)
-    return np.asarray(abs(levels - levels[figure_of(sketch).ground]).max(axis=1) <= SAME_COLOR)
+        values = sketch.labels.values_at(sketch.paints[None])[0]
+        return np.asarray(values == (0 if 0 in sketch.labels.values else values[0]))
+    figure, levels = figure_of(sketch), premultiply(sketch.paints)
+    spans = lengths(figure.frame)
+    is_stray = spans[figure.frame["right"] == figure.ground].sum() < MIN_FRAME_SHARE * spans.sum()
+    return np.asarray(abs(levels - levels[0 if is_stray else figure.ground]).max(axis=1) <= SAME_COLOR)
 
 
 def without_ground(sketch: Sketch) -> Sketch:
     """A mask loses its labels, which cannot be clear."""
-    is_ground, has_alpha = grounds_of(sketch), sketch.channels % 2 == 0
+    is_ground, has_alpha = _grounds(sketch), sketch.channels % 2 == 0
     paints = _with_alpha(sketch.paints)
     paints[is_ground] = 0
     shadings = {
@@ -48,8 +48,7 @@ def without_ground(sketch: Sketch) -> Sketch:
     dots, blends = sketch.dots.copy(), blends_of(sketch, sketch.dots)
     under = pixels_at(bare, dots["x"], dots["y"])
     blended = premultiply(under) + blends.shares[:, None] * (premultiply(paints)[blends.paints] - premultiply(under))
-    is_own_color = (blends.paints < 0) | sketch.hard
-    pixels = np.where(is_own_color[:, None], _cleared(blends.pixels, grounds, 0), straighten(blended))
+    pixels = np.where(blends.paints[:, None] < 0, _cleared(blends.pixels, grounds, 0), straighten(blended))
     dots["change"][:, : bare.channels] = pixels.astype(np.int16) - under
     return replace(bare, dots=dots, insets=tuple(insets))
 

@@ -27,6 +27,8 @@ from lshsk.core.trace.strokes import fit_polylines
 MIN_TOLERANCE, TOLERANCE_SHARE, TOLERANCE_PRECISIONS = 0.8, 0.25, 8
 """A stroke's fit is looser for a wide line, by this share of its width, and for a rough sketch."""
 MIN_PERIMETER = 8 * MIN_STEP
+MIN_CLEAR_SHARE = 0.1
+"""Where less of a picture is clear, its commonest paint is ground too."""
 MESH_POINTS = 1 << 16
 """About so many are meshed at a time, which bounds the memory."""
 
@@ -78,8 +80,9 @@ def _candidates(sketch: Sketch, faces: Faces) -> tuple[Numbers, NDArray[np.float
     count, own, beside = len(faces.paints), faces.side_regions, faces.side_regions[np.arange(len(faces.side_loops)) ^ 1]
     areas = np.bincount(faces.loop_regions + 1, faces.loop_areas, count + 1)[1:]
     perimeters = np.bincount(own + 1, faces.side_lengths, count + 1)[1:].astype(float)
-    alphas = sketch.colors[faces.paints, 3]
-    is_ground = alphas == 0 if (alphas == 0).any() else faces.paints == np.bincount(faces.paints, areas).argmax()
+    is_ground = sketch.colors[faces.paints, 3] == 0
+    if areas[is_ground].sum() < MIN_CLEAR_SHARE * areas.sum():
+        is_ground |= faces.paints == np.bincount(faces.paints, areas).argmax()
     widths = np.append(np.where(is_ground, np.inf, 2 * areas / perimeters), np.inf)
     narrower = np.bincount(own + 1, faces.side_lengths * (widths[beside] < widths[own]), count + 1)[1:]
     is_long = perimeters > np.maximum(2 * MIN_LINE * widths[:-1], MIN_PERIMETER)

@@ -62,10 +62,11 @@ class Drawing:
     """Otherwise strokes have square ends and mitered corners."""
 
 
-def drawing_of(sketch: Sketch, view: View, convert: Converter | None = None) -> Drawing:
+def drawing_of(sketch: Sketch, view: View, convert: Converter | None = None, straighten: bool = False) -> Drawing:
     """A format that has only some kinds of curve gives a function to `convert` the others, which keeps their paths.
 
     Such a drawing is always cut, so that neighbors still share their border exactly, and it has no shadings.
+    To `straighten` a pixelated one is to cut the corners of its stairs, as `pixel_borders` does.
     """
     if not view.background:
         from lshsk.core.sketch.ground import without_ground
@@ -81,7 +82,7 @@ def drawing_of(sketch: Sketch, view: View, convert: Converter | None = None) -> 
 
         if needs_squares and not view.pixelated:
             notice("to keep within its --tolerance, every pixel is written as a square")
-        return _of_pixels(render(sketch, region=box), window, is_cut)
+        return _of_pixels(render(sketch, region=box), window, is_cut, straighten)
     if view.region:
         from lshsk.core.sketch.cut import cut
 
@@ -163,17 +164,19 @@ def _patched(drawing: Drawing, sketch: Sketch, is_bounded: bool) -> Drawing:
     )
 
 
-def _of_pixels(picture: Picture, window: Box, is_cut: bool) -> Drawing:
+def _of_pixels(picture: Picture, window: Box, is_cut: bool, straighten: bool) -> Drawing:
     from lshsk.core.sketch.lattice import pixel_borders
 
     rgba = as_rgba(picture.pixels)
     rgba[rgba[..., 3] == 0] = 0
-    keys, numbers = np.unique(rgba.view(np.uint32)[..., 0], return_inverse=True)
-    numbers = numbers.reshape(rgba.shape[:2])
+    packed = rgba.view(np.uint32).ravel()
+    runs = np.flatnonzero(np.append(True, packed[1:] != packed[:-1]))
+    keys, numbers = np.unique(packed[runs], return_inverse=True)
+    numbers = numbers.astype(np.int32).repeat(np.diff(runs, append=len(packed))).reshape(rgba.shape[:2])
     # The frame's commonest color becomes paint 0.
-    ground = np.bincount(np.concatenate([numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]])).argmax()
+    ground = int(np.bincount(np.concatenate([numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]])).argmax())
     colors = np.roll(keys, -ground)[:, None].view(np.uint8)
-    faces = Faces(pixel_borders((numbers - ground) % len(keys), False, max_curves(picture.size)), picture.size)
+    faces = Faces(pixel_borders((numbers - ground) % len(keys), straighten, max_curves(picture.size)), picture.size)
     is_opaque, is_shown = colors[:, 3] == 255, colors[:, 3] > 0
     has_backdrop = bool(is_opaque.all()) and not is_cut
     is_shown[0] &= not has_backdrop

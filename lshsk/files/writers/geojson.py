@@ -12,14 +12,9 @@ from lshsk.core.arrays import Lists
 from lshsk.core.geometry.curves import CurveArray, ends, lines, starts
 from lshsk.core.geometry.paths import flatten, path_starts
 from lshsk.core.picture import Box, Labels
-from lshsk.core.sketch.faces import Faces
-from lshsk.core.sketch.ground import ground_label
-from lshsk.core.sketch.lattice import pixel_borders
-from lshsk.core.sketch.model import Sketch, max_curves
-from lshsk.core.sketch.render import render
+from lshsk.core.sketch.model import Sketch
 from lshsk.files.writers.drawing import drawing_of
 from lshsk.files.writers.spelling import hex_digits
-from lshsk.files.writers.stacking import side_by_side
 from lshsk.files.writers.table import View
 
 TOLERANCE = 0.1
@@ -31,26 +26,20 @@ Feature = tuple[Any, dict[str, Any]]
 
 
 def write(sketch: Sketch, view: View) -> bytes:
-    features = _of_mask(sketch, view) if sketch.labels and not sketch.centerline else _of_curves(sketch, view)
     template = '{{"type":"Feature","properties":{},"geometry":{}}}'
-    rows = (template.format(json.dumps(properties), shapely.to_geojson(shape)) for shape, properties in features)
+    rows = (
+        template.format(json.dumps(properties), shapely.to_geojson(shape))
+        for shape, properties in _features(sketch, view)
+    )
     return ('{"type":"FeatureCollection","features":[\n' + ",\n".join(rows) + "\n]}\n").encode()
 
 
-def _of_mask(sketch: Sketch, view: View) -> Iterator[Feature]:
-    """From the mask's own pixels, so that every pixel's center lies strictly inside a polygon of its label."""
-    box, window = view.crop(sketch.size)
-    picture, labels = render(sketch, region=box), sketch.labels
-    assert labels
-    borders = pixel_borders(labels.numbers(picture.pixels), not view.pixelated, max_curves(picture.size))
-    is_shown = np.ones(len(labels.values), bool) if view.background else np.array(labels.values) != ground_label(sketch)
-    numbers, loops = side_by_side(Faces(borders, picture.size), is_shown)
-    for polygon, region in _polygons(loops, window, view, is_exact=True):
-        yield polygon, _label(labels, numbers[region])
-
-
-def _of_curves(sketch: Sketch, view: View) -> Iterator[Feature]:
-    drawing = drawing_of(sketch, view, _as_lines)
+def _features(sketch: Sketch, view: View) -> Iterator[Feature]:
+    """A mask's polygons come from its own pixels, so that the center of each lies strictly inside the right one."""
+    is_mask = bool(sketch.labels or sketch.hard) and not sketch.centerline
+    drawing = drawing_of(
+        sketch, view._replace(pixelated=view.pixelated or is_mask), _as_lines, is_mask and not view.pixelated
+    )
     paints: list[dict[str, Any]] = [{"color": f"#{hex_digits(color)}"} for color in drawing.colors]
     if labels := sketch.labels:
         colors = np.array([drawing.colors], np.uint8)[..., : labels.paints.shape[1]]

@@ -32,6 +32,10 @@ def drawn(sketch: AnySketch, view: View) -> Image.Image:
         image = image.resize(view.size, Image.Resampling.NEAREST, (x, y, x + width, y + height))
     else:
         image = to_image(draw(sketch, view.size, view.region))
+    if view.region and image.mode == "P":
+        # The colors of labels that lie outside would tell of them.
+        colors = np.reshape(image.getpalette() or [], (-1, 3)) * (np.array(image.histogram()) > 0)[:, None]
+        image.putpalette(colors.astype(np.uint8).tobytes())
     if view.inches:
         image.info["dpi"] = image.width / view.inches[0], image.height / view.inches[1]
     return image

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 
 import lshsk
 from lshsk.core.geometry.curves import Kind
-from lshsk.core.picture import Box
+from lshsk.core.picture import Box, Labels, Picture
 from lshsk.core.sketch.model import Inset, Shading, Shadow, Sketch
 from lshsk.files.writers.png import encode_png
 from lshsk.notices import collect_notices
@@ -194,6 +194,12 @@ def test_the_ground_can_be_left_clear_in_holes_and_under_dots_too(kind):
         assert pixels[3, 3].tolist() == pytest.approx([200, 0, 0, 102], abs=3)
 
 
+def test_a_clear_corner_is_not_taken_for_ground():
+    image = lshsk.render(split_disk([WHITE, RED, BLUE]))
+    image.paste(CLEAR, (0, 0, 3, 3))
+    assert drawn(image, background=False)[32, [2, 32], 3].tolist() == [0, 255]
+
+
 def test_a_region_inside_the_figure_is_not_taken_for_ground():
     sketch = sketch_of([WHITE, RED], square(4, 4, 50, 0, 1))
     assert (drawn(sketch, region=(10, 10, 8, 8), background=False) == RED).all()
@@ -237,3 +243,9 @@ def test_nothing_from_outside_a_region_is_written(kind, options):
 
     export = lshsk.Exporter(kind, region=(0, 0, 24, 30), **options)
     assert export(page(BLUE, (50, 5, -99, -99, -99))) == export(page((0, 99, 0, 255)))
+
+
+def test_a_region_of_a_palette_mask_keeps_only_its_own_colors():
+    labels = Labels((0, 1, 2), 8, bytes([9, 9, 9, 200, 0, 0, 0, 0, 200]))
+    mask = Picture(labels.paints[np.arange(3).repeat(8)[None].repeat(8, axis=0)], labels)
+    assert lshsk.render(mask, region=(0, 0, 16, 8)).getpalette()[:9] == [9, 9, 9, 200, 0, 0, 0, 0, 0]

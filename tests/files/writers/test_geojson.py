@@ -44,6 +44,13 @@ def test_a_masks_polygons_tile_it_and_give_its_labels_back(seed, blur, pixelated
     assert shapely.area(shapes).sum() == values.size
 
 
+def test_a_black_and_white_mask_comes_back_too():
+    is_white = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(60, 60)), 1.5) > 0
+    shapes, properties = read(is_white.astype(np.uint8) * 255)
+    labels = [{"label": each["color"] == "#ffffff"} for each in properties]
+    assert np.array_equal(drawn_again(shapes, labels, is_white.shape), is_white)
+
+
 def test_a_round_label_needs_far_fewer_points_than_its_stairs():
     ys, xs = np.indices((100, 100))
     mask = mask_of(7 * (np.hypot(xs - 50, ys - 50) < 40))
