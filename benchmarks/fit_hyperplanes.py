@@ -12,9 +12,10 @@ from scipy.stats import ortho_group
 
 from lshsk.core.trace.sketcher import trace
 from lshsk.search.describe.descriptor import describe
-from lshsk.search.describe.edge_map import measure, outlines_of
-from lshsk.search.describe.orientation import readings
+from lshsk.search.describe.edge_map import outlines_of
+from lshsk.search.describe.orientation import oriented
 from lshsk.search.describe.tokens import HYPERPLANES, token_keypoints
+from lshsk.search.describe.variants import variants_of
 
 MARKS = 600
 JITTER = 0.05
@@ -27,8 +28,8 @@ def samples():
     rng, noise = random.Random(0), np.random.default_rng(0)
     sketches, changes = [], []
     for _ in range(MARKS):
-        edge_map = measure(outlines_of(trace(picture_of(draw(placed(mark(rng), 128, 128, 240), 256, 256)))))
-        _, keypoints, own = readings(edge_map, token_keypoints(edge_map), 0)
+        edge_map = next(variants_of(outlines_of(trace(picture_of(draw(placed(mark(rng), 128, 128, 240), 256, 256))))))
+        _, keypoints, own = oriented(edge_map, token_keypoints(edge_map), 0)
         axes = keypoints["a"] + 1j * keypoints["b"]
         growth, shift = JITTER * noise.normal(size=(2, len(keypoints), 2)) @ [1, 1j]
         moved = keypoints.copy()

@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 import lshsk
-from lshsk.search.describe.edge_map import measure, outlines_of
+from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import token_keypoints
+from lshsk.search.describe.variants import variants_of
 
 SAMPLES = Path(__file__).parent.parent / "sample_images"
 ZOOM = 8
@@ -92,7 +93,7 @@ def with_discs(image: Image.Image, centers: np.ndarray, radii: np.ndarray) -> Im
 def search() -> Panels:
     key = Image.open(SAMPLES / "library" / "key.png")
     sheet, hits = hits_on_sheet(key)
-    keypoints = token_keypoints(measure(outlines_of(lshsk.sketch(key)), (0, 0), longest_step=2))
+    keypoints = token_keypoints(next(variants_of(outlines_of(lshsk.sketch(key)))))
     centers, radii = np.column_stack([keypoints["x"], keypoints["y"]]), np.hypot(keypoints["a"], keypoints["b"])
     shown = np.flatnonzero((radii > 12) & (radii < 50))
     shown = shown[:: len(shown) // 7]

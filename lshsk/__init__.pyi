@@ -11,7 +11,6 @@ from lshsk.api.detecting import Example as Example
 from lshsk.api.detecting import detect as detect
 from lshsk.api.duplicates import Duplicate as Duplicate
 from lshsk.api.estimator import ShapeClassifier as ShapeClassifier
-from lshsk.api.indexing import Hit as Hit
 from lshsk.api.indexing import Index as Index
 from lshsk.api.indexing import Member as Member
 from lshsk.api.inspection import describe as describe
@@ -69,6 +68,7 @@ from lshsk.notices import notices_to as notices_to
 from lshsk.run.batch import Outcome as Outcome
 from lshsk.run.batch import Watcher as Watcher
 from lshsk.run.batch import run_batch as run_batch
+from lshsk.search.hits import Hit as Hit
 from lshsk.store.shared_table import SharedTable as SharedTable
 
 __version__: str

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from lshsk.api.cropping import crop, whole_pixels
-from lshsk.api.sources import Input, as_picture, as_sketch, read
+from lshsk.api.sources import Input, as_picture, read
 from lshsk.core.geometry.curves import CurveArray
-from lshsk.core.picture import Box, Picture
+from lshsk.core.picture import Picture
 from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketches import AnySketch
 from lshsk.duplicates.thumbnails import flatten, thumbnail
 from lshsk.errors import InputError
 from lshsk.files.finding import PathLike, find_sources
@@ -20,6 +21,8 @@ from lshsk.files.kinds import INDEX_MARKER
 from lshsk.files.pages import Pages
 from lshsk.notices import notice
 from lshsk.run.batch import Watcher
+from lshsk.search.hits import Hit
+from lshsk.search.library import Outlines
 from lshsk.store.dictionary import Census, CommonPath
 from lshsk.store.shards import open_shards
 from lshsk.store.snapshot import Snapshot, find
@@ -29,24 +32,6 @@ if TYPE_CHECKING:
     from lshsk.store.update import Changes, Update
 
 Paths = PathLike | Iterable[PathLike]
-Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
-
-
-class Hit(NamedTuple):
-    """One place where a query occurs."""
-
-    path: str
-    page: int | None
-    score: float
-    """From 0 to 1."""
-    transform: Transform
-    """Takes the query's (x, y, 1) to the hit's pixels."""
-    box: Box
-    """Bounds the query's outline there."""
-    scale: float
-    angle: float
-    """In degrees, clockwise on screen."""
-    mirrored: bool
 
 
 class Member(NamedTuple):
@@ -126,7 +111,7 @@ class Index:
                 paths = list(paths)
                 update.remove_gone(paths)
             update.read(
-                update.file_tasks(find_sources(paths, dpi=dpi, pages=pages)), _sketch_and_thumbnail, jobs, scheduler
+                update.file_tasks(find_sources(paths, dpi=dpi, pages=pages)), _outlines_and_thumbnail, jobs, scheduler
             )
         return update.changes
 
@@ -136,7 +121,7 @@ class Index:
         """Add images that are not files, each under the name that its hits will have as their `path`."""
         named = images.items() if isinstance(images, Mapping) else images
         with self._update(None) as update:
-            update.read(update.image_tasks(named), _sketch_and_thumbnail, jobs, None)
+            update.read(update.image_tasks(named), _outlines_and_thumbnail, jobs, None)
         return update.changes
 
     def remove(self, inputs: Paths, *, watcher: Watcher | None = None) -> "Changes":
@@ -146,24 +131,37 @@ class Index:
         return update.changes
 
     def search(
-        self, image: Input, *, top: int = 10, min_score: float | None = None, region: Sequence[float] | None = None
+        self,
+        image: Input,
+        *,
+        top: int | None = 10,
+        min_score: float | None = None,
+        region: Sequence[float] | None = None,
+        exact: bool = False,
+        upright: bool = False,
+        same_color: bool = False,
+        scale: tuple[float, float] | None = None,
     ) -> list[Hit]:
-        """Where the image, or its `region` (x, y, width, height), occurs: best first, and by default only sure hits."""
-        from lshsk.search.query import search
+        """Where the image, or its `region` (x, y, width, height), and the indexed images show the same mark.
+
+        Hits come best first, and by default only the sure ones. `top=None` gives all. `upright` allows no turn and no
+        mirror, `same_color` no other colors, and `exact` neither those nor any other change but of size. `scale` is the
+        least and the most of a hit's `scale`.
+        """
+        from lshsk.search.constraints import Constraints
+        from lshsk.search.query import SURE, Request, search
 
         _check_score(min_score)
-        if top < 1:
+        if top is not None and top < 1:
             raise InputError(f"top must be 1 or more, not {top}")
-        view = self._view
-        sketch, origin = (as_sketch(image), (0.0, 0.0)) if region is None else _part(image, region)
+        view, constraints = self._view, Constraints(exact, upright, same_color, scale)
+        found, origin = (read(image), (0.0, 0.0)) if region is None else _part(image, region)
+        request = Request(top, SURE if min_score is None else min_score, constraints, origin)
         with view.checked():
-            answer = search(view, sketch, top, min_score, origin)
-        if answer.reason:
-            notice(answer.reason)
-        return [
-            Hit(*_member(view, hit.image), hit.score, hit.transform, hit.box, hit.scale, hit.angle, hit.mirrored)
-            for hit in answer.hits
-        ]
+            answer = search(view, _outlines(found), request)
+        if answer.remark:
+            notice(answer.remark)
+        return answer.hits
 
     def duplicates(
         self,
@@ -245,18 +243,21 @@ def _writing_to(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder}: cannot write to the index: {error.strerror}") from error
 
 
-def _sketch_and_thumbnail(image: Input) -> tuple[Sketch, bytes]:
+def _outlines(found: Picture | AnySketch) -> Outlines:
+    """What a sketch keeps as pixels has contours but no curves."""
+    from lshsk.search.describe.edge_map import outlines_of
+    from lshsk.search.describe.pictures import outlines_in
+
+    return outlines_of(found) if isinstance(found, Sketch) and not found.insets else outlines_in(as_picture(found))
+
+
+def _outlines_and_thumbnail(image: Input) -> tuple[Outlines, bytes]:
     found = read(image)
-    return as_sketch(found), thumbnail(flatten(found).image).tobytes() if isinstance(found, Picture) else b""
+    return _outlines(found), thumbnail(flatten(found).image).tobytes() if isinstance(found, Picture) else b""
 
 
 def _strings(paths: Paths) -> Iterable[str]:
     return (os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
-
-
-def _member(view: Snapshot, image: int) -> Member:
-    name, page = view.identify(image)
-    return Member(name, page or None)
 
 
 def _check_score(min_score: float | None) -> None:
@@ -264,12 +265,12 @@ def _check_score(min_score: float | None) -> None:
         raise InputError(f"the least score must lie from 0 to 1, not {min_score:g}")
 
 
-def _part(image: Input, region: Sequence[float]) -> tuple[Sketch, tuple[float, float]]:
-    """A region's sketch, and where its corner lies in the whole."""
+def _part(image: Input, region: Sequence[float]) -> tuple[Picture | Sketch, tuple[float, float]]:
+    """A region, and where its corner lies in the whole."""
     found = read(image)
     box = whole_pixels(region, found.size)
     if isinstance(found, Sketch):
         from lshsk.core.sketch.cut import cut
 
         return cut(found, box), (box.x, box.y)
-    return as_sketch(crop(as_picture(found), box)), (box.x, box.y)
+    return crop(as_picture(found), box), (box.x, box.y)

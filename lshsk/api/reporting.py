@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lshsk.api.indexing import Hit, Index
+from lshsk.api.indexing import Index
 from lshsk.api.sources import as_picture
 from lshsk.core.geometry.curves import points_at
 from lshsk.core.picture import Box, Picture
@@ -20,6 +20,7 @@ from lshsk.files.writers import report
 from lshsk.files.writers.png import to_image
 from lshsk.files.writers.report import SIDE, Card, Row, View
 from lshsk.run.batch import Outcome, run_batch
+from lshsk.search.hits import Hit
 
 if TYPE_CHECKING:
     from lshsk.api.duplicates import Duplicate

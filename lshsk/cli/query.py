@@ -9,10 +9,23 @@ from typing import Annotated, Any
 import typer
 
 from lshsk import Hit, Index, InputError, Outcome, Source, run_batch
-from lshsk.cli.options import AsJson, Dpi, FilesFrom, Inputs, Jobs, Null, Pages, Region, gather
-from lshsk.cli.printing import Printer
+from lshsk.cli.options import (
+    AsJson,
+    Dpi,
+    Exact,
+    FilesFrom,
+    Inputs,
+    Jobs,
+    Null,
+    Pages,
+    Region,
+    SameColor,
+    Scale,
+    Upright,
+    gather,
+)
+from lshsk.cli.printing import NO_HIT, Printer, placement_record, rounded
 
-NO_HIT = 1
 COLUMNS = ("input", "path", "score", "box", "scale", "angle", "mirrored")
 
 
@@ -21,10 +34,14 @@ def query(
         list[Path], typer.Option("--index", metavar="DIR", help="The index. Give several to search them as one.")
     ],
     inputs: Inputs = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="Most hits for each input.")] = 10,
+    top: Annotated[str, typer.Option(metavar="N|all", help="Most hits for each input.")] = "10",
     min_score: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="S", help="0 gives the nearest. Default: only sure hits.")
     ] = None,
+    exact: Exact = False,
+    upright: Upright = False,
+    same_color: SameColor = False,
+    scale: Scale = None,
     region: Region = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also show the hits on a web page.")] = None,
     duplicates: Annotated[
@@ -40,12 +57,16 @@ def query(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find copies, crops and occurrences of each input, best first.
+    """Find the indexed images that show the same mark as each input, best first.
 
     Example: lshsk query crop.png --index db/ --report hits.html
     """
     if duplicates and (inputs or files_from or region):
         raise InputError("--duplicates looks within the index: it takes no inputs and no --region")
+    if duplicates and (exact or upright or same_color or scale):
+        raise InputError("--exact, --upright, --same-color and --scale do not go with --duplicates")
+    if top != "all" and not (top.isdecimal() and int(top)):
+        raise typer.BadParameter(f"{top!r} is neither a number from 1 up nor 'all'", param_hint="'--top'")
     if loose and not duplicates:
         raise InputError("--loose goes with --duplicates")
     if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
@@ -56,7 +77,8 @@ def query(
 
         found = print_duplicates(index, loose, min_score, report, jobs, as_json)
     else:
-        search = partial(index.search, top=top, min_score=min_score, region=region)
+        search = partial(index.search, top=None if top == "all" else int(top), min_score=min_score, region=region)
+        search = partial(search, exact=exact, upright=upright, same_color=same_color, scale=scale)
         outcomes = run_batch(gather(inputs, files_from, null, dpi=dpi, pages=pages), search, jobs)
         if report:
             outcomes, kept = tee(outcomes)
@@ -83,14 +105,6 @@ def _print_hits(printer: Printer, outcomes: Iterator[Outcome[Source, list[Hit]]]
 def _record(hit: Hit) -> dict[str, Any]:
     return {
         **({"path": hit.path, "page": hit.page} if hit.page else {"path": hit.path}),
-        "score": _rounded(hit.score, 4),
-        "transform": [[_rounded(a, 6), _rounded(b, 6), _rounded(shift, 3)] for a, b, shift in hit.transform],
-        "box": [_rounded(number, 1) for number in hit.box],
-        "scale": _rounded(hit.scale, 4),
-        "angle": _rounded(hit.angle, 2),
-        "mirrored": bool(hit.mirrored),
+        **placement_record(hit),
+        "query_box": [rounded(number, 1) for number in hit.query_box],
     }
-
-
-def _rounded(number: float, places: int) -> float:
-    return round(float(number), places) + 0  # Adding 0 turns -0.0 into 0.0.

@@ -74,6 +74,10 @@ class Library(Protocol):
         """In the order asked. A query asks for some hundred images, in a few calls."""
         ...
 
+    def identify(self, image: int) -> tuple[str, int]:
+        """An image's name, and its page or 0."""
+        ...
+
 
 def rank_of(token_count: int, name_hash: int) -> int:
     """Plain images come first: where a bucket is cut short, they have no other tokens to be found by."""

@@ -1,86 +1,70 @@
-"""Search a library for a sketch."""
+"""Search a library for an outline, working only as hard as the hits so far call for."""
 
 from typing import NamedTuple
 
-from lshsk.core.geometry.curves import CurveArray
-from lshsk.core.sketch.model import Sketch
-from lshsk.search import views
-from lshsk.search.describe.edge_map import measure, outlines_of
-from lshsk.search.describe.tokens import probes_around, probes_of
-from lshsk.search.hits import Finding, Match, distinct
-from lshsk.search.hunt import CONVINCING, Goal, Hunt
-from lshsk.search.library import Library
-from lshsk.search.verify.scoring import SMALL_PART, SURE
+from lshsk.search.describe.edge_map import EdgeMap
+from lshsk.search.describe.tokens import probes_of
+from lshsk.search.describe.variants import variants_of, why_unsearchable
+from lshsk.search.hits import Hit, overlap
+from lshsk.search.library import Library, Outlines
+from lshsk.search.retrieve.candidates import candidates_for
+from lshsk.search.verify.judge import CONVINCING, Judge, Request
+from lshsk.search.verify.score import SURE
 
-__all__ = ["SURE", "Answer", "Match", "search"]
+__all__ = ["SURE", "Answer", "Request", "search"]
 
-PLAUSIBLE = 0.88
-"""With no hit as good as this, the original may not have been among the candidates."""
-MAX_MISSES = 4
-"""How many hits may lend their surroundings in vain."""
+FIRST_CANDIDATES = 12
+"""If these bring one convincing hit and no other, the rest are left."""
+HITS_A_DEPTH = 3
+"""So many occurrences do not yet fill a probe's list of neighbors."""
+NEAREST_A_DEPTH = 16
+"""So many hits of any score can be had from each depth's candidates."""
 
 
 class Answer(NamedTuple):
-    hits: list[Match]
-    reason: str | None = None
-    """Why nothing can match, where the query itself is the cause."""
+    hits: list[Hit]
+    remark: str | None = None
+    """What the user should know: why there is no hit, or that there are more."""
 
 
-def search(
-    library: Library,
-    sketch: Sketch,
-    top: int = 10,
-    min_score: float | None = None,
-    origin: tuple[float, float] = (0, 0),
-) -> Answer:
-    """The best `top` occurrences. If the sketch is a part of the query, `origin` is its top-left corner there."""
-    outline = sketch.outline()
-    if reason := views.why_unsearchable(outline):
-        return Answer([], reason)
-    goal = Goal(top, SURE if min_score is None else min_score, origin)
-    hunts = [plain := _hunt(library, sketch, outline, goal)]
-    _follow_guess(plain, sketch, views.whole_ellipse(outline, plain.edge_map))
-    doubtful = plain.best < CONVINCING or (_on_sheets(plain) and views.is_cropped_tight(sketch, outline))
-    if doubtful and (padded := views.padded(sketch)) is not None:
-        hunts.append(_hunt(library, sketch, padded, goal))
-    if max(hunt.best for hunt in hunts) < PLAUSIBLE:
-        _follow_guess(plain, sketch, views.uncovered(outline, plain.regions))
-    if not any(hunt.sure for hunt in hunts):
-        plain.follow(probes_of(plain.edge_map), depth=3)
-    _learn_from_hits(max(hunts, key=lambda hunt: sum(one.match.score - SURE for one in hunt.sure)))
-    findings = distinct(finding for hunt in hunts for finding in hunt.findings)
-    return Answer([finding.match for finding in findings if finding.match.score >= goal.min_score][:top])
+def search(library: Library, query: Outlines, request: Request) -> Answer:
+    if reason := why_unsearchable(query):
+        return Answer([], f"nothing can match, as {reason}")
+    judge, top = Judge(library, query, request), request.top
+    for variant in variants_of(query):
+        if not (variant.is_guess and _has_found(judge, variant)):
+            _look_for(judge, variant)
+        if judge.sure >= request.wanted or (judge.is_explained and (variant.is_guess or not judge.is_on_sheets)):
+            break
+    hits = [hit for hit in judge.hits if hit.score >= request.min_score]
+    if top is not None and min(len(hits), judge.sure) > top:
+        return Answer(hits[:top], f"there are more sure hits than these {top}: --top all gives every one")
+    if judge.hits and not hits:
+        path, page, score, *_ = judge.hits[0]
+        return Answer([], f"no hit; the nearest is {path}{f', page {page},' * bool(page)} with a score of {score:.4f}")
+    return Answer(hits[:top])
 
 
-def _hunt(library: Library, sketch: Sketch, outline: CurveArray, goal: Goal) -> Hunt:
-    hunt = Hunt(library, outlines_of(sketch, outline), goal)
-    hunt.follow(probes_of(hunt.edge_map))
-    return hunt
+def _has_found(judge: Judge, variant: EdgeMap) -> bool:
+    """Whether a sure hit lies in it, so that another guess at that mark would tell nothing new."""
+    (x, y), bounds = judge.request.origin, variant.bounds
+    bounds = bounds._replace(x=bounds.x + x, y=bounds.y + y)
+    return any(hit.score >= SURE and overlap(hit.query_box, bounds) > 0 for hit in judge.hits)
 
 
-def _follow_guess(hunt: Hunt, sketch: Sketch, guess: CurveArray | None) -> None:
-    """Take candidates from a guess at the original. They are still judged against the query itself."""
-    if guess is not None:
-        hunt.follow(probes_of(measure(outlines_of(sketch, guess), hunt.edge_map.origin)))
+def _look_for(judge: Judge, variant: EdgeMap) -> None:
+    """Look deeper for as long as there are so many hits that they may have crowded others out, and once on sheets."""
+    candidates = candidates_for(judge.library, variant, probes_of(variant))
+    judge.verify(candidates[:FIRST_CANDIDATES], variant.is_cluttered)
+    is_lone = judge.sure == 1 and not judge.barred and judge.hits[0].score > CONVINCING
+    if not (is_lone and judge.is_served and _has_found(judge, variant)):
+        judge.verify(candidates[FIRST_CANDIDATES:], variant.is_cluttered)
+    probes, depth = None, 0 if judge.is_on_sheets else 1
+    while judge.sure < judge.request.wanted and 2 * (needed := _depth(judge)) > 3 * depth:
+        probes, depth = probes or probes_of(variant, dense=True), needed
+        judge.verify(candidates_for(judge.library, variant, probes, depth), variant.is_cluttered)
 
 
-def _learn_from_hits(hunt: Hunt) -> None:
-    """A door between two walls has other tokens than a door alone, and the next door is between walls too.
-
-    The hits that lend their surroundings are the least typical: by turns, the lowest scored and the least voted for.
-    """
-    used: set[Match] = set()
-    misses = 0
-    while len(hunt.sure) < hunt.goal.top and misses < min(MAX_MISSES, 1 + len(hunt.sure) // 8):
-        unused = [one for one in _on_sheets(hunt) if one.match not in used]
-        if not unused:
-            return
-        example = min(unused, key=lambda one: float(one.candidate["votes"])) if len(used) % 2 else unused[-1]
-        used.add(example.match)
-        before = len(hunt.sure)
-        hunt.follow(probes_around(hunt.surroundings(example), hunt.edge_map), hunt.depth)
-        misses += len(hunt.sure) <= before
-
-
-def _on_sheets(hunt: Hunt) -> list[Finding]:
-    return [one for one in hunt.sure if one.elsewhere > SMALL_PART]
+def _depth(judge: Judge) -> int:
+    nearest = (judge.request.top or 0) * (judge.request.min_score < SURE)
+    return 1 + max((judge.sure + judge.barred) // HITS_A_DEPTH, nearest // NEAREST_A_DEPTH)

@@ -1,5 +1,7 @@
 # The records that the search kernels share. records.py has the same layouts for NumPy.
 from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
+from lshsk.core.geometry.curves cimport Bounds
+from lshsk.core.geometry.projective cimport Transform
 
 cdef struct Pose:
     double a
@@ -19,10 +21,12 @@ cdef struct Edge:
     float landings[2]
     int opposite[2]
     int paints[2]
+    int path
 
 cdef enum:
     DARK = 0
     LIGHT = 1
+    RIM = -1
 
 cdef struct Pair:
     int64_t image
@@ -35,40 +39,59 @@ cdef struct Candidate:
     int64_t image
     uint64_t rank
     double votes
-    Pose pose
-    double offset
-    double polarity
+    Transform transform
     double share
+    Bounds box
+    Bounds query_box
+    double score
+
+cdef struct Glance:
+    float part
+    float whole
+    float extent
+    float turn
+    float stretch
+    float votes
+    float clutter
+
+cdef struct Side:
+    float inside
+    float beside
+    float torn
+    float cut
+    float tight
+    float close
+    float loose
+    float curved
+    float inner
+    float length
+    float bends
+    float passing
+    float hidden
+    float foreign
+    float buried
+    float lost
+    float far
+    float worst
+    float stroke
+    float flaw
 
 cdef struct Evidence:
-    double found
-    double buried
-    double cropped
-    double lost
-    double loose
-    double cover
-    double compactness
-    double stray
-    double extra
-    double clutter
-    double hidden
-    double elsewhere
-    double color_gap
-    double coarseness
-    double boldness
-    double reframing
-
-cdef struct Run:
-    double x
-    double y
-    double length
-    double weight
-
-cdef struct Window:
-    double left
-    double top
-    double right
-    double bottom
+    Side part
+    Side whole
+    float asked
+    float coarseness
+    float steady
+    float color_gap
+    float parallel
+    float square
+    float round
+    float mirrored
+    float turn
+    float zoom
+    float stretch
+    float tilt
+    float pen
 
 cdef struct Cursor:
     const uint64_t* codes
@@ -89,7 +112,8 @@ ctypedef Edge[::1] EdgeList
 ctypedef Edge* EdgePtr
 ctypedef Evidence[::1] Evidences
 ctypedef Evidence* EvidencePtr
-ctypedef Run* RunPtr
+ctypedef Glance[::1] Glances
+ctypedef Side* SidePtr
 ctypedef Pair[::1] Pairs
 ctypedef Candidate[::1] Candidates
 ctypedef Candidate* CandidatePtr

@@ -5,16 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lshsk.core.sketch.model import Sketch
 from lshsk.errors import InputError
 from lshsk.files.source import Source
+from lshsk.notices import notice
 from lshsk.run.batch import Result, attempt
-from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.describe.tokens import TOKEN_VERSION
+from lshsk.search.describe.variants import why_unsearchable
+from lshsk.search.library import Outlines
 from lshsk.store.building import Entry, entry_of, write_segment
 from lshsk.store.stamps import Stamp, with_digest
 
-Sketcher = Callable[[Any], tuple[Sketch, bytes]]
+Sketcher = Callable[[Any], tuple[Outlines, bytes]]
 """Gives the thumbnail too."""
 BATCH_IMAGES = 128
 BATCH_BYTES = 1 << 20
@@ -75,5 +76,8 @@ def _read(sketcher: Sketcher, task: Task) -> Entry | None:
         stamp = with_digest(image, stamp)
         if stamp == task.stamp:
             return None
-    sketch, thumbnail = sketcher(image)
-    return entry_of(task.name, task.page, stamp, outlines_of(sketch), thumbnail)
+    outlines, thumbnail = sketcher(image)
+    entry = entry_of(task.name, task.page, stamp, outlines, thumbnail)
+    if not len(entry.tokens):
+        notice(f"no search will find it, as {why_unsearchable(outlines)}")
+    return entry

@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from drawings import SIDE, fill, save, sheet
-from PIL import Image
+from PIL import Image, ImageOps
+
+KEYS = ["path", "score", "transform", "box", "scale", "angle", "mirrored", "query_box"]
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def test_a_record_and_a_line_give_the_place_of_each_hit(run, icons):
     [record] = run("query", "q.png", "--index", "db", "--json").records
     assert record["input"] == "q.png"
     hits = sorted(record["hits"], key=lambda hit: hit["box"][1])
-    assert [list(hit) for hit in hits] == [["path", "score", "transform", "box", "scale", "angle", "mirrored"]] * 2
+    assert [list(hit) for hit in hits] == [KEYS] * 2
     assert {hit["path"] for hit in hits} == {str(icons / "sheet.png")}
     expected = [[[1, 0, SIDE], [0, 1, 0]], [[1, 0, SIDE], [0, 1, SIDE]]]
     assert np.allclose([hit["transform"] for hit in hits], expected, atol=0.3)
@@ -37,6 +39,33 @@ def test_the_exit_status_is_greps(run, icons):
     run("query", "absent.png", "icons/000.png", "--index", "db", "--jobs", 1, status=0)
     run("query", "missing.png", "icons/000.png", "--index", "db", "--jobs", 1, status=2)
     assert run("query", "absent.png", "--index", "db", "--min-score", 0).out
+
+
+def test_messages_name_the_nearest_and_say_what_top_cut_off(run, icons):
+    save(Path("absent.png"), 99)
+    save(Path("twice.png"), 11)
+    assert f"the nearest is {icons}" in run("query", "absent.png", "--index", "db", status=1).err
+    assert "--top all" in run("query", "twice.png", "--index", "db", "--top", 1).err
+    everything = run("query", "twice.png", "--index", "db", "--top", "all")
+    assert (len(everything.out.splitlines()), everything.err) == (2, "")
+
+
+@pytest.mark.parametrize("option", [["--upright"], ["--exact"], ["--same-color"], ["--scale", "2:"]])
+def test_each_constraint_is_an_option(run, icons, option):
+    with Image.open(icons / "000.png") as original:
+        ImageOps.invert(ImageOps.mirror(original.convert("RGB"))).rotate(90).save("q.png")
+    run("query", "q.png", "--index", "db")
+    run("query", "q.png", "--index", "db", *option, status=1)
+
+
+@pytest.mark.parametrize("option", [["--top", "0"], ["--top", "most"], ["--scale", "2"], ["--scale", "3:1"]])
+def test_a_bad_count_or_range_is_refused(run, icons, option):
+    assert option[0] in run("query", "icons/000.png", "--index", "db", *option, status=2).err
+
+
+def test_an_image_that_no_search_can_find_is_named_as_it_is_indexed(run, icons):
+    Image.new("L", (64, 64), 255).save("blank.png")
+    assert "blank.png: no search will find it" in run("index", "blank.png", "--index", "db").err
 
 
 def test_a_blank_query_is_told_why_it_has_no_hit(run, icons):

@@ -8,7 +8,10 @@ import numpy as np
 import resvg_py
 from PIL import Image
 
-from lshsk.api.sources import as_sketch
+from lshsk.api.sources import as_picture
+from lshsk.search.constraints import Constraints
+from lshsk.search.describe.pictures import outlines_in
+from lshsk.search.query import SURE, Request, search
 
 BADGE = '<circle cx="50" cy="50" r="46"/>'
 HOOK = '<path d="M15 10H45V55H70L60 35H85L90 85H30a15 15 0 0 1 -15 -15z M25 20V35H35V20z" fill-rule="evenodd"/>'
@@ -46,12 +49,34 @@ def image(markup, width=256, height=None, paper="white"):
     return Image.open(io.BytesIO(resvg_py.svg_to_bytes(svg_string=page, skip_system_fonts=True))).convert("RGB")
 
 
-def sketch(markup, width=256, height=None, paper="white"):
-    return as_sketch(image(markup, width, height, paper))
+def outline_of(picture):
+    return outlines_in(as_picture(picture))
+
+
+def outline(markup, width=256, height=None, paper="white"):
+    return outline_of(image(markup, width, height, paper))
 
 
 def icon(markup, side=256, **options):
-    return sketch(at(markup, side / 2, side / 2, side, **options), side)
+    return outline(at(markup, side / 2, side / 2, side, **options), side)
+
+
+def answer(library, query, top=10, min_score=SURE, origin=(0, 0), **constraints):
+    return search(library, query, Request(top, min_score, Constraints(**constraints), origin))
+
+
+def hits(library, query, **options):
+    return answer(library, query, **options).hits
+
+
+def found(library, query, **options):
+    """The numbers of the images, best first."""
+    return [int(hit.path) for hit in hits(library, query, **options)]
+
+
+def only(library, query, **options):
+    (hit,) = hits(library, query, **options)
+    return hit
 
 
 def mapped(hit, x, y):

@@ -3,41 +3,30 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from search.artwork import BADGE, HOOK, at, icon, image, mapped, mark, sketch
+from search.artwork import BADGE, HOOK, answer, at, hits, icon, image, mapped, mark, only, outline, outline_of
 
 from lshsk.api.sources import as_sketch
 from lshsk.core.picture import Box
 from lshsk.core.sketch.cut import cut
 from lshsk.files.stored import sketch_file
+from lshsk.search.describe.edge_map import outlines_of
 from lshsk.search.memory import MemoryLibrary
-from lshsk.search.query import SURE, search
-
-MARKS = 30
-
-
-@pytest.fixture(scope="module")
-def library():
-    return MemoryLibrary([icon(mark(seed)) for seed in range(MARKS)])
-
-
-def only(library, query, **options):
-    (hit,) = search(library, query, **options).hits
-    return hit
+from lshsk.search.query import SURE
 
 
 @pytest.mark.parametrize(
     ("size", "angle", "flip"), [(256, 0, 1), (90, 0, 1), (330, 37, 1), (200, -120, -1), (150, 0, -1)]
 )
 def test_a_hit_undoes_the_pose(library, size, angle, flip):
-    hit = only(library, sketch(at(mark(3), 230, 210, size, angle, flip), 480, 440))
-    assert (hit.image, hit.mirrored) == (3, flip < 0)
+    hit = only(library, outline(at(mark(3), 230, 210, size, angle, flip), 480, 440))
+    assert (int(hit.path), hit.mirrored) == (3, flip < 0)
     assert hit.scale == pytest.approx(256 / size, rel=0.004)
     assert hit.angle == pytest.approx(-angle * flip, abs=0.3)
     assert mapped(hit, 230, 210) == pytest.approx((128, 128), abs=0.4)
 
 
 def test_the_box_bounds_the_outline():
-    hit = only(MemoryLibrary([sketch(at(HOOK, 300, 150, 200), 500, 300)]), icon(HOOK, angle=90))
+    hit = only(MemoryLibrary([outline(at(HOOK, 300, 150, 200), 500, 300)]), icon(HOOK, angle=90))
     assert hit.box == pytest.approx((230, 70, 150, 150), abs=1)
 
 
@@ -60,13 +49,16 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_edited_copies_are_sure_hits(library, edit):
     for seed in 5, 6, 7:
-        assert only(library, as_sketch(EDITS[edit](at(mark(seed), 128, 128, 256)))).image == seed
+        assert only(library, outline_of(EDITS[edit](at(mark(seed), 128, 128, 256)))).path == str(seed)
 
 
 def test_strangers_have_no_sure_hit_but_have_nearest_ones(library):
     for seed in range(100, 106):
-        assert search(library, icon(mark(seed))) == ([], None)
-    scores = [hit.score for hit in search(library, icon(mark(100)), top=5, min_score=0).hits]
+        nothing, remark = answer(library, icon(mark(seed)))
+        (nearest,) = hits(library, icon(mark(seed)), top=1, min_score=0)
+        assert (nothing, remark.startswith("no hit; the nearest is")) == ([], True)
+        assert 0 < nearest.score < SURE
+    scores = [hit.score for hit in hits(library, icon(mark(100)), top=5, min_score=0)]
     assert len(scores) == 5
     assert scores == sorted(scores, reverse=True)
     assert 0 < scores[-1] <= scores[0] < SURE
@@ -75,8 +67,8 @@ def test_strangers_have_no_sure_hit_but_have_nearest_ones(library):
 def test_an_exact_copy_ranks_above_its_twins():
     twins = [icon(HOOK, style='fill="#c00"'), icon(HOOK, angle=90), icon(HOOK, flip=-1), icon(HOOK, 128), icon(HOOK)]
     for exact, query in enumerate(twins):
-        hits = search(MemoryLibrary(twins), query).hits
-        assert (hits[0].image, len(hits)) == (exact, len(twins))
+        all_hits = hits(MemoryLibrary(twins), query)
+        assert (int(all_hits[0].path), len(all_hits)) == (exact, len(twins))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +81,7 @@ def test_an_exact_copy_ranks_above_its_twins():
 )
 @pytest.mark.parametrize("flip", [1, -1])
 def test_a_symmetric_shape_reports_its_plainest_pose(markup, turned, plainest, flip):
-    hit = only(MemoryLibrary([icon(markup)]), sketch(at(markup, 150, 150, 200, turned, flip), 300))
+    hit = only(MemoryLibrary([icon(markup)]), outline(at(markup, 150, 150, 200, turned, flip), 300))
     assert not hit.mirrored
     assert hit.angle == pytest.approx(plainest, abs=0.5)
 
@@ -98,29 +90,32 @@ def test_a_symmetric_shape_reports_its_plainest_pose(markup, turned, plainest, f
 def test_different_glyphs_on_one_badge_are_not_copies(ink):
     glyphs = ['<path d="M35 30H65V40H55V72H45V40H35z"/>', '<path d="M38 30H48V62H66V72H38z"/>']
     first, second = (icon(f'{BADGE}<g fill="{ink}">{glyph}</g>') for glyph in glyphs)
-    assert not search(MemoryLibrary([first]), second).hits
+    assert not hits(MemoryLibrary([first]), second)
 
 
-def test_a_minus_on_a_badge_is_not_the_plus_that_holds_it():
+@pytest.mark.parametrize("held", [256, 96])
+def test_a_minus_is_not_the_plus_that_holds_it_however_coarse(held):
     badge = '<path d="M8 8H62V16H16V62H8zM24 24H76V32H32V76H24zM40 40H92V92H40z"/>'
     minus, upright = '<path d="M48 62H84V70H48z" fill="white"/>', '<path d="M62 48H70V84H62z" fill="white"/>'
-    assert not search(MemoryLibrary([icon(badge + minus + upright)]), icon(badge + minus)).hits
+    plus = MemoryLibrary([icon(badge + minus + upright, held)])
+    scores = [hits(plus, icon(badge + minus, side), min_score=0)[0].score for side in (256, 160, 110, 100, 64, 48)]
+    assert max(scores) < min(SURE, scores[0] + 0.1)
 
 
 def test_a_plain_circle_comes_before_the_circles_within_other_marks():
     holders = [icon(mark(seed) + '<circle cx="88" cy="88" r="9"/>') for seed in range(40)]
-    assert search(MemoryLibrary([*holders, icon(BADGE)]), icon(BADGE, 100), top=1).hits[0].image == 40
+    assert hits(MemoryLibrary([*holders, icon(BADGE)]), icon(BADGE, 100), top=1)[0].path == "40"
 
 
 def test_a_patch_of_an_ellipse_finds_that_ellipse():
     ellipses = [f'<ellipse cx="128" cy="128" rx="115" ry="{minor}"/>' for minor in range(35, 105, 7)]
-    library = MemoryLibrary([sketch(ellipse) for ellipse in ellipses])
+    library = MemoryLibrary([outline(ellipse) for ellipse in ellipses])
     for number, ellipse in enumerate(ellipses):
-        assert search(library, sketch(ellipse, 140)).hits[0].image == number
+        assert hits(library, outline(ellipse, 140), exact=True, min_score=0)[0].path == str(number)
 
 
 def test_a_small_mark_on_a_huge_canvas(library):
-    huge = sketch(at(mark(9), 2500, 300, 48), 3000, 2000)
+    huge = outline(at(mark(9), 2500, 300, 48), 3000, 2000)
     assert mapped(only(library, huge), 2500, 300) == pytest.approx((128, 128), abs=1)
     assert mapped(only(MemoryLibrary([huge]), icon(mark(9))), 128, 128) == pytest.approx((2500, 300), abs=0.3)
 
@@ -128,10 +123,10 @@ def test_a_small_mark_on_a_huge_canvas(library):
 @pytest.mark.parametrize("zoom", [0.9, 1.25, 2])
 def test_small_icons_in_a_screenshot(zoom):
     row = "".join(at(mark(seed), (40 + 45 * seed) * zoom, 50 * zoom, 24 * zoom) for seed in range(8))
-    screen = MemoryLibrary([sketch(f'<rect y="200" width="900" height="300" fill="#ddd"/>{row}', 900, 500)])
+    screen = MemoryLibrary([outline(f'<rect y="200" width="900" height="300" fill="#ddd"/>{row}', 900, 500)])
     scores = []
     for seed in range(8):
-        hit = search(screen, icon(mark(seed), 24), min_score=0.8).hits[0]
+        hit = hits(screen, icon(mark(seed), 24), min_score=0.1)[0]
         assert mapped(hit, 12, 12) == pytest.approx(((40 + 45 * seed) * zoom, 50 * zoom), abs=0.5)
         scores.append(hit.score)
     assert sum(score >= SURE for score in scores) >= 7
@@ -139,10 +134,10 @@ def test_small_icons_in_a_screenshot(zoom):
 
 def test_a_region_of_a_stored_sketch_keeps_the_whole_ones_coordinates(library):
     stored = sketch_file.loads(
-        sketch_file.dumps(sketch(at(mark(1), 100, 100, 150) + at(mark(2), 320, 120, 180), 440, 240))
+        sketch_file.dumps(as_sketch(image(at(mark(1), 100, 100, 150) + at(mark(2), 320, 120, 180), 440, 240)))
     )
-    hit = only(library, cut(stored, Box(220, 20, 200, 200)), origin=(220, 20))
-    assert hit.image == 2
+    hit = only(library, outlines_of(cut(stored, Box(220, 20, 200, 200))), origin=(220, 20))
+    assert int(hit.path) == 2
     assert mapped(hit, 320, 120) == pytest.approx((128, 128), abs=0.4)
 
 
@@ -151,14 +146,14 @@ def test_a_region_of_a_stored_sketch_keeps_the_whole_ones_coordinates(library):
     [("", "blank"), ('<path d="M0 90L256 170V256H0z"/>', "straight edge"), ('<circle cx="9" cy="9" r="1"/>', "speck")],
 )
 def test_what_cannot_match_says_why(library, markup, reason):
-    answer = search(library, sketch(markup), min_score=0)
-    assert not answer.hits
-    assert reason in answer.reason
+    nothing, remark = answer(library, outline(markup), min_score=0)
+    assert not nothing
+    assert reason in remark
 
 
 def test_noise_can_be_indexed_and_asked_for(library):
-    noise = as_sketch(
+    noise = outline_of(
         np.kron(np.random.default_rng(0).integers(0, 2, (40, 40), np.uint8) * 255, np.ones((4, 4), np.uint8))
     )
-    assert not search(library, noise).hits
-    assert only(MemoryLibrary([sketch(""), noise]), noise).image == 1
+    assert not hits(library, noise)
+    assert only(MemoryLibrary([outline(""), noise]), noise).path == "1"

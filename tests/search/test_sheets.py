@@ -1,19 +1,29 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from search.artwork import HOOK, STOVE, at, icon, image, mapped, mark, pen, sketch
+from search.artwork import (
+    HOOK,
+    STOVE,
+    at,
+    hits,
+    icon,
+    image,
+    mapped,
+    mark,
+    outline,
+    outline_of,
+    pen,
+)
 
-from lshsk.api.sources import as_sketch
 from lshsk.search.memory import MemoryLibrary
-from lshsk.search.query import search
 
 
 def one_bit(picture):
     return picture.convert("1", dither=Image.Dither.NONE)
 
 
-def centers_found(hits, x, y):
-    return np.array(sorted(mapped(hit, x, y).round().tolist() for hit in hits))
+def centers_found(all_hits, x, y):
+    return np.array(sorted(mapped(hit, x, y).round().tolist() for hit in all_hits))
 
 
 @pytest.mark.parametrize("query_pen", [2, 5, 11])
@@ -24,36 +34,38 @@ def test_line_symbols_against_walls_and_under_wires(query_pen, tight):
     wires = '<path d="M60 170H700V500H240" fill="none" stroke="black" stroke-width="2"/>'
     decoy = at('<rect width="100" height="80"/><circle cx="50" cy="40" r="17"/>', 580, 400, 160, style=pen(4, 160))
     plan = walls + wires + decoy + "".join(at(STOVE, *stove, style=pen(4, stove[2])) for stove in stoves)
-    library = MemoryLibrary([as_sketch(one_bit(image(plan, 1000, 700)))])
+    library = MemoryLibrary([outline_of(one_bit(image(plan, 1000, 700)))])
     query = image(at(STOVE, 160, 160, 260, style=pen(query_pen, 260)), 320).convert("L")
     left, top, *_ = box = ImageOps.invert(one_bit(query).convert("L")).getbbox() if tight else (0, 0, 320, 320)
-    hits = search(library, as_sketch(query.crop(box))).hits
-    assert centers_found(hits, 160 - left, 160 - top) == pytest.approx(np.array(sorted(s[:2] for s in stoves)), abs=2)
+    all_hits = hits(library, outline_of(query.crop(box)))
+    assert centers_found(all_hits, 160 - left, 160 - top) == pytest.approx(
+        np.array(sorted(s[:2] for s in stoves)), abs=2
+    )
 
 
 def test_solid_symbols_under_wires_of_another_color():
     places = [(120 + 200 * i, 120) for i in range(4)]
     symbols = "".join(at(HOOK, x, y, 110, x, style='fill="#46a"') for x, y in places)
     wires = '<path d="M0 110H800M0 135H520V0M315 0V600" fill="none" stroke="#222" stroke-width="2.5"/>'
-    hits = search(MemoryLibrary([sketch(symbols + wires, 900, 600)]), icon(HOOK)).hits
-    assert centers_found(hits, 128, 128) == pytest.approx(np.array(places), abs=1)
+    all_hits = hits(MemoryLibrary([outline(symbols + wires, 900, 600)]), icon(HOOK))
+    assert centers_found(all_hits, 128, 128) == pytest.approx(np.array(places), abs=1)
 
 
 def test_every_one_of_many_occurrences_comes_back_once():
     places = [(45 + 80 * i, 45 + 80 * j) for i in range(10) for j in range(8)]
-    sheet = sketch("".join(at(HOOK, x, y, 50 + x % 11, x * y % 360) for x, y in places), 820, 660)
+    sheet = outline("".join(at(HOOK, x, y, 50 + x % 11, x * y % 360) for x, y in places), 820, 660)
     library = MemoryLibrary([sheet] * 8 + [icon(mark(seed)) for seed in range(10)])
-    hits = search(library, icon(HOOK), top=1000).hits
-    assert len(hits) == 8 * len(places)
+    all_hits = hits(library, icon(HOOK), top=None)
+    assert len(all_hits) == 8 * len(places)
     for number in range(8):
-        found = centers_found([hit for hit in hits if hit.image == number], 128, 128)
-        assert found == pytest.approx(np.array(places), abs=1)
-    assert len(search(library, icon(HOOK), top=7).hits) == 7
+        centers = centers_found([hit for hit in all_hits if int(hit.path) == number], 128, 128)
+        assert centers == pytest.approx(np.array(places), abs=1)
+    assert len(hits(library, icon(HOOK), top=7)) == 7
 
 
 def test_a_long_symbol_is_not_found_in_parallel_lines():
     window = '<path d="M0 40H100V60H0zM0 50H100M50 40V60"/>'
     lines = '<path d="M0 280H900M0 300H900M0 320H900M450 0V400" stroke="black" stroke-width="3"/>'
-    library = MemoryLibrary([sketch(lines + at(window, 200, 100, 200, style=pen(3, 200)), 900, 400)])
-    hits = search(library, sketch(at(window, 128, 128, 220, style=pen(3, 220)))).hits
-    assert centers_found(hits, 128, 128) == pytest.approx(np.array([(200, 100)]), abs=1)
+    library = MemoryLibrary([outline(lines + at(window, 200, 100, 200, style=pen(3, 200)), 900, 400)])
+    all_hits = hits(library, outline(at(window, 128, 128, 220, style=pen(3, 220))))
+    assert centers_found(all_hits, 128, 128) == pytest.approx(np.array([(200, 100)]), abs=1)

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from search.artwork import at, icon, mark, sketch
+from search.artwork import at, hits, icon, mark, outline
 
-from lshsk.search import hunt
-from lshsk.search.describe.edge_map import measure, outlines_of
 from lshsk.search.describe.tokens import probes_of
+from lshsk.search.describe.variants import variants_of
 from lshsk.search.library import REMOVED, SEEN_SHIFT, Table, posting_order
 from lshsk.search.memory import MemoryLibrary
-from lshsk.search.query import search
+from lshsk.search.retrieve import candidates
 from lshsk.search.retrieve.lookup import Lookup
 
 
@@ -22,31 +21,31 @@ def library():
 
 @pytest.fixture(scope="module")
 def queries():
-    return [sketch(at(mark(seed), 70 + seed, 90, 200 + 9 * seed, 40 * seed), 190) for seed in range(10)]
+    return [outline(at(mark(seed), 70 + seed, 90, 200 + 9 * seed, 40 * seed), 190) for seed in range(10)]
 
 
 def test_buckets_hold_most_of_the_near_codes_that_a_scan_finds(library, queries):
     (table,) = library.tables()
     recalled = []
     for query in queries:
-        codes, keys = probes_of(measure(outlines_of(query))).keys()
+        codes, keys = probes_of(next(variants_of(query))).keys()
         distances = np.bitwise_count(codes[:, None] ^ table.codes)
-        pairs = Lookup([table], hunt.REACH).pairs(codes, keys, hunt.KEEP)
-        found = set(zip(pairs["probe"].tolist(), pairs["keypoint"].tolist(), strict=True))
+        pairs = Lookup([table], candidates.REACH).pairs(codes, keys, candidates.KEEP)
+        kept = set(zip(pairs["probe"].tolist(), pairs["keypoint"].tolist(), strict=True))
         near = np.flatnonzero(distances.min(axis=1) <= 6)
-        recalled += [(probe, table.keypoints[distances[probe].argmin()]) in found for probe in near]
-    assert len(table.codes) > 200 * 4 * hunt.REACH
+        recalled += [(probe, table.keypoints[distances[probe].argmin()]) in kept for probe in near]
+    assert len(table.codes) > 200 * 4 * candidates.REACH
     assert len(recalled) > 300
     assert np.mean(recalled) > 0.7
 
 
 def test_reading_every_posting_finds_no_more_images(library, queries, monkeypatch):
-    def found():
-        return [[hit.image for hit in search(library, query).hits] for query in queries]
+    def images_found():
+        return [[int(hit.path) for hit in hits(library, query)] for query in queries]
 
-    by_buckets = found()
-    monkeypatch.setattr(hunt, "REACH", len(library.tables()[0].codes))
-    assert by_buckets == found() == [[seed] for seed in range(10)]
+    by_buckets = images_found()
+    monkeypatch.setattr(candidates, "REACH", len(library.tables()[0].codes))
+    assert by_buckets == images_found() == [[seed] for seed in range(10)]
 
 
 def table_of(codes, owners, images):

@@ -20,6 +20,12 @@ FLOOR = declare(Single, 0.15 / 64)
 FULL_WIDTH = declare(Single, 0.2)
 """Strokes thinner than this share of the radius count for less, so that a wire does not hide a solid symbol."""
 EDGES_A_RADIUS = 5
+COARSER = 2.2
+"""Each outline that larger keypoints read has edges this many times as long."""
+ADJACENT = declare(Real, 0.3)
+"""Two edges meet if their middles' squared distance is under this share of their squared length."""
+SAME_WAY = declare(Real, 0.9)
+BUCKETS_A_RADIUS = declare(Real, 2.5)
 
 
 def describe(edges: Records, step: float, keypoints: Records) -> NDArray[np.int16]:
@@ -28,12 +34,12 @@ def describe(edges: Records, step: float, keypoints: Records) -> NDArray[np.int1
     radii = np.hypot(keypoints["a"], keypoints["b"])
     waiting = np.ones(len(keypoints), bool)
     while waiting.any():
-        chosen = waiting & (radii < 2.2 * step * EDGES_A_RADIUS)
+        chosen = waiting & (radii < COARSER * step * EDGES_A_RADIUS)
         if chosen.any():
             grid = Grid(edges["x"], edges["y"], 3 * step)
             sketches[chosen] = fill_all(edges, grid, keypoints.compress(chosen))
         waiting &= ~chosen
-        step *= 2.2
+        step *= COARSER
         edges = coarsen(edges, step)
     return sketches
 
@@ -57,8 +63,8 @@ def coarsen(edges: EdgeList, step: Real) -> Records:
 @nogil
 def joins(last: EdgePtr, edge: EdgePtr, step: Real) -> Flag:
     length = last.length + edge.length
-    adjacent: Flag = (last.x - edge.x) ** 2 + (last.y - edge.y) ** 2 < 0.3 * length * length
-    return length <= step and adjacent and last.nx * edge.nx + last.ny * edge.ny > 0.9
+    adjacent: Flag = (last.x - edge.x) ** 2 + (last.y - edge.y) ** 2 < ADJACENT * length * length
+    return length <= step and adjacent and last.nx * edge.nx + last.ny * edge.ny > SAME_WAY
 
 
 @cfunc
@@ -128,7 +134,7 @@ def fill(edges: EdgeList, grid: Grid, keypoint: Pose, buckets: Floats3D) -> Void
             weight: Single = edge.weight * (1 - square * square) * thickness / (fabsf(cos2) + fabsf(sin2))
             directions[0], directions[2] = fabsf(cos2) + cos2, fabsf(cos2) - cos2
             directions[1], directions[3] = fabsf(sin2) + sin2, fabsf(sin2) - sin2
-            u, v = 2.5 * u + 3.5, 2.5 * v + 3.5
+            u, v = BUCKETS_A_RADIUS * u + (4 - 0.5), BUCKETS_A_RADIUS * v + (4 - 0.5)
             column, line = cast(Index, u), cast(Index, v)
             u, v = u - column, v - line
             upper, lower = address(buckets[line, column, 0]), address(buckets[line, column, 0]) + 32

@@ -21,20 +21,21 @@ _MOMENTS = np.array([2 * _U - 3, 2 * _V - 3, 5 * (_DIRECTION > 0)], np.int32)
 _WHOLE = 5 * 255**2
 
 
-def readings(
-    edge_map: EdgeMap, keypoints: Records, slack: float
+def oriented(
+    edge_map: EdgeMap, keypoints: Records, slack: float, wholes: int = 0
 ) -> tuple[NDArray[np.intp], Records, NDArray[np.int16]]:
     """The readings in which the outline's centroid has u, v > -slack: numbers, keypoints and descriptors.
 
-    With no slack there is one for each keypoint that tells anything.
+    With no slack there is one for each keypoint that tells anything, as the first `wholes` of them always do.
     """
-    sketches = describe(edge_map.edges, edge_map.step, keypoints)
-    moments = np.einsum("nk,mk->nm", np.square(sketches, dtype=np.int32), _MOMENTS) / _WHOLE + 1e-9
+    descriptors = describe(edge_map.edges, edge_map.step, keypoints)
+    moments = np.einsum("nk,mk->nm", np.square(descriptors, dtype=np.int32), _MOMENTS) / _WHOLE + 1e-9
     fitting = (moments[:, :1] * _SIGNS[:, 0] > -slack) & (moments[:, 1:2] * _SIGNS[:, 1] > -slack)
-    which, reading = np.nonzero(fitting & (moments[:, 2:] > MIN_SLANTED))
+    fitting[wholes:] &= moments[wholes:, 2:] > MIN_SLANTED
+    which, reading = np.nonzero(fitting)
     keypoints = keypoints.take(which)
     u, v = _SIGNS[reading].T
     keypoints["a"] *= u
     keypoints["b"] *= u
     keypoints["flip"] = u * v
-    return which, keypoints, sketches.take(which[:, None] * SIZE + _ORDERS[reading])
+    return which, keypoints, descriptors.take(which[:, None] * SIZE + _ORDERS[reading])

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
 from lshsk.search.describe.descriptor import SIZE
-from lshsk.search.describe.edge_map import EdgeMap, centroid_of, edge_map_of, measure
+from lshsk.search.describe.edge_map import EdgeMap, centroid_of
 from lshsk.search.describe.keypoints import chord_keypoints, thin
-from lshsk.search.describe.orientation import readings
+from lshsk.search.describe.orientation import oriented
+from lshsk.search.describe.sampling import Sampler
+from lshsk.search.describe.variants import framings, is_cluttered, likely_contours, why_unsearchable, without_hairlines
 from lshsk.search.library import TOKEN, Outlines
 from lshsk.search.poses import pack_all
 from lshsk.search.records import POSE, Records
 
-TOKEN_VERSION = 1
+TOKEN_VERSION = 2
 """Names the keypoints, the descriptor and the hyperplanes together. Tokens of different versions cannot be compared."""
-HYPERPLANES = Path(__file__).with_name(f"hyperplanes{TOKEN_VERSION}.npy")
+HYPERPLANES = Path(__file__).with_name("hyperplanes.npy")
 PREFIX_BITS = 16
 """About how many of a code's top bits decide its bucket."""
 
@@ -29,13 +31,16 @@ MIN_TOKEN = 8
 """A radius in pixels, unless the whole outline is small."""
 MIN_TOKENS = 60
 TOKEN_TURNS = np.array([0, 0.6])
-PIXELS_A_TOKEN = 60
-"""The least, which only photographs and textures come to."""
-HAIRLINE = 0.008
-"""The width of a wire, at most, as a share of its sheet's radius."""
+MAX_TOKENS, PIXELS_A_TOKEN = 450, 60
+"""An image may have the first, and one more for so many pixels. Only textures come to that."""
+MAX_KEYPOINT, MAX_IN_CLUTTER = 1.3, 0.33
+"""Radii, in the outline's longer sides."""
+WHOLE_RADIUS = 1.7
+"""Of the disc around a whole outline, in its root mean square radii."""
 
-PROBE_SPACING = 0.14
-MAX_PROBES = 450
+PROBES, DENSE_PROBES = (0.2, 240), (0.14, 700)
+"""Their spacing, and the most that there may be."""
+MAX_THINNING = 1.7
 PROBE_TURNS = np.arange(24) * np.pi / 24
 PROBE_SLACK = 0.025
 
@@ -62,16 +67,15 @@ class Probes(NamedTuple):
 
 def tokens_of(outlines: Outlines) -> Records:
     """The TOKEN records that an image adds to an index. They depend only on what the index keeps of it."""
-    if not len(outlines.curves):
+    if why_unsearchable(outlines):
         return np.zeros(0, TOKEN)
-    edge_map = measure(outlines, (0, 0), longest_step=2)
-    most = MAX_PROBES + int(outlines.sizes.prod()) // PIXELS_A_TOKEN
-    tokens = _tokens(edge_map, _whole_keypoints(edge_map, TOKEN_TURNS), _largest(token_keypoints(edge_map), most))
-    solids = _without_hairlines(edge_map)
-    if solids is None or not len(tokens):
-        return tokens
-    more = _tokens(solids, _NO_KEYPOINTS, _largest(token_keypoints(solids, 2 * MIN_TOKEN), most // 2))
-    return join([tokens, more.compress(~_repeats(more, tokens))])
+    sampler, most = Sampler(outlines), MAX_TOKENS + int(outlines.sizes.prod()) // PIXELS_A_TOKEN
+    first, *others = likely_contours(outlines, sampler) if is_cluttered(outlines, sampler) else framings(sampler, 2)
+    tokens = _tokens(first, _whole_keypoints(first, TOKEN_TURNS), _largest(token_keypoints(first), most))
+    more = [_tokens(one, _whole_keypoints(one, TOKEN_TURNS), _largest(token_keypoints(one), most)) for one in others]
+    if not first.is_cluttered and (solids := without_hairlines(first)):
+        more.append(_tokens(solids, _NO_KEYPOINTS, _largest(token_keypoints(solids, 2 * MIN_TOKEN), most // 2)))
+    return join([tokens, *(some.compress(~_repeats(some, tokens)) for some in more)])
 
 
 def token_keypoints(edge_map: EdgeMap, smallest: float = MIN_TOKEN) -> Records:
@@ -80,25 +84,16 @@ def token_keypoints(edge_map: EdgeMap, smallest: float = MIN_TOKEN) -> Records:
     return keypoints if len(keypoints) >= MIN_TOKENS else thin(candidates, TOKEN_SPACING / 2)
 
 
-def probes_of(edge_map: EdgeMap) -> Probes:
-    """Much denser than tokens, so that wherever a token was taken, a probe is close to it."""
-    keypoints = thin(_chord_keypoints(edge_map, min(edge_map.radius / 20, 4 * edge_map.step)), PROBE_SPACING)
-    if len(keypoints) > MAX_PROBES:
-        keypoints = _largest(thin(keypoints, PROBE_SPACING * min(len(keypoints) / MAX_PROBES, 2)), MAX_PROBES)
+def probes_of(edge_map: EdgeMap, dense: bool = False) -> Probes:
+    """Much denser than tokens, so that wherever a token was taken, a probe is close to it.
+
+    A mark in clutter, or under wires, has few tokens that are unspoiled, and it takes `dense` probes to find those.
+    """
+    spacing, most = DENSE_PROBES if dense or edge_map.is_cluttered else PROBES
+    keypoints = thin(_chord_keypoints(edge_map, min(edge_map.radius / 20, 3 * edge_map.step)), spacing)
+    if len(keypoints) > most:
+        keypoints = _largest(thin(keypoints, spacing * min(len(keypoints) / most, MAX_THINNING)), most)
     return _hash(edge_map, _whole_keypoints(edge_map, PROBE_TURNS), keypoints, PROBE_SLACK)
-
-
-def probes_around(surroundings: EdgeMap, query: EdgeMap) -> Probes:
-    """The probes of a hit as it stands in its image, for finding others that stand in the same way."""
-    keypoints = chord_keypoints(surroundings.edges, query.radius / 10, 2 * query.radius, RADII)
-    x, y, width, height = query.bounds
-    inside = (x < keypoints["x"]) & (keypoints["x"] < x + width) & (y < keypoints["y"]) & (keypoints["y"] < y + height)
-    return _hash(surroundings, _NO_KEYPOINTS, thin(keypoints.compress(inside), PROBE_SPACING)[:MAX_PROBES], PROBE_SLACK)
-
-
-def whole_probes_of(edge_map: EdgeMap) -> Probes:
-    """Only those that look for copies of the whole outline."""
-    return _hash(edge_map, _whole_keypoints(edge_map, PROBE_TURNS), _NO_KEYPOINTS, PROBE_SLACK)
 
 
 def _tokens(edge_map: EdgeMap, whole: Records, parts: Records) -> Records:
@@ -116,21 +111,18 @@ def _repeats(tokens: Records, known: Records) -> NDArray[np.bool_]:
     return np.asarray(alike & (nearest["keypoint"] == tokens["keypoint"]), bool)
 
 
-def _without_hairlines(edge_map: EdgeMap) -> EdgeMap | None:
-    """A wire across a solid symbol cuts its chords short. None unless the image has both hairlines and solids."""
-    solid = edge_map.widths() > min(HAIRLINE * edge_map.radius, 6)
-    return edge_map_of(edge_map.edges.compress(solid), edge_map.step) if 0.1 < solid.mean() < 0.9 else None
-
-
 def _chord_keypoints(edge_map: EdgeMap, smallest: float) -> Records:
-    return chord_keypoints(edge_map.edges, smallest, 1.3 * max(edge_map.bounds.width, edge_map.bounds.height), RADII)
+    largest = max(edge_map.bounds[2:]) * (MAX_IN_CLUTTER if edge_map.is_cluttered else MAX_KEYPOINT)
+    return chord_keypoints(edge_map.edges, smallest, largest, RADII)
 
 
 def _whole_keypoints(edge_map: EdgeMap, turns: NDArray[np.float64]) -> Records:
     """Discs around the whole outline. No axis of an outline is reliable, so a query tries every turn."""
     x, y = centroid_of(edge_map.edges)
     squares = (edge_map.edges["x"] - x) ** 2 + (edge_map.edges["y"] - y) ** 2
-    radius = 1.7 * np.sqrt(np.average(squares, weights=edge_map.edges["weight"] + np.float64(1e-9))) + edge_map.step
+    radius = (
+        WHOLE_RADIUS * np.sqrt(np.average(squares, weights=edge_map.edges["weight"] + np.float64(1e-9))) + edge_map.step
+    )
     keypoints = np.ones(len(turns), POSE)
     keypoints["a"], keypoints["b"], keypoints["x"], keypoints["y"] = (
         radius * np.cos(turns),
@@ -149,9 +141,9 @@ def _largest(keypoints: Records, most: int) -> Records:
 
 def _hash(edge_map: EdgeMap, whole: Records, parts: Records, slack: float = 0) -> Probes:
     """The top bit keeps whole outlines apart, or a plain circle would be lost among all the round parts of others."""
-    which, keypoints, sketches = readings(edge_map, join([whole, parts]), slack)
+    which, keypoints, descriptors = oriented(edge_map, join([whole, parts]), slack, len(whole))
     normals, offsets = _hyperplanes()
-    found = (sketches @ normals - offsets).astype(np.int32)
+    found = (descriptors @ normals - offsets).astype(np.int32)
     found[:, 0] = np.where(which < len(whole), 1 << 30, -1 << 30)
     return Probes(keypoints, found)
 

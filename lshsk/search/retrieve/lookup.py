@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
 from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Void
+from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Real, Void
 from cython.cimports.lshsk.search.types import (
     ConstLongs,
     ConstSlots,
@@ -27,10 +27,12 @@ from lshsk.search import library
 from lshsk.search.library import Table
 from lshsk.search.records import PAIR, Records
 
-FARTHEST = declare(Index, 16)
-"""Codes that differ in more bits than this are not near."""
 LIKENESS = declare(Doubles, np.exp(-((np.arange(65) / 7) ** 2)))
 """Of two codes, by the number of bits in which they differ."""
+COMMON = declare(Real, 0.6)
+"""The share of the farthest kept pair's likeness that any pair might have by chance."""
+RARE = declare(Real, 0.1)
+"""Added to the likeness of all a probe's pairs, so that a lone poor one does not count as a fine one."""
 SEEN_SHIFT = declare(Index, library.SEEN_SHIFT)
 
 
@@ -154,7 +156,7 @@ class Lookup:
             if first.at < 0:
                 return
             distance = bits_set(first.codes[first.at] ^ code)
-            if distance <= FARTHEST and first.at >= first.read:
+            if first.at >= first.read:
                 slot = first.slots[first.at]
                 self.near[self.near_count] = Pair(
                     first.images[slot], first.ranks[slot], first.keypoints[first.at], distance, 0
@@ -171,16 +173,16 @@ class Lookup:
         A pair's vote is how far it stands out from the farthest kept. A probe that is near many says less about each.
         """
         room = declare(Index[65])
-        for distance in range(FARTHEST + 1):
+        for distance in range(65):
             room[distance] = 0
         for i in range(self.near_count):
             room[self.near[i].probe] += 1
-        left, total, common = keep, 0.1, 0.0
-        for distance in range(FARTHEST + 1):
+        left, total, common = keep, RARE, 0.0
+        for distance in range(65):
             room[distance] = min(room[distance], left)
             left -= room[distance]
             total += room[distance] * LIKENESS[distance]
-            common = 0.6 * LIKENESS[distance] if room[distance] and not left else common
+            common = COMMON * LIKENESS[distance] if room[distance] and not left else common
         count: Index = 0
         for i in range(self.near_count):
             distance = self.near[i].probe

@@ -1,163 +1,323 @@
 # cython kernel
-"""Refine a candidate's pose by iterated closest points, from the image's edges to the lines of the query's.
+"""Lay an image over the query by iterated closest points: from the image's edges to the lines of the query's.
 
-There are five unknowns: the similarity's four, and an offset of every edge along its normal, because the same symbol
-is drawn with different pens.
+The image's points are taken about the overlap's center, in its radii, as a similarity lays them. A fit moves them by
+
+    | 1 + GROWTH + STRETCH    SHEAR - TURN            SHIFT_X |
+    | SHEAR + TURN            1 + GROWTH - STRETCH    SHIFT_Y |
+    | TILT_X                  TILT_Y                  1       |
+
+and then by an OFFSET along their normals, because one symbol is drawn with different pens. A model is a count of
+terms: the first 5 make a similarity, 7 an affine map and 9 a perspective.
 """
 
 import numpy as np
-from cython import address, cclass, cfunc, declare, final, nogil
-from cython.cimports.libc.math import fabs, pow
-from cython.cimports.lshsk.core.types import Index, Real, Void
-from cython.cimports.lshsk.search.describe.edges import PARALLEL
+from cython import address, cclass, cfunc, declare, final, nogil, sizeof
+from cython.cimports.libc.math import exp2, fabs, floor, hypot, log2, pow, sqrt
+from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.geometry.linear import solve
+from cython.cimports.lshsk.core.geometry.projective import (
+    Transform,
+    TransformIn,
+    affine,
+    bounds_under,
+    determinant,
+    grown,
+    inverse,
+    moved,
+    product,
+    similarity,
+    stretch_of,
+    tangent,
+)
+from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Real, Single, Void
+from cython.cimports.lshsk.search.describe.edges import Edges, Landing, Ray
 from cython.cimports.lshsk.search.describe.sampling import Sampler
-from cython.cimports.lshsk.search.poses import compose, invert, scale_of
-from cython.cimports.lshsk.search.types import CandidatePtr, Candidates, ConstLongs, Pose, Window
-from cython.cimports.lshsk.search.verify.template import Template, facing_of
+from cython.cimports.lshsk.search.types import RIM, EdgePtr
+from cython.cimports.lshsk.search.verify.align import (
+    AFFINE,
+    GROWTH,
+    OFFSET,
+    PERSPECTIVE,
+    SHEAR,
+    SHIFT_X,
+    SHIFT_Y,
+    SIMILARITY,
+    STRETCH,
+    TILT_X,
+    TILT_Y,
+    TURN,
+    UNKNOWNS,
+    Fit,
+    FitPtr,
+)
+from cython.cimports.lshsk.search.verify.overlap import overlap_of
 
-from lshsk.search.records import EDGE
+# Tolerances in the overlap's units: a rough fit goes from the first to the second, a fine one on to the third.
+WIDE = declare(Real, 0.15)
+NEAR = declare(Real, 0.045)
+CLOSE = declare(Real, 0.02)
+MIN_TOLERANCE = declare(Real, 1)
+"""In pixels of the coarser image."""
+MAX_POINTS = declare(Real, 5)
+"""Times as many as were asked for, where the image has more than the query in their overlap."""
 
-ROUGH_EDGES = declare(Real, 110)
-FINE_EDGES = declare(Real, 350)
-"""About how many of the image's edges fall on the query's outline: for all candidates, and for the finalists."""
-OFFSET_RIDGE = declare(Real, 0.02)
-LINE_WIDTH = declare(Real, 0.08)
-"""Ink wider than this share of the radius is a solid, whose offset is held harder: it could pass for a scale."""
-DAMPING = declare(Real, 1e-3)
+RIDGES = declare(Doubles, np.array([0, 0, 0, 0.006, 0.03, 0.004, 0.004, 0.001, 0.001]))
+"""What holds each term at zero, against the weight of all points. An offset could pass for growth, so is held most."""
+DAMPING = declare(Real, 0.002)
 """Holds still what the outline leaves free, such as a circle's turn."""
-CLEAR_FIT = declare(Real, 0.9)
+MAX_OFFSET = declare(Real, 0.04)
+MAX_STRETCH = declare(Real, 0.7)
+"""A logarithm: about two to one."""
+MAX_GROWTH = declare(Real, 0.4)
+MAX_TILT = declare(Real, 0.4)
+RESTART = declare(Real, 0.12)
+"""The stretch, either way, from which a poor fit starts again."""
+OTHER_WAY = declare(Real, 0.6)
+"""The share of the tolerance that an edge loses by facing the other way. A recolored edge may, but so does the far side
+of a thin stroke."""
 HOPELESS = declare(Real, 0.3)
-"""A candidate that matches less of the query than this is given up."""
+FAIR_FIT = declare(Real, 0.8)
+"""Shares of the part: under the first a fit is given up, and over the second it needs no other start."""
+MIN_GAIN = declare(Real, 1.03)
+"""A model must fit this many times as well as a plainer one."""
+
+
+@cfunc
+@nogil
+def motion_of(fit: Fit) -> Transform:
+    growth, turn, stretch, shear = 1 + fit.terms[GROWTH], fit.terms[TURN], fit.terms[STRETCH], fit.terms[SHEAR]
+    motion = affine(
+        growth + stretch, shear - turn, fit.terms[SHIFT_X], shear + turn, growth - stretch, fit.terms[SHIFT_Y]
+    )
+    motion.m[2][0], motion.m[2][1] = fit.terms[TILT_X], fit.terms[TILT_Y]
+    return motion
 
 
 @final
 @cclass
 class Aligner:
-    """Lays the images of `sampler` over `template`. `edges` holds one of them, and `motion` its correction so far."""
+    """After `load`, the points are images.items[:count], `base` lays them, and `start` is the fit that was given.
 
-    def __init__(self, template: Template, sampler: Sampler) -> None:
-        self.template, self.sampler = template, sampler
-        room = 8 * template.edges.items.shape[0] + 4000
-        self.edges, self.facings = np.empty(room, EDGE), np.empty(room, np.int32)
-        self.equations = np.empty((5, 6))
+    A fit's `share` is how much of the part it matches. Its `polarity` is 1, or -1 if dark and light are swapped, or 0
+    while that is unknown; `agreement` is positive if it seems to be 1.
+    """
 
-    def align(self, candidates: Candidates, images: ConstLongs) -> None:
-        """Improve each candidate roughly, in place. `images` are their numbers in the sampler."""
-        with nogil:
-            for i in range(candidates.shape[0]):
-                self.rough(images[i], address(candidates[i]))
+    def __init__(self, query: Sampler, images: Sampler, model: Index, levels: dict[float, Edges]) -> None:
+        """`levels` keeps the query's edges, by their length, from one batch of images to the next."""
+        self.query, self.images, self.model, self.levels = query, images, model, levels
+        self.equations, self.sides = np.empty(UNKNOWNS * UNKNOWNS), np.empty(UNKNOWNS)
+
+    @cfunc
+    def load(self, image: Index, transform: Transform, points: Real, step: Real) -> object:
+        """Take about so many `points` on the part, and the query's edges at about `step` units. False if too small."""
+        self.overlap = overlap_of(self.query, self.images, image, transform)
+        center, radius = self.overlap.center, self.overlap.radius
+        if not radius > 3 * self.overlap.pixel:
+            return False
+        level = exp2(floor(log2(max(step * self.overlap.unit, 1.0))))
+        if level not in self.levels:
+            self.levels[level] = Edges(self.query.edges(0, level), level)
+        self.fixed = self.levels[level]
+        back = inverse(transform)
+        laid = similarity(transform, moved(address(back), center.x, center.y))
+        self.base = product(inverse(affine(radius, 0, center.x, 0, radius, center.y)), laid)
+        deformation = product(transform, inverse(laid))
+        start = declare(Fit)
+        memset(address(start), 0, sizeof(Fit))
+        self.start = start
+        if self.model > SIMILARITY:
+            self.start.terms[STRETCH], self.start.terms[SHEAR] = deformation.m[0][0] - 1, deformation.m[0][1]
+        window = bounds_under(product(self.base, back), grown(self.overlap.window, WIDE * radius))
+        spacing = self.overlap.length / points / radius
+        self.images.load(image, self.base, window, min(spacing, WIDE * self.overlap.unit / radius))
+        self.normalize(spacing)
+        return True
 
     @cfunc
     @nogil
-    def rough(self, image: Index, candidate: CandidatePtr) -> Void:
-        """Only thin strokes tell which way dark and light lie, so only they need a second, inverted try."""
-        pose, reach = candidate.pose, self.template.reach
-        self.load(image, pose, min(self.template.length / ROUGH_EDGES, 8 * self.template.step), reach)
-        candidate.share = 0
-        for inverted in range(1 + self.template.has_thin_strokes):
-            self.motion, self.offset, self.polarity = Pose(1, 0, 0, 0, 1), 0, 1 - 2 * inverted
-            share = self.converge(reach, 2.5 * self.tolerance(image, pose), 6)
-            if share > 1.02 * candidate.share:
-                candidate.pose = compose(pose, invert(self.motion))
-                candidate.offset, candidate.polarity, candidate.share = self.offset, self.polarity, share
-            if share > CLEAR_FIT:
-                return
+    def normalize(self, step: Real) -> Void:
+        """Keep one point a `step`, with the weight of those before it: even the shortest curve has given one."""
+        items = address(self.images.items[0])
+        length: Real = 0
+        weight: Real = 0
+        for i in range(self.images.count):
+            length += items[i].length
+        step *= max(1.0, length * self.overlap.radius / (MAX_POINTS * self.overlap.length))
+        self.count, length = 0, step / 2
+        for i in range(self.images.count):
+            length, weight = length + items[i].length, weight + items[i].weight
+            if length >= step:
+                items[self.count] = items[i]
+                items[self.count].weight, length, weight = weight, length - step, 0
+                self.count += 1
 
     @cfunc
     @nogil
-    def polish(self, image: Index, candidate: CandidatePtr) -> Void:
-        pose, reach = candidate.pose, self.template.reach
-        self.load(image, pose, min(self.template.length / FINE_EDGES, 3 * self.template.step), reach / 2)
-        self.offset, self.polarity = candidate.offset, candidate.polarity
-        tolerance = self.tolerance(image, pose)
-        self.converge(max(reach / 2, 3 * tolerance), 2 * tolerance, 5)
-        candidate.pose, candidate.offset = compose(pose, invert(self.motion)), self.offset
+    def rough(self, fit: Fit) -> Fit:
+        return self.converged(fit, min(self.model, AFFINE), WIDE, NEAR, 5)
 
     @cfunc
     @nogil
-    def tolerance(self, image: Index, pose: Pose) -> Real:
-        return self.template.tolerance(self.sampler.precisions[image], 1 / scale_of(pose))
+    def restarted(self) -> Fit:
+        """Votes are for similarities, and may be right only at one end of a stretched mark."""
+        best = self.converged(self.start, min(self.model, AFFINE), NEAR, NEAR, 2)
+        for way in range(4 if self.model > SIMILARITY else 0):
+            if best.share < FAIR_FIT:
+                fit = self.start
+                fit.terms[STRETCH + way // 2] += RESTART if way % 2 else -RESTART
+                fit = self.rough(fit)
+                best = fit if fit.share > MIN_GAIN * best.share else best
+        return best
 
     @cfunc
     @nogil
-    def load(self, image: Index, pose: Pose, step: Real, margin: Real) -> Void:
-        window = self.template.window
-        window = Window(window.left - margin, window.top - margin, window.right + margin, window.bottom + margin)
-        self.count = self.sampler.sample(image, invert(pose), window, step, self.edges)
-        self.motion = Pose(1, 0, 0, 0, 1)
-        for i in range(self.count):
-            self.facings[i] = facing_of(self.edges[i].nx, self.edges[i].ny)
+    def fine(self, polarity: Real) -> Fit:
+        """The plainest model that fits about as well as any, in the likelier `polarity` unless the other is better."""
+        self.start.polarity = polarity
+        best = self.polished(self.start, min(self.model, AFFINE))
+        if best.share < FAIR_FIT:
+            self.start.polarity = -polarity
+            other = self.polished(self.start, min(self.model, AFFINE))
+            best = other if other.share > best.share else best
+        if self.model == PERSPECTIVE and best.share * MIN_GAIN * MIN_GAIN < 1:
+            other = self.converged(best, PERSPECTIVE, 2 * NEAR, CLOSE, 6)
+            if other.share > best.share * MIN_GAIN * MIN_GAIN:
+                return other
+        if self.model > SIMILARITY and hypot(best.terms[STRETCH], best.terms[SHEAR]) < RESTART:
+            other = best
+            other.terms[STRETCH] = other.terms[SHEAR] = 0
+            other = self.converged(other, SIMILARITY, NEAR, CLOSE, 3)
+            best = other if other.share * MIN_GAIN > best.share else best
+        return best
 
     @cfunc
     @nogil
-    def converge(self, start: Real, end: Real, rounds: Index) -> Real:
-        """Move while the tolerance shrinks. Returns about what share of the query was matched at the end."""
-        tolerance = max(start, end)
-        shrink = pow(end / tolerance, 1.0 / (rounds - 1))
-        share: Real = 0
+    def polished(self, fit: Fit, model: Index) -> Fit:
+        return self.converged(fit, model, NEAR + MAX_OFFSET, CLOSE, 5)
+
+    @cfunc
+    @nogil
+    def converged(self, fit: Fit, model: Index, start: Real, end: Real, rounds: Index) -> Fit:
+        """Move while the tolerance shrinks. The share is 0 if the fit was given up."""
         for done in range(rounds):
-            share = self.pull(tolerance) / self.template.length
-            if not share > (HOPELESS if done else 0):
-                return 0
-            self.move()
-            tolerance *= shrink
-        return share
+            tolerance = self.overlap.unit * start * pow(end / start, done / (rounds - 1.0))
+            self.pull(
+                address(fit), model, max(tolerance, MIN_TOLERANCE * self.overlap.pixel * (2 - done / (rounds - 1.0)))
+            )
+            if fit.share < (HOPELESS if 0 < done < rounds - 1 else 1e-9) or not self.step(address(fit), model):
+                fit.share = 0
+                break
+        return fit
 
     @cfunc
     @nogil
-    def pull(self, tolerance: Real) -> Real:
-        """Sum the normal equations for the residuals (p - q) · n - offset. Returns the length that matched."""
-        motion, inverse_radius = self.motion, 1 / self.template.radius
-        turn_a, turn_b = motion.a / scale_of(motion), motion.b / scale_of(motion)
-        half_turn: Index = 4 if self.polarity < 0 else 0
-        row = declare(Real[6])
-        sums = declare(Real[30])
-        for j in range(5):
-            for k in range(6):
-                sums[6 * j + k] = 0
+    def partner(self, motion: TransformIn, edge: EdgePtr, fit: FitPtr, tolerance: Real) -> Landing:
+        at = self.at = moved(motion, edge.x, edge.y)
+        radius, sign = self.overlap.radius, -1.0 if fit.polarity < 0 else 1.0
+        nx = motion.m[1][1] * edge.nx - motion.m[1][0] * edge.ny
+        ny = motion.m[0][0] * edge.ny - motion.m[0][1] * edge.nx
+        sign /= sqrt(nx * nx + ny * ny)
+        nx, ny = sign * nx, sign * ny
+        x = self.overlap.center.x + radius * (at.x - fit.terms[OFFSET] * nx)
+        y = self.overlap.center.y + radius * (at.y - fit.terms[OFFSET] * ny)
+        return self.fixed.nearest(Ray(x, y, nx, ny, tolerance), OTHER_WAY * tolerance * fabs(fit.polarity))
+
+    @cfunc
+    @nogil
+    def pull(self, fit: FitPtr, model: Index, tolerance: Real) -> Void:
+        """Sum the normal equations for the residuals (p - q) · n - offset, and the share that matched."""
+        motion, center, radius = motion_of(fit[0]), self.overlap.center, self.overlap.radius
+        row = declare(Single[12])
+        sums = declare(Single[108])
+        matched: Real = 0
+        rim: Real = 0
+        memset(row, 0, sizeof(row))
+        memset(sums, 0, sizeof(sums))
+        fit.agreement = 0
         for i in range(self.count):
-            edge = address(self.edges[i])
-            x = motion.a * edge.x - motion.b * edge.y + motion.x
-            y = motion.b * edge.x + motion.a * edge.y + motion.y
-            nearest = self.template.lookup(x, y, self.facings[i] ^ half_turn)
-            if nearest < 0:
+            edge = address(self.images.items[i])
+            partner = self.partner(address(motion), edge, fit, tolerance)
+            if partner.edge < 0:
                 continue
-            own = address(self.template.edges.items[nearest])
-            gap = (x - own.x) * own.nx + (y - own.y) * own.ny - self.offset
-            beside = fabs((x - own.x) * own.ny - (y - own.y) * own.nx)
-            cosine = (turn_a * edge.nx - turn_b * edge.ny) * own.nx + (turn_b * edge.nx + turn_a * edge.ny) * own.ny
-            if fabs(gap) < tolerance and fabs(cosine) > PARALLEL and beside < tolerance + self.template.cell:
-                weight = edge.length * (1 - (gap / tolerance) ** 2)
-                u, v = x * inverse_radius, y * inverse_radius
-                row[0], row[1] = own.nx * u + own.ny * v, own.ny * u - own.nx * v
-                row[2], row[3], row[4], row[5] = own.nx, own.ny, -1, -gap
-                for j in range(5):
-                    for k in range(j, 6):
-                        sums[6 * j + k] += weight * row[j] * row[k]
-        for j in range(5):
-            for k in range(6):
-                self.equations[j, k] = sums[6 * min(j, k) + max(j, k)]
-        return self.equations[4, 4] * scale_of(motion)
+            own, at, u, v = address(self.fixed.items[partner.edge]), self.at, edge.x, edge.y
+            nx, ny = own.nx, own.ny
+            gap = (
+                (at.x - (own.x - center.x) / radius) * nx
+                + (at.y - (own.y - center.y) / radius) * ny
+                - fit.terms[OFFSET]
+            )
+            weight = edge.weight * max(0.0, 1 - (gap * radius / tolerance) ** 2)
+            matched, fit.agreement = matched + weight, fit.agreement + weight * partner.cosine
+            rim += edge.weight if (own.path if self.overlap.query_is_part else edge.path) == RIM else 0
+            outward = nx * at.x + ny * at.y
+            row[SHIFT_X], row[SHIFT_Y], row[GROWTH], row[TURN], row[OFFSET] = (
+                nx,
+                ny,
+                nx * u + ny * v,
+                ny * u - nx * v,
+                -1,
+            )
+            row[STRETCH], row[SHEAR], row[TILT_X], row[TILT_Y] = (
+                nx * u - ny * v,
+                nx * v + ny * u,
+                -outward * u,
+                -outward * v,
+            )
+            row[UNKNOWNS] = -gap
+            for j in range(model):
+                weighted: Single = weight * row[j]
+                for k in range(12):  # Whole vector registers.
+                    sums[12 * j + k] += weighted * row[k]
+        for j in range(model):
+            self.sides[j] = sums[12 * j + UNKNOWNS]
+            for k in range(model):
+                self.equations[j * UNKNOWNS + k] = sums[12 * j + k]
+        # An image that grows has more outline, but the query's stays as it is.
+        growth = sqrt(fabs(determinant(motion))) if self.overlap.query_is_part else 1
+        fit.share = matched / (self.overlap.length / (radius * growth) + rim)
 
     @cfunc
     @nogil
-    def move(self) -> Void:
-        """Solve the equations by Gauss-Jordan elimination, and take the step."""
-        total = self.equations[4, 4]
-        for j in range(4):
-            self.equations[j, j] += DAMPING * total
-        thickness = self.template.ink_width / (LINE_WIDTH * self.template.radius)
-        ridge = OFFSET_RIDGE * total * min(max(1.0, thickness * thickness), 10.0)
-        self.equations[4, 4] += ridge
-        self.equations[4, 5] -= ridge * self.offset
-        for j in range(5):
-            for k in range(5, j - 1, -1):
-                self.equations[j, k] /= self.equations[j, j]
-            for other in range(5):
-                for k in range(5, j - 1, -1):
-                    self.equations[other, k] -= self.equations[other, j] * self.equations[j, k] * (other != j)
-        radius, least, most = self.template.radius, self.template.least_offset, self.template.most_offset
-        grow, turn = self.equations[0, 5] / radius, self.equations[1, 5] / radius
-        step = Pose(1 + grow, turn, self.equations[2, 5], self.equations[3, 5], 1)
-        self.motion = compose(step, self.motion)
-        self.offset = min(max(self.offset + self.equations[4, 5], least), most)
+    def step(self, fit: FitPtr, model: Index) -> Flag:
+        """Solve the equations and take the step. False if it leads to no likeness that a person would see."""
+        total = self.equations[OFFSET * UNKNOWNS + OFFSET]
+        for j in range(model):
+            ridge = 1e6 if j == OFFSET and not fit.polarity else RIDGES[j]
+            self.equations[j * UNKNOWNS + j] += (DAMPING + ridge) * total
+            self.sides[j] -= ridge * total * fit.terms[j]
+        if not solve(address(self.equations[0]), UNKNOWNS, address(self.sides[0]), model):
+            return False
+        for j in range(model):
+            fit.terms[j] += self.sides[j]
+        most = MAX_OFFSET * self.overlap.unit / self.overlap.radius
+        fit.terms[OFFSET] = min(max(fit.terms[OFFSET], -most), most)
+        return (
+            fabs(fit.terms[GROWTH]) < MAX_GROWTH
+            and stretch_of(motion_of(fit[0])) < MAX_STRETCH
+            and hypot(fit.terms[TILT_X], fit.terms[TILT_Y]) < MAX_TILT
+        )
+
+    @cfunc
+    @nogil
+    def whole_length(self) -> Real:
+        """Of the longer outline, around the overlap."""
+        if not self.overlap.query_is_part:
+            return 1e-9 + self.fixed.weight_in(grown(self.overlap.window, NEAR * self.overlap.radius))
+        total: Real = 1e-9
+        for i in range(self.count):
+            total += self.images.items[i].weight * self.overlap.radius
+        return total
+
+    @cfunc
+    @nogil
+    def transform_of(self, fit: Fit) -> Transform:
+        """From the image's pixels to the query's."""
+        center, radius = self.overlap.center, self.overlap.radius
+        return product(affine(radius, 0, center.x, 0, radius, center.y), product(motion_of(fit), self.base))
+
+    @cfunc
+    @nogil
+    def affine_of(self, fit: Fit) -> Transform:
+        back = inverse(self.base)
+        return tangent(self.transform_of(fit), moved(address(back), 0, 0))

@@ -2,257 +2,370 @@
 """Measure how an aligned image and the query agree, edge by edge, both ways (records.EVIDENCE)."""
 
 import numpy as np
-from cython import address, cclass, cfunc, declare, final, nogil
-from cython.cimports.libc.math import INFINITY, fabs
-from cython.cimports.lshsk.core.types import ConstBytes2D, Doubles, Flag, Index, Real, Void
+from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
+from cython.cimports.libc.math import INFINITY, M_PI, atan2, fabs, hypot, log, log1p, sqrt
+from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.geometry.curves import Bounds, Point
+from cython.cimports.lshsk.core.geometry.projective import (
+    Transform,
+    affine,
+    depth_in,
+    determinant,
+    grown,
+    including,
+    inverse,
+    moved,
+    stretch_of,
+    turn_of,
+)
+from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Real, Single, Void
 from cython.cimports.lshsk.search.describe.edges import Edges, Landing, Ray
 from cython.cimports.lshsk.search.describe.sampling import Sampler
-from cython.cimports.lshsk.search.poses import compose, scale_of
-from cython.cimports.lshsk.search.types import (
-    DARK,
-    LIGHT,
-    CandidatePtr,
-    Candidates,
-    ConstLongs,
-    EdgePtr,
-    EvidencePtr,
-    Evidences,
-    Pose,
-    Run,
-    RunPtr,
+from cython.cimports.lshsk.search.types import DARK, LIGHT, RIM, CandidatePtr, EdgePtr, EvidencePtr, SidePtr
+from cython.cimports.lshsk.search.verify.align import Alignment
+from cython.cimports.lshsk.search.verify.compare import (
+    BESIDE,
+    DIRECTIONS,
+    INSIDE,
+    SLOTS,
+    UNSEEN,
+    Cause,
+    Sighting,
+    SightingPtr,
+    Tally,
+    TallyPtr,
 )
-from cython.cimports.lshsk.search.verify.align import Aligner
-from cython.cimports.lshsk.search.verify.template import Template
+from cython.cimports.lshsk.search.verify.overlap import overlap_of
 
-from lshsk.search.describe.edge_map import PaintStats
-from lshsk.search.records import EVIDENCE, Records
-
-# These two are shares of the query's radius.
-WIDEST_WIRE = declare(Real, 0.07)
-MARGIN = declare(Real, 0.15)
-"""How far past the window the image is read."""
+TOLERANCES = declare(Doubles, np.array([0.006, 0.016, 0.04]))
+MIN_TOLERANCES = declare(Doubles, np.array([0.35, 0.65, 1.2]))
+"""Tight, close and loose: in the overlap's units, and at the least in pixels of the coarser image."""
+STEP = declare(Real, 0.035)
+"""The length of an edge, in units."""
+MARGIN = declare(Real, 0.25)
+"""How far past the overlap both outlines are read, in radii."""
+RUN_ON = declare(Real, 0.1)
+"""A line that goes on this many radii past the other outline is a wire or a wall..."""
+DRIFT = declare(Real, 0.02)
+STRAIGHT = declare(Real, 0.997)
+"""...if it is there to within this share of the way, and at this cosine."""
+CORE = declare(Real, 0.2)
+"""This many radii inside the other's hull, an edge is wholly `inner`."""
+LITTLE = declare(Real, 0.2)
+"""A length in radii, or a turn in radians, too small to take shares of."""
+CHANCE = declare(Real, 0.2)
+FAR = declare(Real, 0.07)
+"""Another artist may put an edge this many units past the loose tolerance."""
+SHARED_CAUSE = declare(Index, 3)
+"""A cause is costly to find, and is taken to hold for so many edges in a row."""
+COSINES = declare(Doubles, np.cos(np.arange(16) * np.pi / 8))
+SINES = declare(Doubles, np.sin(np.arange(16) * np.pi / 8))
 
 
 @cfunc
 @nogil
-def side_of(landing: Landing) -> Index:
-    """The side from which a ray met an edge, or -1 if it met none."""
-    return -1 if landing.edge < 0 else DARK if landing.cosine > 0 else LIGHT
+def closeness(distance: Real, tolerance: Real) -> Real:
+    """1 within half the tolerance, falling to 0 at three halves of it."""
+    return min(max(1 - (distance / tolerance - 0.5), 0.0), 1.0)
 
 
 @cfunc
 @nogil
-def level(colors: ConstBytes2D, paint: Index, channel: Index) -> Real:
-    """Seen on white: from just above 0 to 1."""
-    return 1 - (255.0 - colors[paint, channel]) * colors[paint, 3] / 65536
+def slot_of(edge: EdgePtr) -> Index:
+    """For the border between an edge's two paints."""
+    return (edge.paints[DARK] * 37 + edge.paints[LIGHT]) % SLOTS
+
+
+@cfunc
+@nogil
+def foreign(tally: Tally, usual: Real) -> Real:
+    """1 for a border or a paint that is found no more than by chance, and 0 if half as much as is `usual`."""
+    return min(max((0.5 - tally.found / (tally.total * usual + 1e-9)) / (0.5 - CHANCE), 0.0), 1.0) if tally.total else 0
+
+
+@cfunc
+@nogil
+def follows(last: EdgePtr, edge: EdgePtr) -> Flag:
+    return (last.x - edge.x) ** 2 + (last.y - edge.y) ** 2 < (last.length + edge.length) ** 2
+
+
+@final
+@cclass
+class Outline:
+    """One image's edges around the overlap, in the query's coordinates, with what the other image shows at each.
+
+    `borders` and `paints` tally how much of each was found, `found` is the share of all, and `weight` what counts.
+    """
+
+    def __init__(self) -> None:
+        self.hull, self.offset, self.weight, self.found = np.empty(DIRECTIONS), 0.0, 0.0, 0.0
+
+    @cfunc
+    def load(self, sampler: Sampler, image: Index, transform: Transform, window: Bounds, step: Real) -> object:
+        sampler.load(image, transform, window, step)
+        self.sampler, self.image, self.back, self.share = sampler, image, inverse(transform), sampler.share
+        self.edges = Edges(sampler.buffer[: sampler.count], step)
+        self.memory = np.zeros(2 * SLOTS * sizeof(Tally) + (sampler.count + 1) * sizeof(Sighting), np.uint8)
+        self.borders = cast(TallyPtr, address(self.memory[0]))
+        self.paints = address(self.borders[SLOTS])
+        self.sightings = cast(SightingPtr, address(self.paints[SLOTS]))
+        for k in range(DIRECTIONS):
+            reach: Real = -INFINITY
+            for i in range(sampler.count):
+                reach = max(reach, sampler.items[i].x * COSINES[k] + sampler.items[i].y * SINES[k])
+            self.hull[k] = reach
+        return None
+
+    @cfunc
+    @nogil
+    def hull_depth(self, x: Real, y: Real) -> Real:
+        """How far a point is inside the convex hull; negative outside."""
+        depth: Real = INFINITY
+        for k in range(DIRECTIONS):
+            depth = min(depth, self.hull[k] - x * COSINES[k] - y * SINES[k])
+        return depth
+
+    @cfunc
+    @nogil
+    def frame_depth(self, x: Real, y: Real) -> Real:
+        return depth_in(self.sampler.frame(self.image), moved(address(self.back), x, y)) * self.sampler.scale
 
 
 @final
 @cclass
 class Comparison:
-    """`ours` are the query's edges, and `theirs` the current image's, moved into the query's coordinates."""
-
-    aligner: Aligner
-    template: Template
-    sampler: Sampler
-    colors: ConstBytes2D
-    borders: Doubles
-    compactness: Doubles
-    long_run: Real
-    missing: Doubles
-    """For each of the query's paints, how much of its border the image lacks."""
-    ours: Edges
-    theirs: Edges
-    image: Index
-    candidate: CandidatePtr
-    evidence: EvidencePtr
-    tolerance: Real
-
-    def __init__(self, aligner: Aligner, colors: ConstBytes2D, stats: PaintStats, long_run: Real) -> None:
-        self.aligner, self.template, self.sampler = aligner, aligner.template, aligner.sampler
-        self.ours, self.colors, self.missing = aligner.template.edges, colors, np.zeros(len(colors))
-        self.borders, self.compactness = stats
-        self.long_run = long_run
-
-    def measure(self, candidates: Candidates, images: ConstLongs) -> Records:
-        """Polish each candidate in place, and weigh it. `images` are their numbers in the sampler."""
-        evidence = np.zeros(candidates.shape[0], EVIDENCE)
-        out: Evidences = evidence
-        step, radius = 1.5 * self.template.step, self.template.radius
-        for i in range(candidates.shape[0]):
-            with nogil:
-                self.image, self.candidate, self.evidence = images[i], address(candidates[i]), address(out[i])
-                self.aligner.polish(self.image, self.candidate)
-                self.aligner.load(self.image, self.candidate.pose, step, MARGIN * radius)
-                self.tolerance = self.aligner.tolerance(self.image, self.candidate.pose)
-            self.theirs = Edges(self.aligner.edges.base[: self.aligner.count], step)
-            with nogil:
-                self.look_for_ours()
-                self.look_for_theirs(self.choose_cover())
-                out[i].coarseness, out[i].boldness = self.tolerance / radius, fabs(self.candidate.offset) / radius
-                out[i].reframing = self.reframing()
-        return evidence
+    def __init__(self, query: Sampler, images: Sampler) -> None:
+        self.query, self.images, self.ours, self.theirs = query, images, Outline(), Outline()
 
     @cfunc
-    @nogil
-    def look_for_ours(self) -> Void:
-        evidence, run = self.evidence, Run(0, 0, 0, 0)
-        self.missing[:] = 0
-        anchors: Real = 0.01
-        for i in range(self.ours.items.shape[0]):
-            edge = address(self.ours.items[i])
-            thin, weight = self.template.is_thin(edge), edge.weight / self.template.weight
-            partner = self.partner(edge, self.theirs, self.candidate.offset, not thin)
-            found = weight * self.closeness(partner)
-            evidence.found += found
-            self.missing[edge.paints[DARK]] += weight - found
-            self.missing[edge.paints[LIGHT]] += weight - found
-            anchor = weight * (edge.nx * self.template.along_x + edge.ny * self.template.along_y) ** 2
-            anchors += anchor
-            if partner.edge >= 0:
-                evidence.color_gap += 4 * found * self.color_gap(edge, partner) if i % 4 == 0 else 0
-            elif self.is_on_frame(edge):
-                evidence.cropped += weight
-            elif self.is_buried(edge):
-                evidence.buried += weight * thin
-            else:
-                evidence.lost += self.extend(address(run), edge)
-                evidence.loose += anchor
-        evidence.loose /= anchors
-
-    @cfunc
-    @nogil
-    def choose_cover(self) -> Index:
-        """The paint that may be lying over the rest, as most of its border is missing from the image; else -1."""
-        cover: Index = -1
-        for paint in range(self.missing.shape[0]):
-            if self.missing[paint] > max(0.7 * self.borders[paint], self.evidence.cover) and self.borders[paint] < 0.9:
-                cover, self.evidence.cover = paint, self.missing[paint]
-                self.evidence.compactness = self.compactness[paint]
-        return cover
-
-    @cfunc
-    @nogil
-    def look_for_theirs(self, cover: Index) -> Void:
-        evidence, run, window = self.evidence, Run(0, 0, 0, 0), self.template.window
-        offset = -self.candidate.offset * self.candidate.polarity
-        inside: Real = 0
-        for i in range(self.theirs.items.shape[0]):
-            edge = address(self.theirs.items[i])
-            if not (window.left < edge.x < window.right and window.top < edge.y < window.bottom):
-                continue
-            inside += edge.length
-            weight = edge.weight / self.template.weight
-            partner = self.partner(edge, self.ours, offset, True)
-            if partner.edge < 0:  # Where dark and light are swapped on this edge alone, so is the offset.
-                swapped = self.partner(edge, self.ours, -offset, True)
-                partner = swapped if swapped.cosine < 0 else partner
-            if partner.edge >= 0:
-                evidence.stray += weight * (1 - self.closeness(partner))
-            elif cover >= 0 and self.our_paint_at(edge) == cover:
-                evidence.hidden += weight
-            elif self.is_hairline(edge) or self.runs_on(edge):
-                evidence.clutter += weight
-            else:
-                evidence.stray += weight
-                evidence.extra += self.extend(address(run), edge)
-        evidence.elsewhere = max(0.0, 1 - inside * scale_of(self.candidate.pose) / self.sampler.length(self.image))
-
-    @cfunc
-    @nogil
-    def partner(self, edge: EdgePtr, others: Edges, offset: Real, either_way: Flag) -> Landing:
-        nx, ny, polarity = edge.nx, edge.ny, self.candidate.polarity
-        normal = Ray(edge.x + offset * nx, edge.y + offset * ny, polarity * nx, polarity * ny, 2 * self.tolerance)
-        return others.nearest(normal, either_way)
-
-    @cfunc
-    @nogil
-    def closeness(self, partner: Landing) -> Real:
-        """1 within the tolerance, falling to 0 at twice that."""
-        return min(1.0, 2 - partner.distance / self.tolerance)
-
-    @cfunc
-    @nogil
-    def extend(self, run: RunPtr, edge: EdgePtr) -> Real:
-        """Add an unmatched edge to the run before it. Returns what that adds to the weight of the long runs."""
-        if fabs(edge.x - run.x) + fabs(edge.y - run.y) > 3 * self.template.step:
-            run.length = run.weight = 0
-        run.x, run.y = edge.x, edge.y
-        run.length += edge.length
-        run.weight += edge.weight / self.template.weight
-        if run.length < self.long_run * max(self.template.radius, 100 * self.tolerance):
-            return 0
-        weight, run.weight = run.weight, 0
-        return weight
-
-    @cfunc
-    @nogil
-    def is_on_frame(self, our: EdgePtr) -> Flag:
-        there = compose(self.candidate.pose, Pose(self.tolerance, 0, our.x, our.y, 1))
-        width, height = self.sampler.sizes[self.image, 0], self.sampler.sizes[self.image, 1]
-        return fabs(min(there.x, there.y, width - there.x, height - there.y)) < max(1.0, scale_of(there))
-
-    @cfunc
-    @nogil
-    def is_buried(self, our: EdgePtr) -> Flag:
-        """Whether the edge lies in ink that a bold pen spread, or that runs out of sight as a wall's does."""
-        nearest = self.theirs.around(our)
-        if side_of(nearest) != (self.template.ink if self.candidate.polarity > 0 else 1 - self.template.ink):
-            return False
-        return (
-            nearest.distance < 4 * fabs(self.candidate.offset) + 2 * self.tolerance
-            or self.theirs.shoot(Ray(our.x, our.y, our.ny, -our.nx, INFINITY)).edge < 0
-            or self.theirs.shoot(Ray(our.x, our.y, -our.ny, our.nx, INFINITY)).edge < 0
+    def measure(self, candidate: CandidatePtr, alignment: Alignment, evidence: EvidencePtr) -> object:
+        """Fill in the evidence, which must be zeros, and the candidate's boxes."""
+        self.overlap, self.polarity = (
+            overlap_of(self.query, self.images, candidate.image, candidate.transform),
+            alignment.polarity,
         )
+        unit, pixel, scale = self.overlap.unit, self.overlap.pixel, self.overlap.scale
+        if not self.overlap.radius > pixel:
+            return None
+        noise = sqrt(self.query.precisions[0] ** 2 + (self.images.precisions[candidate.image] * scale) ** 2)
+        self.tight = max(TOLERANCES[0] * unit, MIN_TOLERANCES[0] * pixel + noise)
+        self.close = max(TOLERANCES[1] * unit, MIN_TOLERANCES[1] * pixel + noise)
+        self.loose = max(TOLERANCES[2] * unit, MIN_TOLERANCES[2] * pixel + noise)
+        self.step, window = max(STEP * unit, pixel / 2), grown(self.overlap.window, MARGIN * self.overlap.radius)
+        self.ours.load(self.query, 0, affine(1, 0, 0, 0, 1, 0), window, self.step)
+        self.theirs.load(self.images, candidate.image, alignment.transform, window, self.step)
+        self.ours.offset, self.theirs.offset = alignment.offset, -alignment.offset * self.polarity
+        part: Outline = self.ours if self.overlap.query_is_part else self.theirs
+        whole: Outline = self.theirs if self.overlap.query_is_part else self.ours
+        self.find_partners(part, whole)
+        self.find_partners(whole, part)
+        self.sum_found(part, address(evidence.part))
+        self.sum_found(whole, address(evidence.whole))
+        self.sum_missing(part, whole, address(evidence.part))
+        self.sum_missing(whole, part, address(evidence.whole))
+        self.compare_paints(part, whole, evidence)
+        self.measure_plainness(part, evidence)
+        self.set_boxes(part, candidate)
+        t = candidate.transform
+        evidence.asked, evidence.mirrored, evidence.turn = self.overlap.query_is_part, determinant(t) < 0, turn_of(t)
+        evidence.stretch, evidence.tilt, evidence.pen = stretch_of(t), alignment.tilt, fabs(alignment.offset) / unit
+        evidence.coarseness, evidence.zoom = self.tight / unit, fabs(log(scale))
+        return None
 
     @cfunc
     @nogil
-    def our_paint_at(self, their: EdgePtr) -> Index:
-        landing = self.ours.around(their)
-        return self.ours.items[landing.edge].paints[side_of(landing)] if landing.edge >= 0 else -1
+    def find_partners(self, own: Outline, other: Outline) -> Void:
+        """An edge with no partner counts only where the other image would show one: in its hull, and in its frame."""
+        for i in range(own.edges.items.shape[0]):
+            edge, seen = address(own.edges.items[i]), address(own.sightings[i])
+            x, y = edge.x + own.offset * edge.nx, edge.y + own.offset * edge.ny
+            normal = Ray(x, y, self.polarity * edge.nx, self.polarity * edge.ny, 3 * self.loose / 2)
+            seen.depth = other.hull_depth(x, y)
+            partner = other.edges.nearest(normal, 0) if seen.depth > -normal.length else Landing(-1, normal.length, 0)
+            seen.partner, seen.cosine = partner.edge, partner.cosine
+            seen.tight, seen.close = closeness(partner.distance, self.tight), closeness(partner.distance, self.close)
+            seen.loose, seen.place = closeness(partner.distance, self.loose), INSIDE
+            if edge.path == RIM or (partner.edge >= 0 and other.edges.items[partner.edge].path == RIM):
+                seen.place = INSIDE if seen.close > 0 else UNSEEN
+            elif seen.close == 0 and other.frame_depth(edge.x, edge.y) < self.close:
+                seen.place = UNSEEN
+            elif seen.loose < 1 and seen.depth < -self.loose / 2:
+                seen.place = BESIDE
+            if seen.place == INSIDE:
+                count(address(own.borders[slot_of(edge)]), edge.weight, seen.close)
+                count(address(own.paints[edge.paints[DARK] % SLOTS]), edge.weight, seen.close)
+                count(address(own.paints[edge.paints[LIGHT] % SLOTS]), edge.weight, seen.close)
 
     @cfunc
     @nogil
-    def is_hairline(self, their: EdgePtr) -> Flag:
-        """Whether the edge is one side of a stroke much thinner than the query's own."""
-        width = min(self.template.ink_width / 2, WIDEST_WIRE * self.template.radius)
-        return self.theirs.across(their, DARK, width).edge >= 0 or self.theirs.across(their, LIGHT, width).edge >= 0
+    def sum_found(self, own: Outline, side: SidePtr) -> Void:
+        radius = self.overlap.radius
+        bends, inner, path = Tally(0, 0), Tally(0, 0), Tally(0, 0)
+        weight = sampled = seen_weight = inside = cut = 1e-9
+        for i in range(own.edges.items.shape[0]):
+            edge, seen, last = address(own.edges.items[i]), address(own.sightings[i]), max(i - 1, 0)
+            before = address(own.edges.items[last])
+            if edge.path != before.path:
+                side.torn += min(path.found, path.total - path.found)
+                path = Tally(0, 0)
+            sampled += 0 if edge.path == RIM else edge.weight
+            if seen.place == UNSEEN:
+                cut += edge.length if edge.path == RIM else 0
+                continue
+            count(address(path), edge.weight, seen.loose)
+            if seen.place == BESIDE:
+                side.beside += edge.weight
+                continue
+            weight, inside = weight + edge.weight, inside + (0 if edge.path == RIM else edge.weight)
+            side.tight += edge.weight * seen.tight
+            side.close += edge.weight * seen.close
+            side.loose += edge.weight * seen.loose
+            count(address(inner), edge.weight * min(max(seen.depth / (CORE * radius), 0.0), 1.0), seen.close)
+            if follows(before, edge) and own.sightings[last].place == INSIDE:
+                bend = atan2(
+                    fabs(before.nx * edge.ny - before.ny * edge.nx), fabs(before.nx * edge.nx + before.ny * edge.ny)
+                )
+                count(address(bends), bend * edge.weight / edge.length, min(seen.close, own.sightings[last].close))
+        seen_weight = weight + side.beside
+        side.torn = (side.torn + min(path.found, path.total - path.found)) / seen_weight
+        side.length, side.bends = log1p(side.close / radius), log1p(bends.found / M_PI)
+        side.tight, side.close, side.loose = side.tight / weight, side.close / weight, side.loose / weight
+        side.curved, side.inner = bends.found / (bends.total + LITTLE), inner.found / (inner.total + LITTLE * radius)
+        side.beside, side.inside, side.cut = (
+            side.beside / seen_weight,
+            own.share * inside / sampled,
+            min(cut / radius, 1.0),
+        )
+        own.weight, own.found = weight, side.close
 
     @cfunc
     @nogil
-    def runs_on(self, their: EdgePtr) -> Flag:
-        """Whether the edge's line goes on outside the window, as a wire's or a wall's does."""
-        window, margin = self.template.window, MARGIN * self.template.radius / 2
+    def sum_missing(self, own: Outline, other: Outline, side: SidePtr) -> Void:
+        """Share out the edges with no partner among their causes. What has none is lost."""
+        run = stroke = flaw = 0.0
+        cause, age = Cause(0, 0, 0, 0, 0), 0
+        for i in range(own.edges.items.shape[0]):
+            edge, seen = address(own.edges.items[i]), address(own.sightings[i])
+            missing: Real = edge.weight * (1 - seen.loose) / own.weight if seen.place == INSIDE else 0
+            off: Real = edge.weight * (1 - seen.close) if seen.place == INSIDE else 0
+            joined = follows(address(own.edges.items[max(i - 1, 0)]), edge)
+            if seen.loose > 0.5 or not missing:
+                cause, age = Cause(0, 0, 0, 0, 0), SHARED_CAUSE
+            elif age >= SHARED_CAUSE or not joined or not i:
+                cause, age = self.cause_of(own, other, edge), 0
+            age += 1
+            side.passing += missing * cause.passing
+            side.foreign += missing * cause.foreign
+            side.hidden += missing * cause.hidden
+            side.buried += missing * cause.buried
+            missing *= 1 - cause.passing - cause.foreign - cause.hidden - cause.buried
+            side.lost += missing
+            side.far += missing * cause.far
+            run = (run if joined and missing > 1e-6 else 0) + missing
+            stroke = (stroke if run > missing else 0) + missing * cause.far
+            flaw = (flaw if joined and 2 * off > edge.weight else 0) + off * (1 - cause.passing)
+            side.worst, side.stroke, side.flaw = max(side.worst, run), max(side.stroke, stroke), max(side.flaw, flaw)
+        side.worst *= own.weight / self.overlap.unit
+        side.stroke *= own.weight / self.overlap.unit
+        side.flaw /= self.close
+
+    @cfunc
+    @nogil
+    def cause_of(self, own: Outline, other: Outline, edge: EdgePtr) -> Cause:
+        if self.runs_on(own, other, edge):
+            return Cause(1, 0, 0, 0, 0)
+        cause = Cause(0, foreign(own.borders[slot_of(edge)], own.found), 0, 0, 0)
+        if cause.foreign < 1:
+            around = other.edges.around(edge)
+            paper, met = other.sampler.summaries[other.image].paper, DARK if around.cosine > 0 else LIGHT
+            paint: Index = other.edges.items[around.edge].paints[met] if around.edge >= 0 else paper
+            cause.hidden = (1 - cause.foreign) * foreign(other.paints[paint % SLOTS], other.found)
+            if paint != paper and other.edges.is_in_wall(edge):
+                cause.buried = 1 - cause.foreign - cause.hidden
+            far = self.loose + FAR * self.overlap.unit
+            normal = Ray(edge.x, edge.y, self.polarity * edge.nx, self.polarity * edge.ny, far)
+            cause.far = other.edges.nearest(normal, far).edge < 0
+        return cause
+
+    @cfunc
+    @nogil
+    def runs_on(self, own: Outline, other: Outline, edge: EdgePtr) -> Flag:
+        """Whether the edge's line goes on outside the other outline, as a wire's or a wall's does."""
         for sign in range(-1, 2, 2):
-            dx, dy = sign * their.ny, -sign * their.nx
-            x_exit = ((window.right - their.x if dx > 0 else their.x - window.left) + margin) / (fabs(dx) + 1e-9)
-            y_exit = ((window.bottom - their.y if dy > 0 else their.y - window.top) + margin) / (fabs(dy) + 1e-9)
-            way = min(x_exit, y_exit)
-            there = Ray(their.x + way * dx, their.y + way * dy, their.nx, their.ny, 2 * self.tolerance + 0.02 * way)
-            if fabs(self.theirs.nearest(there, True).cosine) > 0.997:
+            dx, dy, way = sign * edge.ny, -sign * edge.nx, INFINITY
+            for k in range(DIRECTIONS):
+                pace = dx * COSINES[k] + dy * SINES[k]
+                room = other.hull[k] + RUN_ON * self.overlap.radius - edge.x * COSINES[k] - edge.y * SINES[k]
+                way = min(way, room / pace) if pace > 0 else way
+            there = Ray(edge.x + way * dx, edge.y + way * dy, edge.nx, edge.ny, self.close + DRIFT * way)
+            if fabs(own.edges.nearest(there, 0).cosine) > STRAIGHT:
                 return True
         return False
 
     @cfunc
     @nogil
-    def color_gap(self, our: EdgePtr, partner: Landing) -> Real:
-        """Half is the difference of the paints, and half that of their ratios, which dim light leaves as they are."""
-        swapped: Flag = partner.cosine * self.candidate.polarity < 0
-        paints, first = self.theirs.items[partner.edge].paints, self.sampler.color_starts[self.image]
-        total: Real = 0
-        for k in range(3):
-            dark, light = level(self.colors, our.paints[DARK], k), level(self.colors, our.paints[LIGHT], k)
-            their_dark = level(self.sampler.colors, first + paints[swapped], k)
-            their_light = level(self.sampler.colors, first + paints[not swapped], k)
-            total += (fabs(dark - their_dark) + fabs(light - their_light)) / 2
-            total += fabs(dark * their_light - light * their_dark) / (max(dark, light) * max(their_dark, their_light))
-        return total / 6
+    def compare_paints(self, part: Outline, whole: Outline, evidence: EvidencePtr) -> Void:
+        signs = declare(Single[512])
+        memset(signs, 0, SLOTS * sizeof(Single))
+        total = squares = steady = 1e-9
+        for i in range(part.edges.items.shape[0]):
+            edge, seen = address(part.edges.items[i]), address(part.sightings[i])
+            if seen.close > 0:
+                weight, paints = edge.weight * seen.close, whole.edges.items[seen.partner].paints
+                swapped: Flag = seen.cosine * self.polarity < 0
+                signs[slot_of(edge)] += -weight if swapped else weight
+                squares += (
+                    weight * self.color_gap(part, edge.paints[DARK], whole, paints[LIGHT if swapped else DARK]) ** 2
+                )
+                squares += (
+                    weight * self.color_gap(part, edge.paints[LIGHT], whole, paints[DARK if swapped else LIGHT]) ** 2
+                )
+                total += weight
+        for i in range(SLOTS):
+            steady += fabs(signs[i])
+        evidence.steady, evidence.color_gap = steady / total, sqrt(squares / (2 * total))
 
     @cfunc
     @nogil
-    def reframing(self) -> Real:
-        frame, pose = self.template.frame, self.candidate.pose
-        middle = compose(pose, Pose(1, 0, (frame.left + frame.right) / 2, (frame.top + frame.bottom) / 2, 1))
-        width, height = self.sampler.sizes[self.image, 0], self.sampler.sizes[self.image, 1]
-        growth = (frame.right - frame.left + frame.bottom - frame.top) * scale_of(pose) - width - height
-        return (fabs(middle.x - width / 2) + fabs(middle.y - height / 2) + fabs(growth)) / (width + height)
+    def color_gap(self, part: Outline, paint: Index, whole: Outline, other: Index) -> Real:
+        """From 0 to 1. What is clear may show any color."""
+        one = address(part.sampler.colors[part.sampler.color_starts[part.image] + paint, 0])
+        two = address(whole.sampler.colors[whole.sampler.color_starts[whole.image] + other, 0])
+        most: Real = 0
+        for channel in range(3):
+            most = max(most, fabs(cast(Real, one[channel]) - two[channel]))
+        return most * min(one[3], two[3]) / (255 * 255)
+
+    @cfunc
+    @nogil
+    def measure_plainness(self, part: Outline, evidence: EvidencePtr) -> Void:
+        """By the harmonics of the matched normals' angles, and by how they point from the center."""
+        total = cos2 = sin2 = cos4 = sin4 = radial = 1e-9
+        for i in range(part.edges.items.shape[0]):
+            edge = address(part.edges.items[i])
+            weight, cos, sin = edge.weight * part.sightings[i].close, edge.nx**2 - edge.ny**2, 2 * edge.nx * edge.ny
+            x, y = edge.x - self.overlap.center.x, edge.y - self.overlap.center.y
+            total, cos2, sin2 = total + weight, cos2 + weight * cos, sin2 + weight * sin
+            cos4, sin4 = cos4 + weight * (cos * cos - sin * sin), sin4 + weight * 2 * cos * sin
+            radial += weight * max(0.0, 1 - 16 * (x * edge.ny - y * edge.nx) ** 2 / (x * x + y * y + 1e-9))
+        evidence.parallel, evidence.square = hypot(cos2, sin2) / total, hypot(cos4, sin4) / total
+        evidence.round = radial / total
+
+    @cfunc
+    @nogil
+    def set_boxes(self, part: Outline, candidate: CandidatePtr) -> Void:
+        """Around as much of the part as the other image shows."""
+        candidate.box = candidate.query_box = Bounds(INFINITY, INFINITY, -INFINITY, -INFINITY)
+        for i in range(part.edges.items.shape[0]):
+            edge = address(part.edges.items[i])
+            for sign in range(-1, 2 if part.sightings[i].place == INSIDE else -1, 2):
+                end = Point(edge.x + sign * edge.ny * edge.length / 2, edge.y - sign * edge.nx * edge.length / 2)
+                candidate.query_box = including(candidate.query_box, end)
+                candidate.box = including(candidate.box, moved(address(self.theirs.back), end.x, end.y))
+
+
+@cfunc
+@nogil
+def count(tally: TallyPtr, weight: Real, found: Real) -> Void:
+    tally.found += weight * found
+    tally.total += weight

@@ -1,64 +1,76 @@
 # cython kernel
 """A symmetric shape fits a place in several poses. The one to report is the plainest."""
 
-import numpy as np
 from cython import address, cfunc, declare, nogil
-from cython.cimports.libc.math import M_PI, atan2, cos, fabs, sin
-from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Real
-from cython.cimports.lshsk.search.poses import compose, invert, scale_of
-from cython.cimports.lshsk.search.types import Candidates, Pose
-from cython.cimports.lshsk.search.verify.template import Template, facing_of
-from numpy.typing import NDArray
+from cython.cimports.libc.math import M_PI, cos, fabs, hypot, sin
+from cython.cimports.lshsk.core.geometry.curves import Point
+from cython.cimports.lshsk.core.geometry.projective import Transform, affine, determinant, inverse, product, turn_of
+from cython.cimports.lshsk.core.types import Flag, Index, Real
+from cython.cimports.lshsk.search.verify.align import SHEAR, STRETCH, Aligner
 
-DEGREE = declare(Real, M_PI / 180)
-WITNESSES = declare(Index, 48)
+STEPS = declare(Index, 60)
+"""In a whole turn."""
+SLACK = declare(Real, 0.08)
+"""In radii: enough for half a step, and for a center that is taken from a few points."""
+MAX_MISSES = declare(Real, 0.08)
 
 
-def simplify(candidates: Candidates, template: Template) -> NDArray[np.bool_]:
-    """Where the query's symmetry allows, take away a pose's mirror, then as much of its turn as can go.
+@cfunc
+@nogil
+def plainest(aligner: Aligner, transform: Transform) -> Transform:
+    """Where the match's symmetry allows, take away the mirror, then as much of the turn as can go.
 
-    Returns which candidates changed. They are only good to a degree, and the symmetry may be only near.
+    The aligner has been loaded with `transform`. The result is rough, and the symmetry may be only near.
     """
-    changed = np.zeros(candidates.shape[0], bool)
-    out: Bytes = changed.view(np.uint8)
-    with nogil:
-        for i in range(candidates.shape[0]):
-            pose = candidates[i].pose
-            candidates[i].pose = plainest(pose, template)
-            out[i] = candidates[i].pose.b != pose.b or candidates[i].pose.flip != pose.flip
-    return changed
-
-
-@cfunc
-@nogil
-def plainest(pose: Pose, template: Template) -> Pose:
-    back, scale, turn = invert(pose), scale_of(pose), fabs(atan2(pose.flip * pose.b, pose.flip * pose.a))
-    for mirrors in range(1 if pose.flip > 0 else 2):
-        flip: Real = 1 - 2 * mirrors
-        for step in range(361):
-            angle = (step + 1) // 2 * (DEGREE if step % 2 else -DEGREE)
-            if flip == pose.flip and fabs(angle) > turn - (3 if step else 0.1) * DEGREE:
+    base, stretch, shear = aligner.base, aligner.start.terms[STRETCH], aligner.start.terms[SHEAR]
+    deformation = affine(1 + stretch, shear, 0, shear, 1 - stretch, 0)
+    center = keep_matched(aligner, deformation)
+    flip: Real = 1 if determinant(base) > 0 else -1
+    turn = turn_of(base)
+    a, b = base.m[0][0] / hypot(base.m[0][0], base.m[1][0]), base.m[1][0] / hypot(base.m[0][0], base.m[1][0])
+    upright = inverse(affine(a, -flip * b, center.x, b, flip * a, center.y))
+    for mirrors in range(1 if flip > 0 else 2):
+        sign: Real = 1 - 2 * mirrors
+        for step in range(STEPS):
+            angle = (step + 1) // 2 * (1 if step % 2 else -1) * 2 * M_PI / STEPS
+            if sign == flip and fabs(angle) > turn - (4 if step else SLACK) * M_PI / STEPS:
                 break
-            other = Pose(flip * scale * cos(angle), flip * scale * sin(angle), pose.x, pose.y, flip)
-            if is_symmetry(compose(back, other), template):
-                return other
-    return pose
+            turned = affine(sign * cos(angle), -sin(angle), center.x, sign * sin(angle), cos(angle), center.y)
+            motion = product(turned, upright)
+            if is_symmetry(aligner, product(deformation, motion)):
+                return product(transform, product(inverse(base), product(motion, base)))
+    return transform
 
 
 @cfunc
 @nogil
-def is_symmetry(motion: Pose, template: Template) -> Flag:
-    """Whether the motion, about the query's centroid, lays its outline on itself."""
-    slack = 0.6 * DEGREE * template.radius + template.tolerance(0, 0)
-    count = template.edges.items.shape[0]
+def keep_matched(aligner: Aligner, motion: Transform) -> Point:
+    """Drop the points that have no partner, and return the centroid of the rest."""
+    count, aligner.count = aligner.count, 0
+    x: Real = 0
+    y: Real = 0
+    total: Real = 1e-12
+    for i in range(count):
+        edge = aligner.images.items[i]
+        if (
+            aligner.partner(
+                address(motion), address(edge), address(aligner.start), SLACK * aligner.overlap.unit / 2
+            ).edge
+            >= 0
+        ):
+            aligner.images.items[aligner.count] = edge
+            aligner.count += 1
+            x, y, total = x + edge.weight * edge.x, y + edge.weight * edge.y, total + edge.weight
+    return Point(x / total, y / total)
+
+
+@cfunc
+@nogil
+def is_symmetry(aligner: Aligner, motion: Transform) -> Flag:
     misses: Index = 0
-    for i in range(WITNESSES):
-        edge = address(template.edges.items[i * 29 % WITNESSES * count // WITNESSES])
-        moved = compose(motion, Pose(edge.nx, edge.ny, edge.x, edge.y, 1))
-        nearest = template.lookup(moved.x, moved.y, facing_of(moved.a, moved.b))
-        own = address(template.edges.items[max(nearest, 0)])
-        if nearest < 0 or fabs((moved.x - own.x) * own.nx + (moved.y - own.y) * own.ny) > slack:
-            misses += 1
-            if misses > 2:
-                return False
+    for i in range(aligner.count):
+        edge = address(aligner.images.items[i * 7919 % aligner.count])  # Far apart, so that misses come early.
+        misses += aligner.partner(address(motion), edge, address(aligner.start), SLACK * aligner.overlap.unit).edge < 0
+        if misses > 1 + MAX_MISSES * i:
+            return False
     return True

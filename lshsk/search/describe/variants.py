@@ -1,0 +1,194 @@
+"""Whether an outline can match at all, and the variants of it from which tokens and probes are taken.
+
+A token sees all that lies in its disc, so a mark has other tokens on a badge, under a blot or cropped tight. A variant
+is a guess at the mark alone. It only brings candidates: they are verified against the outline as it is.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.core.geometry.curves import Kind, lines, points_at
+from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, ellipse_through
+from lshsk.search.describe.edge_map import EdgeMap, edge_map_of, sampled
+from lshsk.search.describe.sampling import Sampler
+from lshsk.search.library import Outlines
+from lshsk.search.records import RIM, Records
+
+MIN_LENGTH = 12
+MIN_BREADTH, MIN_ASPECT = 0.2, 0.005
+"""Of an outline that is more than a straight edge: its spread across in pixels, and as a share of that along."""
+MIN_CHANGE = 0.05
+"""A variant that adds or takes away a smaller share of the edges has the same tokens."""
+HAIRLINE = 0.008
+"""The width of a wire, at most, as a share of its sheet's radius."""
+MIN_SOLIDS = 0.1
+MIN_EDGES = 16
+MIN_STRETCH, MAX_STRETCH = 1.2, 1.9
+MIN_ROUNDNESS = 0.5
+"""Of a cover: 4 pi area / border², which is 1 for a disc."""
+
+MIN_PIECE, LARGE_PIECE = 0.08, 20
+"""A piece is tried if its longer side is this share of the outline's, or this many pixels..."""
+MAX_ASPECT = 2.5
+"""...and it is not as long as a word."""
+MIN_PIECES, MAX_PIECES, PIXELS_A_PIECE = 2, 64, 12_000
+
+# Lengths of contour, in the picture's sides.
+MAX_CLEAR = 13
+"""With no more than this, a picture is a graphic on a plain ground, however grainy."""
+BUDGETS = 4.4, 5.6, 2.8
+"""For each way of choosing: about as much as a mark has."""
+EDGES_A_SIDE = 160
+DIMMEST = 20.0
+"""Added to each channel, since the hue of a dark color is noise."""
+HUE_STEP = 0.1
+
+_QUARTERS = np.linspace(-1, 1, 5)
+
+
+def why_unsearchable(outlines: Outlines) -> str | None:
+    if not len(outlines.curves):
+        return "it has no outline: it is blank, or all soft shading"
+    points = points_at(outlines.curves, _QUARTERS)
+    if np.abs(np.diff(points)).sum() < MIN_LENGTH:
+        return "it holds only a speck, which is too small to have a shape"
+    points -= points.mean()
+    squares, alignment = np.mean(np.abs(points) ** 2), abs(np.mean(points**2))
+    along, across = np.sqrt((squares + alignment) / 2), np.sqrt(max(squares - alignment, 0) / 2)
+    if across < max(MIN_BREADTH, MIN_ASPECT * along):
+        return "it holds only one straight edge, which would fit anywhere along any other"
+    return None
+
+
+def framings(sampler: Sampler, longest_step: float = np.inf) -> Iterator[EdgeMap]:
+    """As it is, and as if it had a margin. Ink on a clear ground is no crop, so it has only the second."""
+    edges, step = sampled(sampler, longest_step)
+    seen = int(np.count_nonzero(edges["path"] != RIM))
+    if not sampler.is_on_clear(0):
+        yield edge_map_of(edges[:seen].copy(), step)
+    if sampler.is_on_clear(0) or seen < (1 - MIN_CHANGE) * len(edges):
+        yield edge_map_of(edges, step)
+
+
+def without_hairlines(edge_map: EdgeMap) -> EdgeMap | None:
+    """A wire across a solid symbol cuts its chords short. None unless the image has both hairlines and solids."""
+    solid = edge_map.widths() > min(HAIRLINE * edge_map.radius, 6)
+    is_mixed = MIN_SOLIDS < solid.mean() < 1 - MIN_SOLIDS
+    return edge_map_of(edge_map.edges.compress(solid), edge_map.step) if is_mixed else None
+
+
+def variants_of(query: Outlines) -> Iterator[EdgeMap]:
+    """The likeliest first."""
+    sampler = Sampler(query)
+    if is_cluttered(query, sampler):
+        yield from likely_contours(query, sampler)
+        return
+    if (ellipse := _whole_ellipse(query)) is not None:
+        yield edge_map_of(*sampled(Sampler(ellipse)), is_guess=True)
+    for whole in framings(sampler):
+        yield whole
+    edges = whole.edges
+    if unstretched := _unstretched(sampler, whole):
+        yield unstretched
+    tried = [np.ones(len(edges), bool)]
+    for keep in chain(_uncovered(edges, len(query.colors)), _pieces(edges, query.sizes.prod())):
+        count = np.count_nonzero(keep)
+        if count >= MIN_EDGES and all(np.count_nonzero(keep != other) > MIN_CHANGE * count for other in tried[-3:]):
+            tried.append(keep)
+            yield edge_map_of(edges.compress(keep), whole.step, is_guess=True)
+
+
+def is_cluttered(outlines: Outlines, sampler: Sampler) -> bool:
+    """Whether they are a photograph's contours. Those have two paints a path, which traced regions cannot have."""
+    is_long = sampler.length(0) > MAX_CLEAR * outlines.sizes.mean()
+    return bool(is_long and len(outlines.colors) > 2 * (1 + np.count_nonzero(np.diff(outlines.curves["path"]))))
+
+
+def likely_contours(photograph: Outlines, sampler: Sampler) -> Iterator[EdgeMap]:
+    """Those with an even color beside them, which come first; those between two hues; and those that are both."""
+    side = photograph.sizes.mean()
+    edges = sampler.edges(0, step := side / EDGES_A_SIDE)
+    edges = edges.compress(edges["path"] != RIM)
+    paths = edges["path"] - edges["path"][0]
+    sizes = np.bincount(paths, edges["length"])
+    sides = photograph.colors[edges["paints"][paths.searchsorted(np.arange(len(sizes)))], :3] + DIMMEST
+    hues = sides / sides.sum(axis=2, keepdims=True)
+    step_in_hue = np.linalg.norm(hues[:, 0] - hues[:, 1], axis=1)
+    by_hue, by_evenness = np.sqrt(sizes) * step_in_hue / (step_in_hue + HUE_STEP), 1 / (side + sizes.cumsum())
+    for merit, budget in zip((by_evenness, by_hue, by_hue * np.sqrt(by_evenness)), BUDGETS, strict=True):
+        order, keep = np.argsort(-merit, kind="stable"), np.zeros(len(merit), bool)
+        keep[order[: 1 + sizes[order].cumsum().searchsorted(budget * side)]] = True
+        yield edge_map_of(edges.compress(keep[paths]), step, is_guess=True, is_cluttered=True)
+
+
+def _unstretched(sampler: Sampler, whole: EdgeMap) -> EdgeMap | None:
+    """Tokens bear a stretch of about a quarter. Most marks are about as wide as high, which a greater one hides."""
+    spreads, axes = np.linalg.eigh(np.cov(whole.edges["x"], whole.edges["y"], aweights=whole.edges["weight"] + 1e-9))
+    if not MIN_STRETCH**2 * spreads[0] < spreads[1] < MAX_STRETCH**2 * spreads[0]:
+        return None
+    gain, stretch = (spreads[1] / spreads[0]) ** (1 / 4), np.eye(3)
+    (xx, xy), (_, yy) = axes * [gain, 1 / gain] @ axes.T
+    stretch[:2, :2] = (yy, -xy), (-xy, xx)
+    return replace(edge_map_of(sampler.edges(0, whole.step, xx, xy, yy), whole.step, is_guess=True), stretch=stretch)
+
+
+def _uncovered(edges: Records, paints: int) -> Iterator[NDArray[np.bool_]]:
+    """Without the paint that looks most like a blot or a sticker: long in border, and round."""
+    if paints > 2:
+        dark, light = edges["paints"].T
+        flux = edges["length"] * (edges["x"] * edges["nx"] + edges["y"] * edges["ny"])
+        borders = np.bincount(dark, edges["length"], paints) + np.bincount(light, edges["length"], paints)
+        areas = np.bincount(dark, flux, paints) - np.bincount(light, flux, paints)
+        cover = np.argmax(areas / (borders + 1) / np.sqrt(borders + 1))
+        if 4 * np.pi * areas[cover] / 2 > MIN_ROUNDNESS * borders[cover] ** 2:
+            yield (dark != cover) & (light != cover)
+
+
+def _pieces(edges: Records, pixels: float) -> Iterator[NDArray[np.bool_]]:
+    """What lies on a badge or a card, and on either side of the widest gap, and so on within each: largest first."""
+    firsts = np.flatnonzero(np.diff(edges["path"], prepend=RIM - 1))
+    places = np.column_stack([edges["x"], edges["y"]])
+    lows, highs = np.minimum.reduceat(places, firsts), np.maximum.reduceat(places, firsts)
+    counts, least = np.diff(firsts, append=len(edges)), min(MIN_PIECE * np.ptp(places, axis=0).max(), LARGE_PIECE)
+    groups, budget = [np.arange(len(firsts))], np.clip(pixels // PIXELS_A_PIECE - 3, MIN_PIECES, MAX_PIECES)
+    for group in groups:  # It grows on the way.
+        for piece in _split(group, lows[group], highs[group]):
+            short, long = sorted(highs[piece].max(axis=0) - lows[piece].min(axis=0))
+            if long > least and short > least / 2:
+                groups.append(piece)
+                if long < MAX_ASPECT * short and (budget := budget - 1) >= 0:
+                    yield np.isin(np.arange(len(firsts)), piece).repeat(counts)
+        if budget <= 0:
+            return
+
+
+def _split(group: NDArray[np.intp], lows: NDArray[np.float32], highs: NDArray[np.float32]) -> list[NDArray[np.intp]]:
+    """`lows` and `highs` are the corners of the boxes of a group's paths."""
+    if len(group) < 2:
+        return []
+    order = lows.argsort(axis=0)
+    gaps = np.take_along_axis(lows, order, 0)[1:] - np.maximum.accumulate(np.take_along_axis(highs, order, 0))[:-1]
+    place, axis = np.unravel_index(gaps.argmax(), gaps.shape)
+    if gaps[place, axis] > 0:
+        return np.split(group[order[:, axis]], [place + 1])
+    spans = (highs - lows) / (highs.max(axis=0) - lows.min(axis=0) + 1e-9)
+    inner = group[spans.max(axis=1) < 1 - MIN_CHANGE]
+    return [inner] if 0 < len(inner) < len(group) else []
+
+
+def _whole_ellipse(query: Outlines) -> Outlines | None:
+    """If the outline is one patch of an ellipse, all of it: the patch has few chords, but tells where the rest is."""
+    curve = query.curves[0]
+    is_round = curve["kind"] == Kind.ARC or (curve["kind"] == Kind.CONIC and curve["params"][2] > NEARLY_PARABOLA)
+    if len(query.curves) > 1 or not is_round:
+        return None
+    start, end = complex(curve["x0"], curve["y0"]), complex(curve["x1"], curve["y1"])
+    center, major, minor, angle = ellipse_through(start, end, curve["params"].tolist(), curve["kind"] == Kind.ARC)
+    tips = center + np.array([-major, major]) * np.exp(1j * np.radians(angle))
+    halves = lines(tips, tips[::-1])
+    halves["kind"], halves["params"], halves["left"] = Kind.CONIC, (minor, 0, 1, 0), 1
+    return query._replace(curves=halves, starts=np.array([0, 2]))

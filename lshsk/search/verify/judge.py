@@ -1,0 +1,142 @@
+"""From candidates to hits: align them all roughly, and measure and score the promising ones."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lshsk.core.arrays import join
+from lshsk.search.constraints import Constraints
+from lshsk.search.describe.sampling import Sampler
+from lshsk.search.hits import Hit, Places, distinct, hit_of, overlap
+from lshsk.search.library import Library, Outlines
+from lshsk.search.records import Records
+from lshsk.search.verify.score import SURE, probability, promise
+from lshsk.search.verify.verifier import Model, Verifier
+
+FINALISTS = 4
+"""Candidates measured at a time, at first."""
+MIN_PROMISE, MIN_PROMISE_BESIDE_COPY = 0.025, 0.1
+"""Candidates with lower odds are measured only for want of hits."""
+SAME_POSE, SAME_ANGLE = 0.8, 8
+"""Candidates whose boxes overlap by this much, and whose turns are within so many degrees, would end the same."""
+HOPEFUL = 0.015
+"""A lower score will not be made sure by a plainer pose."""
+CONVINCING = 0.9
+"""With a higher score, no other pose need be tried at a place."""
+WHOLE_QUERY, SYMBOL = 0.9, 0.3
+"""Shares of an outline: the least of the query's that a hit explains it with, and the most of a sheet's."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`top` may be None, for all. If a part of the query is searched for, `origin` is its top-left corner."""
+
+    top: int | None = 10
+    min_score: float = SURE
+    constraints: Constraints = field(default_factory=Constraints)
+    origin: tuple[float, float] = (0, 0)
+
+    @property
+    def wanted(self) -> float:
+        """One past the top, to tell whether there are more."""
+        return np.inf if self.top is None else self.top + 1
+
+
+class Batch(NamedTuple):
+    """Candidates with their images' outlines. A candidate's `image` is its place in `images`, the library's numbers."""
+
+    candidates: Records
+    sampler: Sampler
+    images: list[int]
+
+    @classmethod
+    def of(cls, library: Library, candidates: Records) -> Self:
+        local = candidates.copy()
+        images, local["image"] = np.unique(candidates["image"], return_inverse=True)
+        return cls(local, Sampler(library.outlines(images)), images.tolist())
+
+
+class Judge:
+    """`hits` are the distinct occurrences so far, best first, however low their scores."""
+
+    def __init__(self, library: Library, query: Outlines, request: Request) -> None:
+        self.library, self.request = library, request
+        self.verifier = Verifier(query, Model.SIMILARITY if request.constraints.exact else Model.PERSPECTIVE)
+        self.hits: list[Hit] = []
+        self.barred = 0
+        """How many sure hits the constraints have left out."""
+        self.is_explained = self.is_on_sheets = False
+        self._measured = Places()
+
+    @property
+    def sure(self) -> int:
+        return sum(hit.score >= SURE for hit in self.hits)
+
+    @property
+    def is_served(self) -> bool:
+        """Whether there are as many hits of any score as the request can use: the nearest, at the least."""
+        return len(self.hits) + self.barred >= (1 if self.request.min_score >= SURE else self.request.wanted)
+
+    def verify(self, candidates: Records, is_cluttered: bool) -> None:
+        """Measure the most promising, in rounds that double until one brings nothing sure."""
+        if not len(candidates):
+            return
+        batch, size = Batch.of(self.library, candidates), FINALISTS
+        odds = promise(self.verifier.align(batch.sampler, batch.candidates, is_cluttered))
+        odds *= batch.candidates["share"] > 0
+        while chosen := self._finalists(batch, odds, size):
+            is_fruitful = self._score(batch, batch.candidates.take(chosen))
+            if self.is_served and (self.sure >= self.request.wanted or (size > FINALISTS and not is_fruitful)):
+                return
+            size *= 2
+
+    def _finalists(self, batch: Batch, odds: Records, most: int) -> list[int]:
+        """One a place, in a pose that is new there, unless a convincing hit has it. Those dealt with get odds of 0."""
+        least = MIN_PROMISE_BESIDE_COPY if self.is_explained and not self.is_on_sheets else MIN_PROMISE
+        count = int(np.count_nonzero(odds > least))
+        if not self.is_served:
+            count = max(count, 1) if self.request.min_score >= SURE else len(odds)
+        chosen, busy = [], Places()
+        for i in np.argsort(-odds, kind="stable")[: min(count, int(np.count_nonzero(odds)))].tolist():
+            hit = self._hit(batch, batch.candidates[i])
+            if any(one.score > CONVINCING or _repeats(hit, one) for one in self._measured.at(hit)):
+                odds[i] = 0
+            elif not any(busy.at(hit)):
+                busy.add(hit)
+                self._measured.add(hit)
+                odds[i] = 0
+                chosen.append(i)
+                if len(chosen) == most:
+                    break
+        return chosen
+
+    def _score(self, batch: Batch, candidates: Records) -> bool:
+        """Add their hits, and tell whether any is sure."""
+        evidence = self.verifier.measure(batch.sampler, candidates)
+        candidates["score"] = probability(evidence)
+        is_sure = candidates["score"] >= SURE
+        plainer = self.verifier.plainer(batch.sampler, candidates.compress(candidates["score"] > HOPEFUL))
+        if len(plainer):
+            more = self.verifier.measure(batch.sampler, plainer)
+            plainer["score"] = probability(more)
+            candidates, evidence = join([candidates, plainer]), join([evidence, more])
+        scales = np.abs(np.linalg.det(candidates["transform"]["m"])) ** -0.5
+        kept = self.request.constraints.allows(evidence, scales) & (candidates["score"] > 0)
+        self.barred += int(np.count_nonzero(is_sure & ~kept[: len(is_sure)]))
+        for one in evidence.compress(kept & (candidates["score"] > CONVINCING)):
+            self.is_explained |= bool(one["part" if one["asked"] else "whole"]["inside"] > WHOLE_QUERY)
+            self.is_on_sheets |= bool(one["asked"] and one["whole"]["inside"] < SYMBOL)
+        hits = [self._hit(batch, candidate) for candidate in candidates.compress(kept)]
+        for hit in hits:
+            self._measured.add(hit)
+        self.hits = distinct(self.hits + hits)
+        return bool(is_sure.any())
+
+    def _hit(self, batch: Batch, candidate: np.void) -> Hit:
+        return hit_of(candidate, *self.library.identify(batch.images[candidate["image"]]), self.request.origin)
+
+
+def _repeats(hit: Hit, other: Hit) -> bool:
+    turn = abs((hit.angle - other.angle + 180) % 360 - 180)
+    return hit.mirrored == other.mirrored and turn < SAME_ANGLE and overlap(hit.box, other.box) > SAME_POSE

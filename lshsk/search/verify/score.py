@@ -1,0 +1,54 @@
+"""From evidence (records.EVIDENCE) to the probability that two outlines show the same mark.
+
+`benchmarks/fit_score.py` fits the weights on labelled pairs. The score depends on the pair alone, not on the index.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lshsk.search.records import EVIDENCE, SIDE, Records
+from lshsk.search.verify.network import Network
+
+SURE = 0.5
+"""The least score of a hit that is reported by default."""
+MIN_MATCH = 0.5
+"""Pairs that match a smaller share of the part are too rare to fit on, and their score fades to 0."""
+WEIGHTS, GLANCE_WEIGHTS = Path(__file__).with_name("score.npy"), Path(__file__).with_name("promise.npy")
+
+TERMS = [f"{side}.{name}" for side in ("part", "whole") for name in SIDE.names or ()] + list(EVIDENCE.names or ())[2:]
+_NAMES = np.array([term.rpartition(".")[2] for term in TERMS])
+_SHARES = np.isin(_NAMES, ["inside", "tight", "close", "loose"])
+_FAULTS = np.isin(_NAMES, ["beside", "torn", "passing", "hidden", "foreign", "buried", "lost", "far"])
+_FAULTS |= np.isin(_NAMES, ["worst", "stroke", "flaw", "color_gap", "turn", "pen"])
+
+EDITS = {"mirrored": 0.001, "turn": 0.002, "zoom": 0.001, "stretch": 0.03, "color_gap": 0.004, "pen": 0.01}
+EDITS |= {"whole.inside": -0.004, "whole.tight": -0.004, "part.tight": -0.004}
+"""Shares of the score, too small to matter but among the certain: of those, the least edited comes first."""
+_EDITS = np.array([EDITS.get(term, 0) for term in TERMS])
+
+
+def inputs_of(evidence: Records) -> NDArray[np.float64]:
+    """A column for each of TERMS. The first little disagreement tells most, so it comes as its square root."""
+    inputs = evidence.view(np.float32).reshape(len(evidence), len(TERMS)).astype(float)
+    inputs[:, _SHARES] = -np.sqrt(np.abs(1 - inputs[:, _SHARES]))
+    inputs[:, _FAULTS] = np.log1p(np.sqrt(np.abs(inputs[:, _FAULTS])))
+    return inputs
+
+
+def probability(evidence: Records) -> NDArray[np.float64]:
+    """0 where nothing was measured."""
+    inputs = inputs_of(evidence)
+    matched = evidence["part"]["loose"] * evidence["part"]["inside"]
+    likely = (1 + np.tanh(_network(WEIGHTS).logits(inputs) / 2)) / 2
+    return np.asarray(likely * (1 - inputs @ _EDITS) * np.minimum(matched / MIN_MATCH, 1) ** 4)
+
+
+def promise(glances: Records) -> NDArray[np.float64]:
+    """The odds that each candidate is right, from its GLANCE."""
+    return np.exp(_network(GLANCE_WEIGHTS).logits(glances.view(np.float32).reshape(len(glances), -1)))
+
+
+_network = cache(Network.load)

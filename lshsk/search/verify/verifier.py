@@ -1,0 +1,114 @@
+# cython kernel
+"""The one verifier: it lays candidates over a query, and measures how the two agree."""
+
+from enum import IntEnum
+
+import numpy as np
+from cython import address, cclass, declare, final
+from cython.cimports.libc.math import hypot, log
+from cython.cimports.lshsk.core.geometry.projective import Transform, bounds_under, inverse, stretch_of, turn_of
+from cython.cimports.lshsk.core.types import Bytes, Index, Real
+from cython.cimports.lshsk.search.describe.sampling import Sampler
+from cython.cimports.lshsk.search.types import Candidates, Evidences, Glances
+from cython.cimports.lshsk.search.verify.align import OFFSET, TILT_X, TILT_Y, Aligner, Alignment, Fit
+from cython.cimports.lshsk.search.verify.compare import Comparison
+from cython.cimports.lshsk.search.verify.overlap import overlap_of
+from cython.cimports.lshsk.search.verify.symmetry import plainest
+
+from lshsk.search.library import Outlines
+from lshsk.search.records import EVIDENCE, GLANCE, Records
+
+ROUGH_POINTS = declare(Real, 40)
+FINE_POINTS = declare(Real, 120)
+"""On the part's outline."""
+ROUGH_STEP = declare(Real, 0.16)
+FINE_STEP = declare(Real, 0.08)
+"""The most that the query's edges are long, in the overlap's units."""
+
+
+class Model(IntEnum):
+    """The most freedom that an alignment may take. It takes no more than the outlines ask for."""
+
+    SIMILARITY = 5
+    AFFINE = 7
+    PERSPECTIVE = 9
+
+
+@final
+@cclass
+class Verifier:
+    """Of one query, which may be a mark or a scene. A candidate's `image` is its number in `images`."""
+
+    query: Sampler
+    model: Index
+    levels: dict[float, object]
+
+    def __init__(self, query: Outlines, model: Model = Model.PERSPECTIVE) -> None:
+        self.query, self.model, self.levels = Sampler(query), model, {}
+
+    def align(self, images: Sampler, candidates: Candidates, is_cluttered: bool = False) -> Records:
+        """A GLANCE at each candidate, whose `transform` is improved roughly, and whose `share` and boxes are set.
+
+        The share is 0 if the two hardly overlap.
+        """
+        aligner: Aligner = Aligner(self.query, images, self.model, self.levels)
+        glances = np.zeros(candidates.shape[0], GLANCE)
+        glances["clutter"] = is_cluttered
+        out: Glances = glances
+        for i in range(candidates.shape[0]):
+            candidate, glance = address(candidates[i]), address(out[i])
+            candidate.share = 0
+            if not aligner.load(candidate.image, candidate.transform, ROUGH_POINTS, ROUGH_STEP):
+                continue
+            fit: Fit = aligner.rough(aligner.start)
+            if fit.share:
+                candidate.transform = aligner.affine_of(fit)
+            overlap = overlap_of(self.query, images, candidate.image, candidate.transform)
+            candidate.share, candidate.query_box = max(fit.share, 1e-3) * (overlap.radius > 0), overlap.window
+            candidate.box = bounds_under(inverse(candidate.transform), overlap.window)
+            glance.part, glance.whole = (
+                min(fit.share, 1.0),
+                min(fit.share * overlap.length / aligner.whole_length(), 1.0),
+            )
+            glance.extent, glance.votes = (
+                log(overlap.length / self.query.summaries[0].length),
+                log(candidate.votes + 1e-3),
+            )
+            glance.turn, glance.stretch = turn_of(candidate.transform), stretch_of(candidate.transform)
+        return glances
+
+    def measure(self, images: Sampler, candidates: Candidates) -> Records:
+        """The EVIDENCE for each aligned candidate, whose `transform` is made exact and whose boxes are set."""
+        aligner: Aligner = Aligner(self.query, images, self.model, self.levels)
+        comparison: Comparison = Comparison(self.query, images)
+        evidence = np.zeros(candidates.shape[0], EVIDENCE)
+        out: Evidences = evidence
+        for i in range(candidates.shape[0]):
+            candidate = address(candidates[i])
+            if not aligner.load(candidate.image, candidate.transform, ROUGH_POINTS, ROUGH_STEP):
+                continue
+            fit: Fit = aligner.restarted()
+            if fit.share and aligner.load(candidate.image, aligner.affine_of(fit), FINE_POINTS, FINE_STEP):
+                fit = aligner.fine(1 if fit.agreement >= 0 else -1)
+            alignment = Alignment(candidate.transform, 0, 1, 0)
+            if fit.share and fit.polarity:
+                offset, tilt = fit.terms[OFFSET] * aligner.overlap.radius, hypot(fit.terms[TILT_X], fit.terms[TILT_Y])
+                alignment = Alignment(aligner.transform_of(fit), offset, fit.polarity, tilt)
+                candidate.transform = aligner.affine_of(fit)
+            comparison.measure(candidate, alignment, address(out[i]))
+        return evidence
+
+    def plainer(self, images: Sampler, candidates: Records) -> Records:
+        """Less mirrored or less turned poses for those candidates whose symmetry seems to allow one."""
+        aligner: Aligner = Aligner(self.query, images, self.model, self.levels)
+        others, changed = candidates.copy(), np.zeros(len(candidates), bool)
+        items: Candidates = others
+        flags: Bytes = changed.view(np.uint8)
+        for i in range(items.shape[0]):
+            old: Transform = items[i].transform
+            if aligner.load(items[i].image, old, FINE_POINTS, ROUGH_STEP):
+                items[i].transform = plainest(aligner, old)
+                flags[i] = items[i].transform.m[0][1] != old.m[0][1] or items[i].transform.m[0][0] != old.m[0][0]
+        others = others.compress(changed)
+        self.align(images, others)
+        return others.compress(others["share"] > 0)
