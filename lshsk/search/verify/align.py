@@ -15,12 +15,14 @@ import numpy as np
 from cython import address, cclass, cfunc, declare, final, nogil, sizeof
 from cython.cimports.libc.math import exp2, fabs, floor, hypot, log2, pow, sqrt
 from cython.cimports.libc.string import memset
+from cython.cimports.lshsk.core.geometry.curves import Point
 from cython.cimports.lshsk.core.geometry.linear import solve
 from cython.cimports.lshsk.core.geometry.projective import (
     Transform,
     TransformIn,
     affine,
     bounds_under,
+    depth_in,
     determinant,
     grown,
     inverse,
@@ -76,6 +78,8 @@ RESTART = declare(Real, 0.12)
 OTHER_WAY = declare(Real, 0.6)
 """The share of the tolerance that an edge loses by facing the other way. A recolored edge may, but so does the far side
 of a thin stroke."""
+UNSURE_PULL = declare(Real, 0.05)
+"""Of a rim, and of what lies outside the query's frame: enough to settle only what the outline leaves free."""
 HOPELESS = declare(Real, 0.3)
 FAIR_FIT = declare(Real, 0.8)
 """Shares of the part: under the first a fit is given up, and over the second it needs no other start."""
@@ -230,6 +234,7 @@ class Aligner:
         motion, center, radius = motion_of(fit[0]), self.overlap.center, self.overlap.radius
         row = declare(Single[12])
         sums = declare(Single[108])
+        frame = self.query.frame(0)
         matched: Real = 0
         rim: Real = 0
         memset(row, 0, sizeof(row))
@@ -250,6 +255,12 @@ class Aligner:
             weight = edge.weight * max(0.0, 1 - (gap * radius / tolerance) ** 2)
             matched, fit.agreement = matched + weight, fit.agreement + weight * partner.cosine
             rim += edge.weight if (own.path if self.overlap.query_is_part else edge.path) == RIM else 0
+            if (
+                own.path == RIM
+                or edge.path == RIM
+                or depth_in(frame, Point(at.x * radius + center.x, at.y * radius + center.y)) < 0
+            ):
+                weight *= UNSURE_PULL
             outward = nx * at.x + ny * at.y
             row[SHIFT_X], row[SHIFT_Y], row[GROWTH], row[TURN], row[OFFSET] = (
                 nx,
