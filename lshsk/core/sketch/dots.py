@@ -20,7 +20,7 @@ MAX_EDGE_SHIFT = 0.5
 MAX_MISFIT = 0.35
 """A change of color is one toward a paint, if at most this share of it goes another way."""
 MIN_SPECK_SHARE = 0.25
-"""Where a pixel must be all or nothing, it is ink from this share up: a full stop may lie across four."""
+"""Where a pixel must be all or nothing, it is ink from this share up: a period may lie across four."""
 
 Levels = NDArray[np.float32]
 
@@ -44,10 +44,8 @@ def pixels_at(sketch: Sketch, xs: NDArray[Any], ys: NDArray[Any]) -> NDArray[np.
 
 
 def blends_of(sketch: Sketch, dots: NDArray[Any]) -> Blends:
-    under = pixels_at(replace(sketch, dots=dots[:0], insets=()), dots["x"], dots["y"])
-    pixels = (under + dots["change"][:, : sketch.channels]).clip(0, 255).astype(np.uint8)
-    before, paints, shares = premultiply(under), np.full(len(dots), -1), np.ones(len(dots), np.float32)
-    change = premultiply(pixels) - before
+    before, change, pixels = _effects(sketch, dots)
+    paints, shares = np.full(len(dots), -1), np.ones(len(dots), np.float32)
     least = MAX_MISFIT * np.linalg.norm(change, axis=1)
     for paint, levels in enumerate(premultiply(sketch.paints) if len(dots) and not sketch.hard else ()):
         share, misfit = _share_of(change, levels - before, 0, 1)
@@ -79,9 +77,7 @@ def marks_of(sketch: Sketch, off_edges: bool = False) -> NDArray[Any]:
     is_slight: NDArray[np.bool] = places[found] == own
     # On a hard edge a dot only records which way a pixel fell.
     if is_slight.any() and not (off_edges or sketch.hard):
-        under = pixels_at(replace(sketch, dots=dots[:0], insets=()), dots["x"], dots["y"])
-        change = premultiply((under + dots["change"][:, : sketch.channels]).clip(0, 255)) - premultiply(under)
-        levels = premultiply(sketch.paints)
+        change, levels = _effects(sketch, dots)[1], premultiply(sketch.paints)
         contrast = levels[curves["right"][found]] - levels[curves["left"][found]]
         misfit = _share_of(change, contrast, -MAX_EDGE_SHIFT, MAX_EDGE_SHIFT)[1]
         is_slight &= misfit <= MAX_MISFIT * np.linalg.norm(change, axis=1)
@@ -95,9 +91,8 @@ def speck_borders(sketch: Sketch) -> CurveArray:
     grounds = np.empty(len(dots), np.intp)
     for rows, part in _by_band(dots["y"], sketch.size):
         xs, ys = np.arange(1 / 2, sketch.size[0]), np.arange(rows.start + 1 / 2, rows.stop)
-        grounds[part] = paints_on_grid(borders, len(sketch.paints), xs, ys, 1)[
-            dots["y"][part] - rows.start, dots["x"][part]
-        ]
+        band = paints_on_grid(borders, len(sketch.paints), xs, ys, 1)
+        grounds[part] = band[dots["y"][part] - rows.start, dots["x"][part]]
     inks, levels = blends.paints, premultiply(sketch.paints)
     for stray in np.flatnonzero(inks < 0):
         inks[stray] = np.linalg.norm(levels - premultiply(blends.pixels[stray]), axis=1).argmin()
@@ -118,6 +113,13 @@ def speck_borders(sketch: Sketch) -> CurveArray:
     curves["right"] = np.where(right < 0, kinds[left, 0], kinds[right, 1])
     curves["path"] += borders["path"].max(initial=-1) + 1
     return curves
+
+
+def _effects(sketch: Sketch, dots: NDArray[Any]) -> tuple[Levels, Levels, NDArray[np.uint8]]:
+    """The premultiplied levels under the dots, what the dots add to them, and the pixels that result."""
+    under = pixels_at(replace(sketch, dots=dots[:0], insets=()), dots["x"], dots["y"])
+    pixels = (under + dots["change"][:, : sketch.channels]).clip(0, 255).astype(np.uint8)
+    return premultiply(under), premultiply(pixels) - premultiply(under), pixels
 
 
 def _share_of(change: Levels, way: Levels, low: float, high: float) -> tuple[Levels, Levels]:

@@ -26,7 +26,8 @@ from lshsk.core.trace.strokes import fit_polylines
 
 MIN_TOLERANCE, TOLERANCE_SHARE, TOLERANCE_PRECISIONS = 0.8, 0.25, 8
 """A stroke's fit is looser for a wide line, by this share of its width, and for a rough sketch."""
-MIN_PERIMETER = 8 * MIN_STEP
+MIN_PERIMETER, MIN_POINTS = 8 * MIN_STEP, 12
+"""Enough to mesh a region, and to fit a line."""
 MIN_CLEAR_SHARE = 0.1
 """Where less of a picture is clear, its commonest paint is ground too."""
 MESH_POINTS = 1 << 16
@@ -54,9 +55,8 @@ def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
     sides.values["left"] = np.isin(faces.side_regions[sides.owners ^ 1], [OUTSIDE, *candidates])
     for batch in np.unique(batches):
         regions = candidates[batches == batch]
-        network = Network(
-            Mesh(faces.outlines(faces.loops_of(regions), sides).split(), widths[batches == batch].tolist())
-        )
+        outlines = faces.outlines(faces.loops_of(regions), sides).split()
+        network = Network(Mesh(outlines, widths[batches == batch].tolist()))
         lines += [line._replace(region=int(regions[line.region])) for line in network.shapes()]
     if not lines:
         return sketch
@@ -118,5 +118,5 @@ def _evenly(line: Line) -> Points:
     """Points about a pixel apart, as the fitter has them along any edge."""
     points = np.array(line.points + line.points[: line.is_closed])
     along = np.append(0, abs(points[1:] - points[:-1]).cumsum())
-    places = np.linspace(0, along[-1], max(round(along[-1] / min(1, along[-1] / 12)), 3), endpoint=not line.is_closed)
+    places = np.linspace(0, along[-1], max(round(along[-1]), MIN_POINTS), endpoint=not line.is_closed)
     return np.asarray(np.interp(places, along, points))

@@ -21,8 +21,9 @@ TIP_SHARE, MAX_TIP_SHARE = 0.5, 2.5
 MAX_SWELL = 1.75
 """Where lines cross, they are up to so many times as wide. A wider knot is a blob, such as a dot or an arrowhead."""
 MAX_KNOT_TRIANGLES = 2000
-"""So is a larger one, whose ways would take long to find."""
+"""So is a larger one. Lines stop at its border, since each would have to be measured against all of it."""
 WAY_SHARES = np.array([[1 / 2], [1]])
+"""A straight way is checked at its middle and its end."""
 STRAIGHT_ON = math.cos(math.radians(40))
 """Of three or more lines, two that turn less than this are one."""
 
@@ -153,12 +154,15 @@ class Network:
                 yield End(2 * number + 1, last, points[-1], self.mesh.heading(chords[-1 - back]), radius)
 
     def _untie(self, triangles: NDArray[np.intp], ends: list[End]) -> None:
+        if len(triangles) > MAX_KNOT_TRIANGLES:
+            self.blobs.append((triangles, ends))
+            return
         knot = Knot(self.mesh, triangles, ends)
         meeting = knot.meeting_point()
         is_direct = knot.is_within_reach(meeting)
         if is_direct and knot.misses([[end.point, meeting] for end in ends], knot.pens).max() <= 0:
             self._join(ends, meeting + (self._cut_off(triangles, ends[0]) if len(ends) == 1 else 0))
-        elif knot.radii.max() <= MAX_SWELL * knot.pens.max() + MAX_MISS and len(triangles) <= MAX_KNOT_TRIANGLES:
+        elif knot.radii.max() <= MAX_SWELL * knot.pens.max() + MAX_MISS:
             self._wind_through(triangles, knot)
         else:
             self.blobs.append((triangles, ends))
@@ -189,13 +193,15 @@ class Network:
             ways.append([end.point, *self.ways[end.number]])
         if others and _are_alike(first, others[0]):
             self.partners[first.number], self.partners[others[0].number] = others[0].number, first.number
-        while (misses := knot.misses(ways, np.full(len(ways), pen))).max() > 0 and triangles[
-            misses.argmax()
-        ] not in taken:
-            ways.append(way_from(int(triangles[misses.argmax()])))
+        while True:
+            misses = knot.misses(ways, np.full(len(ways), pen))
+            barest = int(triangles[misses.argmax()])
+            if misses.max() <= 0 or barest in taken:
+                return
+            ways.append(way_from(barest))
             if len(ways) == 2:
                 self.ways[first.number] = ways[-1][::-1]
-            else:
+            elif abs(ways[-1][0] - ways[-1][-1]) > MAX_MISS:
                 self.spurs.append(Line(ways[-1], 2 * pen, self.stretches[first.number // 2].region, False))
 
     def _tree(self, triangles: NDArray[np.intp], root: int) -> dict[int, int]:

@@ -171,8 +171,8 @@ def _of_pixels(picture: Picture, window: Box, is_cut: bool, straighten: bool) ->
     rgba[rgba[..., 3] == 0] = 0
     packed = rgba.view(np.uint32).ravel()
     runs = np.flatnonzero(np.append(True, packed[1:] != packed[:-1]))
-    keys, numbers = np.unique(packed[runs], return_inverse=True)
-    numbers = numbers.astype(np.int32).repeat(np.diff(runs, append=len(packed))).reshape(rgba.shape[:2])
+    keys, of_runs = np.unique(packed[runs], return_inverse=True)
+    numbers = of_runs.astype(np.int32).repeat(np.diff(runs, append=len(packed))).reshape(-1, rgba.shape[1])
     # The frame's commonest color becomes paint 0.
     ground = int(np.bincount(np.concatenate([numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]])).argmax())
     colors = np.roll(keys, -ground)[:, None].view(np.uint8)
