@@ -10,9 +10,9 @@ from lshsk.core.trace.runs import label_runs, relabel
 CALM_SIDE, CALM_RANGE = 3, 4
 """A square of so many pixels a side, within so many levels, lies inside a shape."""
 MAX_INKS, MIN_CALM_SQUARES = 3, 3
-EXACT, FLAT, NEAR = 6, 20, 48
+EXACT, FLAT, NEAR = 5, 14, 32
 """In levels from an ink: most pixels inside a shape, all of them, and those that still hang on to it."""
-MIN_EXACT_SHARE, MAX_FRINGE = 0.4, 2.5
+MIN_EXACT_SHARE, MAX_FRINGE = 0.4, 4
 """A patch of a photograph varies more; or it fades out, with more hangers-on for each run of pixels."""
 MIN_AREA = 24
 MAX_PIXELS = 2**24
@@ -38,7 +38,7 @@ def keep_overlays(photograph: NDArray[np.uint8], blank: NDArray[np.uint8]) -> No
         return
     planes = np.moveaxis(photograph, 2, 0).copy()
     for ink in _inks(planes):
-        gaps = (np.maximum(planes, ink[:, None, None]) - np.minimum(planes, ink[:, None, None])).max(axis=0)
+        gaps = _gaps(planes, ink)
         if (is_shape := _shapes(gaps)) is not None:
             rows, columns = np.nonzero(spread(is_shape))
             cover = np.where(gaps <= FLAT, 1, 1 - edge_cover(gaps, NEAR))[rows, columns, None]
@@ -62,7 +62,14 @@ def _inks(planes: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
     return inks
 
 
-def _shapes(gaps: NDArray[np.uint8]) -> NDArray[np.bool_] | None:
+def _gaps(planes: NDArray[np.uint8], ink: NDArray[np.uint8]) -> NDArray[np.int16]:
+    """How far each pixel is from the ink. A change of hue counts half, since lossy formats smear it."""
+    offsets = planes - ink[:, None, None].astype(np.int16)
+    lighter = (offsets[0] + 2 * offsets[1] + offsets[2]) >> 2 if len(planes) >= 3 else offsets[0]
+    return np.asarray(np.maximum(abs(lighter), abs(offsets).max(axis=0) >> 1))
+
+
+def _shapes(gaps: NDArray[np.int16]) -> NDArray[np.bool_] | None:
     """The connected patches near an ink that are mostly just that ink."""
     labels = (gaps <= NEAR).astype(np.uint16)
     runs = label_runs(labels)
