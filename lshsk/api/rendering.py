@@ -12,9 +12,8 @@ from lshsk.api.sizes import Size, parse_size
 from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
 from lshsk.core.picture import Box, Picture, check_size
-from lshsk.core.sketch.model import Sketch
-from lshsk.core.sketches import AnySketch
-from lshsk.core.tree.model import TreeSketch
+from lshsk.core.simple.sketch import SimpleSketch
+from lshsk.core.sketches import AnySketch, is_tree
 from lshsk.errors import InputError
 from lshsk.files.writers.png import drawn
 from lshsk.files.writers.table import WRITERS, View
@@ -83,17 +82,17 @@ class Exporter:
             made = self.sketcher(found)[0]
             # Squares that are blends would bring back the colors that were taken away.
             return replace(made, hard=True) if self.pixelated and self.sketcher.limits_colors else made, view
-        if isinstance(found, Picture) or (isinstance(found, TreeSketch) and needs_curves):
+        if isinstance(found, Picture) or (is_tree(found) and needs_curves):
             return (replace(self.sketcher, tolerance=0) if self.pixelated else self.sketcher)(found)[0], view
         return found, view
 
     def _view(self, found: Picture | AnySketch, box: Box | None) -> View:
-        slices = found.shape[:-2] if isinstance(found, TreeSketch) else ()
+        slices = found.shape[:-2] if is_tree(found) else ()
         sides: tuple[float, ...] = (*(box[2:] if box else found.size), *slices)
         is_vector, dpi = WRITERS[self.format].needs_curves, None
         if self.size is None:
             sides = tuple(side * (self.scale or 1) for side in sides)
-            dpi = found.dpi if is_vector and isinstance(found, Picture | Sketch) else None
+            dpi = found.dpi if is_vector and not isinstance(found, SimpleSketch) else None
         elif (asked := parse_size(self.size)).is_physical:
             inches = asked.fitted(sides)
             # A vector file is made for the sketch's own count of pixels, however large it is printed.

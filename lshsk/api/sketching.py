@@ -11,10 +11,9 @@ from lshsk.core.picture import Picture
 from lshsk.core.simple.sketch import Layout, SimpleSketch
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quadtree import count_leaves
-from lshsk.core.sketches import AnySketch
+from lshsk.core.sketches import AnySketch, is_tree
 from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.sketcher import sketch_picture
-from lshsk.core.tree.model import TreeSketch
 from lshsk.files.atomic import write_file
 from lshsk.files.stored import sketch_file
 
@@ -130,7 +129,7 @@ def dumps(sketch: AnySketch) -> bytes:
         from lshsk.files.stored import simple_file
 
         return simple_file.dumps(sketch)
-    if isinstance(sketch, TreeSketch):
+    if is_tree(sketch):
         from lshsk.files.stored import tree_file
 
         return tree_file.dumps(sketch)

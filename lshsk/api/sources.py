@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.core.picture import Picture
+from lshsk.core.simple.sketch import SimpleSketch
 from lshsk.core.sketch.model import Sketch
-from lshsk.core.sketches import AnySketch, draw
+from lshsk.core.sketches import AnySketch, draw, is_tree
 from lshsk.errors import InputError, LshskError
 from lshsk.files.kinds import HEAD_BYTES, is_index, sniff
 from lshsk.files.readers.pixels import decode_array
@@ -24,7 +25,7 @@ Input = File | Image.Image | NDArray[Any] | Mapping[str, Any] | Picture | AnySke
 
 def read(image: Input) -> Picture | AnySketch:
     """The input as it is: pixels, or a stored sketch."""
-    if isinstance(image, Picture | AnySketch):
+    if isinstance(image, Picture | Sketch | SimpleSketch) or is_tree(image):
         return image
     if isinstance(image, str | os.PathLike | bytes | Source):
         with named(image):

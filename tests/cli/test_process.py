@@ -60,7 +60,7 @@ def test_sketching_an_icon_imports_nothing_heavy(tmp_path, samples):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = set(re.findall(r"\| +([a-z][\w.]*)", log))
     assert "numpy" in imported
-    assert not imported & {"scipy", "rich.console", "resvg_py", "multiprocessing", "distributed"}
+    assert not imported & {"scipy", "rich.console", "resvg_py", "multiprocessing", "distributed", "lshsk.core.tree"}
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])

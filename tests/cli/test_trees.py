@@ -126,6 +126,8 @@ def test_an_indexed_mask_keeps_its_labels_colors_and_resolution(run):
     with Image.open("b.png") as back:
         assert back.tobytes() == mask.tobytes() and back.convert("RGB").getpixel((20, 20)) == (200, 30, 30)
         assert back.info["dpi"][0] == pytest.approx(300, abs=0.1)
+    svgs = lshsk.render_svg("a.png"), lshsk.render_svg("a.npz")
+    assert svgs[0].partition(">")[0] == svgs[1].partition(">")[0]
 
 
 def test_a_tree_sketch_serves_as_its_image(run, samples):
