@@ -91,7 +91,8 @@ class Painter:
         view = {"x": box.x, "y": box.y, "scale_x": width / box.width, "scale_y": height / box.height}
         changes: NDArray[np.float32] = changes_along_rows(self.curves, self.paints, view, width, height, hard)
         if shadow := self.sketch.shadow:
-            _add_layer(shadow_layer(shadow, self.curves, self.paints, box, (width, height)), changes)
+            casting = self.sketch.borders() if self.sketch.centerline else self.curves
+            _add_layer(shadow_layer(shadow, casting, self.paints, box, (width, height)), changes)
         if self.sketch.shadings:
             self._add_shadings(box, view, hard, changes)
         if self.sketch.centerline and self.sketch.widths:

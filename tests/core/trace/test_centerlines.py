@@ -13,6 +13,7 @@ from PIL import Image
 import lshsk
 from lshsk.core.geometry.paths import polyline, split_paths
 from lshsk.core.picture import Labels, Picture
+from lshsk.core.sketch.model import Shadow
 
 
 def picture_of(markup, ground="white"):
@@ -128,6 +129,10 @@ def test_a_part_is_still_strokes_and_holds_nothing_else(crossing):
     part = lshsk.sketch(crossing, region=(0, 100, 70, 100))
     (line,) = lines_of(part)
     assert shapely.box(0, 0, 70, 100).covers(line)
+
+
+def test_strokes_cast_a_shadow(crossing):
+    assert np.quantile(gaps(replace(crossing, shadow=Shadow(9, 0, 2, (0, 0, 0, 200)))), 0.99) < 30
 
 
 def test_strokes_are_stored(crossing):
