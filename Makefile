@@ -9,9 +9,10 @@ demo: install
 	rm -rf $(DEMO)
 	$(BIN)/lshsk index sample_images/library --index $(DEMO)/db
 	$(BIN)/lshsk query sample_images/crop.png --index $(DEMO)/db --report $(DEMO)/report.html
+	$(BIN)/lshsk detect sample_images/piping.png --marks sample_images/legend --count --draw $(DEMO)/piping.png
 	$(BIN)/lshsk sketch sample_images/library/lighthouse.png -o $(DEMO)/lighthouse.npz
 	$(BIN)/lshsk reconstruct $(DEMO)/lighthouse.npz -o $(DEMO)/lighthouse-4x.png --scale 4
-	@echo "Now open $(DEMO)/report.html and $(DEMO)/lighthouse-4x.png"
+	@echo "Now open $(DEMO)/report.html, $(DEMO)/piping.png and $(DEMO)/lighthouse-4x.png"
 
 test: install
 	$(BIN)/pytest

@@ -21,6 +21,8 @@ PACKS = [cache(partial(icons_of, pack)) for pack in ("tabler@1.2.46", "ri@1.2.10
 """Tabler and Phosphor (MIT), Remix (Apache 2.0) and Fluent Emoji (MIT)."""
 TEXT = """Overview Orders Customers Settings Inbox Search Export Add new Cancel Save Total revenue of the month is up by
 12% $4,380.00 09:41 Q3 2026 (8) @home #7 x + - = / > < ? ! & O C U X H I T A V Z M W to go on in it all quickly"""
+PLAIN = "minus subtract-line subtract-fill equal equals equal-line menu menu-2 menu-line list x plus add-line"
+"""Icons that look like text, from near or from afar."""
 CONTESTED = 0.3
 """The weight of a wrong claim on another mark of the legend: most often, that mark wins the place anyway."""
 THEMES = [("#fff", "#111"), ("#fff", "#6b7280"), ("#f3f4f6", "#2563eb"), ("#111827", "#e5e7eb"), ("#fff", "#374151")]
@@ -59,9 +61,10 @@ def screen_case(seed, marks=150):
     )
     starts = chance.sample(range(len(names) - 3), marks // 2)
     listed = list(dict.fromkeys(names[start + k] for start in starts for k in range(2)))
+    listed += [name for name in PLAIN.split() if name in icons and name not in listed]
     shown = listed + [names[start + 2] for start in starts[: marks // 6]]
     (ground, color), font, parts, instances, y = chance.choice(THEMES), chance.choice(STYLES), [], [], 10
-    while y < 560:
+    while y < 500:
         side, x = chance.choice([14, 16, 16, 16, 18, 20, 20, 24, 24, 32, 48, 72]), 10
         height = min(side * chance.uniform(0.7, 1), 34)
         while x < 700:
@@ -84,7 +87,13 @@ def screen_case(seed, marks=150):
             parts.append(f'<text {place} {font} fill="{color}">{html.escape(words)}</text>')
             x += round(0.68 * height * len(words)) + 12
         y += side + 20
-    sheet = rasterize(document(800, 640, parts, ground)).convert("RGB")
+    for row in range(4):
+        words, height = (
+            html.escape(" ".join(chance.choices(TEXT.split(), k=chance.randint(3, 20)))),
+            chance.randint(12, 22),
+        )
+        parts.append(f'<text x="10" y="{y + 20 + 30 * row}" font-size="{height}" {font} fill="{color}">{words}</text>')
+    sheet = rasterize(document(800, y + 140, parts, ground)).convert("RGB")
     legend = [
         (name, rasterize(document(128, 128, [nested(icons[name], 0, 0, 128, "#000")]), False), (0, 0, 128, 128))
         for name in listed

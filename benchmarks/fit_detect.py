@@ -11,9 +11,9 @@ from detect_pairs import labeled_claims, schematic_case, screen_case
 
 from lshsk.search.detect.score import TERMS, WEIGHTS, inputs_of
 
-SCHEMATICS, SCREENS = 300, 32
-RISING = ["fit", "bent_fit", "clean_fit", "whole_fit", "complexity", "size", "side"]
-FREE = ["loose_share", "is_cut", "slanted", "contrast", "grain", "pen", "mean_ink", "mean_edge"]
+SCHEMATICS, SCREENS = 260, 28
+RISING = ["fit", "bent_fit", "clean_fit", "whole_fit", "complexity", "side"]
+FREE = ["size", "loose_share", "is_cut", "slanted", "contrast", "grain", "pen", "mean_ink", "mean_edge"]
 """The score falls with every other term."""
 
 

@@ -201,6 +201,8 @@ def instrument(hand, variant):
 
 def valve(hand, variant):
     height, ball = hand.uniform(0.22, 0.32), hand.uniform(0.14, 0.2)
+    if variant == "wedge":
+        return Symbol().polygon(0.25, complex(-0.25, height), complex(-0.25, -height), filled=True).in_line(0.25)
     symbol = Symbol().in_line(0.5)
     for side, filled in ((-1, variant in ("solid", "half")), (1, variant == "solid")):
         symbol.polygon(0, complex(side / 2, height), complex(side / 2, -height), filled=filled)
@@ -238,7 +240,7 @@ FAMILIES = {
     field_effect: ["n", "p"],
     source: ["current", "current", "voltage", "wave", "lamp"],
     instrument: ["round", "round split", "round double", "square", "round square", "round square split"],
-    valve: ["plain", "solid", "half", "ball", "globe", "three-way", "stem", "motor"],
+    valve: ["plain", "solid", "half", "ball", "globe", "three-way", "stem", "motor", "wedge"],
     amplifier: ["plain", "inverter"],
 }
 """Each with its variants, the commoner ones more than once. Two variants in one hand differ only where they must."""

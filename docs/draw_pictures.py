@@ -143,6 +143,8 @@ def side_by_side(panels: Panels) -> Image.Image:
 def main(folder: Path) -> None:
     for panels in overview, tracing, search:
         side_by_side(panels()).save(folder / f"{panels.__name__}.png", optimize=True)
+    detector, sheet = lshsk.Detector(SAMPLES / "legend"), SAMPLES / "piping.png"
+    detector.draw(sheet, detector.detect(sheet)).save(folder / "detect.png", optimize=True)
 
 
 if __name__ == "__main__":

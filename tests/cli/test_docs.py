@@ -101,4 +101,4 @@ def test_the_readme_leads_to_every_page():
 
 def test_the_pictures_can_be_drawn_again(tmp_path):
     runpy.run_path(str(ROOT / "docs" / "draw_pictures.py"))["main"](tmp_path)
-    assert {path.name for path in tmp_path.glob("*.png")} == {"overview.png", "tracing.png", "search.png"}
+    assert {path.name for path in tmp_path.glob("*.png")} == {"overview.png", "tracing.png", "search.png", "detect.png"}

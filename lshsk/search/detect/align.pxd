@@ -2,15 +2,21 @@ from lshsk.core.types cimport Doubles, Flag, FloatPtr, Floats2D, Index, Real, Si
 from lshsk.search.detect.planes cimport Plane
 from lshsk.search.detect.pyramid cimport Affine, Pyramid
 
+cdef Single INKED, FAINT
+
+ctypedef struct Moments:
+    Real count, plain, squares
+
 cdef class Aligner:
     cdef Floats2D store
     cdef Index used
-    cdef Pyramid sheet
+    cdef Pyramid sheet, layer
     cdef Plane plane
     cdef Index side
     cdef Flag is_cut
     cdef Affine to_mark, from_mark, to_sheet
-    cdef Single level, energy, gain
+    cdef Single level, area, gain
+    cdef Moments own
     cdef FloatPtr ones
     cdef FloatPtr body
     cdef FloatPtr core
@@ -31,7 +37,8 @@ cdef class Aligner:
     cdef Void weigh(self) noexcept nogil
     cdef Void prepare(self) noexcept nogil
     cdef Real look(self, FloatPtr flow) noexcept nogil
-    cdef Real agreement(self, FloatPtr weights, FloatPtr one, FloatPtr other) noexcept nogil
+    cdef Moments moments(self, FloatPtr weights, FloatPtr maps) noexcept nogil
+    cdef Real agreement(self, FloatPtr weights, FloatPtr maps, Moments own) noexcept nogil
     cdef Void pull(self) noexcept nogil
     cdef Real move(self) noexcept nogil
     cdef Real bend(self) noexcept nogil

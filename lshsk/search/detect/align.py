@@ -12,6 +12,7 @@ from cython import NULL, address, cast, cclass, cfunc, declare, final, nogil
 from cython.cimports.libc.math import fabs, fabsf, sqrt
 from cython.cimports.lshsk.core.geometry.linear import solve
 from cython.cimports.lshsk.core.types import Doubles3D, FloatPtr, Index, Real, Single, Void
+from cython.cimports.lshsk.search.detect.align import Moments
 from cython.cimports.lshsk.search.detect.planes import (
     Plane,
     blur,
@@ -28,17 +29,18 @@ from cython.cimports.lshsk.search.detect.pyramid import Affine, AffinePtr, Pyram
 MAX_SIDE = 44
 """Pixels along a mark in a patch. Finer detail than this tells pens apart, not marks."""
 PLANES = 48
-INKED = declare(Single, 0.4)
+"""Room for the aligner's own planes, and for those of whoever reads the evidence off it."""
+INKED = 0.4
 """A pixel is ink from this share of the mark's usual ink."""
-FAINT = declare(Single, 0.2)
+FAINT = 0.2
 """An edge fades out below this share of the usual contrast."""
 LEAD_WEIGHT = declare(Single, 0.3)
 DAMPING = declare(Real, 0.01)
 """Holds still what the mark leaves free, such as a circle's turn."""
 STRIDE = declare(Real, 1.3)
 """Steps fall short where two maps differ in more than position, so each is lengthened."""
-SETTLED = declare(Real, 0.12)
-"""A step of fewer pixels than this ends the alignment."""
+SETTLED = declare(Real, 3.6)
+"""A step of fewer pixels than this over the patch's side ends the alignment: a rough patch settles sooner."""
 ROUNDS = declare(Index, 4)
 HOPELESS = declare(Real, 0.45)
 """A fit under this after a step is given up."""
@@ -88,6 +90,7 @@ class Aligner:
             Affine(step, 0, x, 0, step, y),
             Affine(1 / step, 0, -x / step, 0, 1 / step, -y / step),
         )
+        self.layer = mark.body
         self.cut_ink(mark.body, mark.ground, self.body)
         self.cut_ink(mark.core, mark.ground, self.core)
         if mark.loose:
@@ -100,7 +103,7 @@ class Aligner:
     @cfunc
     @nogil
     def cut_ink(self, layer: Pyramid, ground: Single, out: FloatPtr) -> Void:
-        layer.sample(self.to_mark, NULL, self.plane, out)
+        layer.sample(self.to_mark, NULL, self.plane, out, 0)
         for i in range(self.plane.size):
             out[i] -= ground
 
@@ -137,6 +140,7 @@ class Aligner:
         """The maps' structure tensor, and from it the normal equations' left side, which no step changes."""
         width, size = self.plane.width, self.plane.size
         find_directions(self.body, self.maps, self.plane, FAINT)
+        self.own, self.area = self.moments(self.weights, self.maps), total(self.weights, size) + 1e-6
         xx, xy, yy = self.tensor, self.tensor + size, self.tensor + 2 * size
         clear(self.tensor, 3 * size)
         for direction in range(4):
@@ -173,7 +177,7 @@ class Aligner:
         fit = self.look(NULL)
         for _ in range(ROUNDS):
             before, start = fit, self.to_sheet
-            if self.move() < SETTLED:
+            if self.move() * self.side < SETTLED:
                 break
             fit = self.look(NULL)
             if fit < before:
@@ -188,37 +192,38 @@ class Aligner:
     @nogil
     def look(self, flow: FloatPtr) -> Real:
         """Cut the sheet at the present pose, and tell how well it agrees."""
-        size, scratch = self.plane.size, self.plane.scratch
-        self.sheet.sample(self.to_sheet, flow, self.plane, self.seen)
-        mean = dot(self.weights, self.seen, self.ones, size) / (total(self.weights, size) + 1e-6)
-        for i in range(size):
-            scratch[i] = self.seen[i] - mean
-        spread = sqrt(dot(self.weights, scratch, scratch, size) / (total(self.weights, size) + 1e-6))
+        size = self.plane.size
+        self.sheet.sample(self.to_sheet, flow, self.plane, self.seen, 0)
+        mean = dot(self.weights, self.seen, self.ones, size) / self.area
+        spread = sqrt(fabs(dot(self.weights, self.seen, self.seen, size) / self.area - mean * mean))
         find_directions(self.seen, self.seen_maps, self.plane, FAINT * (3 * spread + 1))
-        return self.agreement(self.weights, self.maps, self.seen_maps)
+        return self.agreement(self.weights, self.maps, self.own)
 
     @cfunc
     @nogil
-    def agreement(self, weights: FloatPtr, one: FloatPtr, other: FloatPtr) -> Real:
-        """The correlation of two sets of maps. Sets `gain`, which brings the second to the strength of the first."""
-        size, ones = self.plane.size, self.ones
-        both: Real = 0
-        first: Real = 1e-9
-        second: Real = 1e-9
-        first_sum: Real = 0
-        second_sum: Real = 0
+    def moments(self, weights: FloatPtr, maps: FloatPtr) -> Moments:
+        size, scratch = self.plane.size, self.plane.scratch
+        a, b, c, d = maps, maps + size, maps + 2 * size, maps + 3 * size
+        for i in range(size):
+            scratch[i] = a[i] + b[i] + c[i] + d[i]
+        plain = dot(weights, scratch, self.ones, size)
+        for i in range(size):
+            scratch[i] = a[i] * a[i] + b[i] * b[i] + c[i] * c[i] + d[i] * d[i]
+        return Moments(4 * total(weights, size) + 1e-6, plain, dot(weights, scratch, self.ones, size) + 1e-9)
+
+    @cfunc
+    @nogil
+    def agreement(self, weights: FloatPtr, maps: FloatPtr, own: Moments) -> Real:
+        """The correlation of `seen_maps` with others, whose moments are given. Sets the `gain` that levels the two."""
+        size, seen = self.plane.size, self.moments(weights, self.seen_maps)
+        both: Real = -own.plain * seen.plain / own.count
         for direction in range(4):
-            a, b = one + direction * size, other + direction * size
-            both, first, second = (
-                both + dot(weights, a, b, size),
-                first + dot(weights, a, a, size),
-                second + dot(weights, b, b, size),
-            )
-            first_sum, second_sum = first_sum + dot(weights, a, ones, size), second_sum + dot(weights, b, ones, size)
-        count = 4 * total(weights, size) + 1e-6
-        self.gain, self.energy = sqrt(first / second), first
-        variances = (first - first_sum * first_sum / count) * (second - second_sum * second_sum / count)
-        return (both - first_sum * second_sum / count) / sqrt(max(variances, 1e-12))
+            both += dot(weights, maps + direction * size, self.seen_maps + direction * size, size)
+        self.gain = sqrt(own.squares / seen.squares)
+        variances = (own.squares - own.plain * own.plain / own.count) * (
+            seen.squares - seen.plain * seen.plain / own.count
+        )
+        return both / sqrt(max(variances, 1e-12))
 
     @cfunc
     @nogil

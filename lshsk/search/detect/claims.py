@@ -23,6 +23,26 @@ SAME_PLACE, SAME_AXES = 0.15, 0.25
 OUTCLASSED = 0.15
 """A guess that fits this much worse than one of its size or larger, at the same place, cannot win it."""
 SAME_SIZE = 1.1
+SMALL_FLAW = 0.05
+"""Flaws under this are all alike."""
+FEW_MARKS, MAX_BREADTH = 8, 4
+"""A budget grows with more marks than few, up to this many times. Marks of unknown size get the most."""
+BAND, BAND_LENGTH = 16, 2**32
+
+
+class Budget(NamedTuple):
+    """How many guesses a stage takes on a sheet. One whose fit is `safe` is taken in any case."""
+
+    least: int
+    pixels_each: int
+    safe: float
+
+    def guesses(self, sheet: Pyramid, marks: Sequence[Mark]) -> int:
+        breadth = len(marks) / FEW_MARKS if all(mark.is_cut for mark in marks) else MAX_BREADTH
+        return int(min(max(breadth, 1), MAX_BREADTH) * (self.least + sheet.images[0].size / self.pixels_each))
+
+
+ROUGH, FINE = Budget(450, 1200, 0.78), Budget(60, 8000, 0.88)
 
 
 class Claims(NamedTuple):
@@ -39,10 +59,11 @@ class Claims(NamedTuple):
 def claims_of(guesses: Guesses, marks: Sequence[Mark], sheet: Pyramid) -> Claims:
     aligner, extents = Aligner(sheet), np.array([mark.extent for mark in marks], float)
     witness, lengths = Witness(aligner), extents[:, 2:].max(axis=1)
+    guesses = _distinct(guesses, extents, np.inf).best(ROUGH.guesses(sheet, marks), ROUGH.safe)
     for _ in _align(aligner, marks, guesses, np.full(len(guesses.fits), ROUGH_SIDE)):
         pass
     guesses = guesses.take((guesses.fits >= MIN_ROUGH_FIT) & (stretches(guesses.poses) < MAX_STRETCH))
-    guesses = _distinct(guesses, extents)
+    guesses = _distinct(guesses, extents, OUTCLASSED).best(FINE.guesses(sheet, marks), FINE.safe)
     sides = lengths[guesses.marks] * np.minimum(scales(guesses.poses), 1)
     sides = (SIDE_STEP * np.round(sides / SIDE_STEP)).clip(MIN_SIDE, MAX_SIDE).astype(int)
     measures = np.zeros((len(sides), len(MEASURES)))
@@ -59,7 +80,25 @@ def claims_of(guesses: Guesses, marks: Sequence[Mark], sheet: Pyramid) -> Claims
         "is_cut": np.array([mark.is_cut for mark in marks], float)[guesses.marks],
     }
     claims = Claims(guesses.marks, guesses.poses, evidence)
-    return claims.take((guesses.fits >= MIN_FIT) & (evidence["stretch"] < MAX_STRETCH))
+    claims = claims.take((guesses.fits >= MIN_FIT) & (evidence["stretch"] < MAX_STRETCH))
+    middles = placed(claims.poses, middles_of(extents[claims.marks])[:, None])[:, 0]
+    for flaw in ("worst_edge", "sharp_ink"):
+        claims.evidence[f"{flaw}_over_peers"] = _over_peers(claims, middles, claims.evidence[flaw])
+    return claims
+
+
+def _over_peers(claims: Claims, middles: NDArray[np.complex128], flaws: Reals) -> Reals:
+    """Each flaw over that of the mark's second best place, the best being perhaps the example itself.
+
+    Where a sheet repeats a symbol exactly, a small difference means another symbol. Where it does not, it means little.
+    """
+    usual = flaws.copy()
+    for mark in set(claims.marks.tolist()):
+        own = np.flatnonzero(claims.marks == mark)
+        best = own[flaws[own].argmin()]
+        elsewhere = own[abs(middles[own] - middles[best]) > claims.evidence["size"][best] / 2]
+        usual[own] = flaws[elsewhere].min(initial=np.inf)
+    return np.maximum(flaws / (usual + SMALL_FLAW), 1) - 1
 
 
 def _align(aligner: Aligner, marks: Sequence[Mark], guesses: Guesses, sides: NDArray[np.intp]) -> Iterator[int]:
@@ -73,7 +112,7 @@ def _align(aligner: Aligner, marks: Sequence[Mark], guesses: Guesses, sides: NDA
         yield i
 
 
-def _distinct(guesses: Guesses, extents: Reals) -> Guesses:
+def _distinct(guesses: Guesses, extents: Reals, outclassed: float) -> Guesses:
     own = extents[guesses.marks]
     middles = placed(guesses.poses, middles_of(own)[:, None])[:, 0]
     spans = axes(guesses.poses) * own[:, 2:].max(axis=1, keepdims=True)
@@ -83,18 +122,27 @@ def _distinct(guesses: Guesses, extents: Reals) -> Guesses:
     is_same = (guesses.marks[one] == guesses.marks[other]) & (
         abs(spans[one] - spans[other]).max(axis=1) < SAME_AXES * sizes[one]
     )
-    beats = is_same & ((lead > 0) | (lead == 0) & (one < other)) | (lead > OUTCLASSED) & (
+    beats = is_same & ((lead > 0) | (lead == 0) & (one < other)) | (lead > outclassed) & (
         sizes[other] < SAME_SIZE * sizes[one]
     )
     return guesses.take(np.bincount(other[beats], minlength=len(sizes)) == 0)
 
 
 def neighbors(points: NDArray[np.complex128], reaches: Reals) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Every (i, j) where point j lies within reaches[i] of point i."""
-    order = np.argsort(points.real)
-    firsts, lasts = (np.searchsorted(points.real[order], points.real + side * reaches) for side in (-1, 1))
-    counts = lasts - firsts
-    one = np.repeat(np.arange(len(points)), counts)
-    other = order[np.arange(len(one)) + np.repeat(lasts - counts.cumsum(), counts)]
+    """Every (i, j) where point j lies within reaches[i] of point i. The points are sorted along bands of rows."""
+    keys = (points.imag // BAND) * BAND_LENGTH + points.real
+    order = np.argsort(keys)
+    top, bottom = (((points.imag + side * reaches) // BAND).astype(np.intp) for side in (-1, 1))
+    owners, bands = _ranges(top, bottom + 1)
+    middles = bands * BAND_LENGTH + points.real[owners]
+    runs, places = _ranges(*(np.searchsorted(keys[order], middles + side * reaches[owners]) for side in (-1, 1)))
+    one, other = owners[runs], order[places]
     is_near = abs(points[one] - points[other]) < reaches[one]
     return one[is_near], other[is_near]
+
+
+def _ranges(starts: NDArray[np.intp], stops: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Every number of every range, after the number of its range."""
+    counts = stops - starts
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (stops - counts.cumsum())[owners]

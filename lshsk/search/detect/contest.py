@@ -6,10 +6,12 @@ from numpy.typing import NDArray
 from lshsk.search.detect.claims import Claims
 from lshsk.search.detect.poses import Reals
 
-OUTLINE_WORTH = 4
+OUTLINE_WORTH = 6
 """In log odds, for each factor of e in the outline explained: a valve beats the triangle that is half of it."""
-WHOLE_WORTH = 10
+WHOLE_WORTH = 25
 """Of the fit with nothing set aside: between two bubbles, the letters decide."""
+LOOSE_WORTH, UNLIKE = 4, 0.4
+"""Loose ink that is found counts this many times, unless it misses by so much: arrows make a diode a light."""
 MAX_SHARED = 0.5
 """Of the smaller box. Two marks that share more are at one place..."""
 MAX_NESTING = 25
@@ -19,8 +21,8 @@ MAX_NESTING = 25
 def winners(claims: Claims, odds: Reals, bounds: Reals) -> NDArray[np.intp]:
     """`bounds` has each claim's left, top, right and bottom."""
     evidence = claims.evidence
-    found_loose = evidence["loose_share"] * (1 - evidence["loose_missing"]).clip(0, 1)
-    outline = evidence["complexity"] * evidence["size"] * (1 + found_loose)
+    found_loose = evidence["loose_share"] * (1 - evidence["loose_missing"] / UNLIKE).clip(0, 1)
+    outline = evidence["complexity"] * evidence["size"] * (1 + LOOSE_WORTH * found_loose)
     merits = odds + OUTLINE_WORTH * np.log(outline + 1) + WHOLE_WORTH * evidence["whole_fit"]
     starts, ends = bounds[:, :2], bounds[:, 2:]
     areas, is_free, kept = (ends - starts).prod(axis=1), np.ones(len(odds), bool), []

@@ -10,21 +10,24 @@ from cython import NULL, address, cast, cclass, cfunc, declare, final
 from cython.cimports.libc.math import fabs, fabsf, log, sqrt
 from cython.cimports.lshsk.core.geometry.linear import solve
 from cython.cimports.lshsk.core.types import Flag, FloatPtr, Floats, Index, Ints, Real, Single, Void
-from cython.cimports.lshsk.search.detect.align import Aligner
+from cython.cimports.lshsk.search.detect.align import FAINT, INKED, Aligner
 from cython.cimports.lshsk.search.detect.evidence import Evidence, EvidencePtr
 from cython.cimports.lshsk.search.detect.planes import blur, clear, copy, dilate, dot, find_directions, peak, total
 from numpy.typing import NDArray
 
 _NOTHING = declare(Evidence)
 MEASURES = tuple(cast(dict, _NOTHING))
-INKED = declare(Single, 0.4)
-FAINT = declare(Single, 0.2)
+SOLID = declare(Single, 0.6)
+"""Ink this strong is the middle of a stroke, not its soft side."""
 SLACK = declare(Single, 1.25)
 """An edge is explained by one that is this much weaker."""
 EDGE_NOISE = declare(Single, 0.01)
 INK_NOISE = declare(Single, 0.001)
 """Mean squared errors that even a copy has."""
+CLOSER = declare(Index, 6)
+"""Levels of a pyramid: four times as near."""
 PEN_RIDGE = declare(Real, 1e-3)
+"""Keeps the blend of pens finite where two of them are alike."""
 
 
 @final
@@ -60,15 +63,16 @@ class Witness:
         size = patch.plane.size
         self.found.fit = patch.look(NULL)
         self.found.bent_fit = patch.bend()
-        bends = dot(patch.near, patch.flow, patch.flow, size) + dot(
-            patch.near, patch.flow + size, patch.flow + size, size
-        )
+        across, down = patch.flow, patch.flow + size
+        bends = dot(patch.near, across, across, size) + dot(patch.near, down, down, size)
         self.found.bend = sqrt(bends / (total(patch.near, size) + 1)) / patch.side
         self.found.side = patch.side
         self.find_ink()
+        self.compare_texture()
         self.find_attached()
         self.compare_wholes()
         self.compare_edges()
+        self.fit_pen()
         self.compare_ink()
         self.look_around()
         return np.asarray(self.record)
@@ -78,7 +82,6 @@ class Witness:
         """The sheet in the mark's units: 0 for the ground, which is the median beside the mark, and 1 for its ink."""
         patch, size = self.patch, self.patch.plane.size
         counts = declare(Index[256])
-        level: Index
         for level in range(256):
             counts[level] = 0
         blank: Index = 0
@@ -93,9 +96,8 @@ class Witness:
             below += counts[ground]
         for i in range(size):
             self.ink[i] = patch.seen[i] - ground
-        contrast = dot(patch.weights, self.ink, patch.body, size) / (
-            dot(patch.weights, patch.body, patch.body, size) + 1e-6
-        )
+        own = dot(patch.weights, patch.body, patch.body, size) + 1e-6
+        contrast = dot(patch.weights, self.ink, patch.body, size) / own
         self.found.contrast, self.found.inverted = fabs(contrast) / 255, contrast * patch.level < 0
         copy(self.ink, self.ink, size, 1 / contrast if fabs(contrast) > 1 else 1)
 
@@ -105,7 +107,7 @@ class Witness:
         patch, size, width = self.patch, self.patch.plane.size, self.patch.plane.width
         waiting: Index = 0
         for i in range(size):
-            self.attached[i] = fabsf(patch.body[i]) > 1.5 * INKED and fabsf(self.ink[i]) > INKED
+            self.attached[i] = fabsf(patch.body[i]) > SOLID and fabsf(self.ink[i]) > INKED
             if self.attached[i]:
                 self.stack[waiting], waiting = i, waiting + 1
         while waiting:
@@ -157,13 +159,13 @@ class Witness:
             self.spare[i] = patch.body[i] + patch.loose[i]
         find_directions(self.spare, self.whole_maps, patch.plane, FAINT)
         find_directions(self.ink, patch.seen_maps, patch.plane, FAINT)
-        self.found.whole_fit = patch.agreement(self.inside, self.whole_maps, patch.seen_maps)
+        self.found.whole_fit = self.fit_of_whole(self.inside)
         loose = dot(patch.ones, patch.loose, patch.loose, size)
         self.found.loose_share = loose / (loose + dot(patch.ones, patch.core, patch.core, size) + 1e-6)
         for i in range(size):
             self.spare[i] = fabsf(patch.loose[i]) > INKED
         blur(self.spare, patch.plane, 1)
-        self.found.loose_missing = 1 - patch.agreement(self.spare, self.whole_maps, patch.seen_maps) if loose else 0
+        self.found.loose_missing = 1 - self.fit_of_whole(self.spare) if loose else 0
         clear(self.error, size)
         for direction in range(4):
             own, seen = self.whole_maps + direction * size, patch.seen_maps + direction * size
@@ -172,12 +174,31 @@ class Witness:
         self.found.worst_whole = self.worst()
 
     @cfunc
+    def fit_of_whole(self, weights: FloatPtr) -> Real:
+        return self.patch.agreement(weights, self.whole_maps, self.patch.moments(weights, self.whole_maps))
+
+    @cfunc
+    def compare_texture(self) -> Void:
+        """From afar, a line of text is a bar. Seen closer it is rough, where the mark is not."""
+        patch, size = self.patch, self.patch.plane.size
+        patch.sheet.sample(patch.to_sheet, patch.flow, patch.plane, self.spare, CLOSER)
+        for i in range(size):
+            self.spare[i] -= patch.seen[i]
+        theirs = dot(patch.weights, self.spare, self.spare, size) / (255 * self.found.contrast + 1) ** 2
+        patch.layer.sample(patch.to_mark, NULL, patch.plane, self.spare, CLOSER)
+        patch.layer.sample(patch.to_mark, NULL, patch.plane, self.error, 0)
+        for i in range(size):
+            self.spare[i] -= self.error[i]
+        ours = dot(patch.weights, self.spare, self.spare, size) / (patch.level * patch.level)
+        self.found.rough = max(theirs - ours, 0) / patch.area
+
+    @cfunc
     def compare_edges(self) -> Void:
         patch, size = self.patch, self.patch.plane.size
         find_directions(self.clean, patch.seen_maps, patch.plane, FAINT)
-        self.found.clean_fit = patch.agreement(patch.weights, patch.maps, patch.seen_maps)
+        self.found.clean_fit = patch.agreement(patch.weights, patch.maps, patch.own)
         copy(patch.seen_maps, patch.seen_maps, 4 * size, patch.gain)
-        energy = patch.energy
+        energy = patch.own.squares
         self.found.complexity = energy / patch.side
         slanted = dot(patch.weights, patch.maps + 2 * size, patch.maps + 2 * size, size)
         self.found.slanted = (slanted + dot(patch.weights, patch.maps + 3 * size, patch.maps + 3 * size, size)) / energy
@@ -223,8 +244,11 @@ class Witness:
         return peak(self.error, self.patch.plane.size)
 
     @cfunc
-    def compare_ink(self) -> Void:
-        """Redraw the mark in the sheet's pen, as the best blend of itself, a bolder, a finer and a softer copy."""
+    def fit_pen(self) -> Void:
+        """Redraw the mark in the sheet's pen, as the best blend of itself, a bolder, a finer and a softer copy.
+
+        Leaves in `spare` what the sheet has over that.
+        """
         patch, size = self.patch, self.patch.plane.size
         for j in range(4):
             copy(patch.body, self.pens + j * size, size, -1 if j == 2 else 1)
@@ -248,10 +272,12 @@ class Witness:
             for i in range(size):
                 difference[i] -= share * self.pens[j * size + i]
         self.found.ink_error = dot(patch.weights, difference, difference, size) / own
-        mass = dot(patch.weights, self.clean, patch.ones, size) / (
-            dot(patch.weights, patch.body, patch.ones, size) + 1e-6
-        )
-        self.found.pen = fabs(log(max(mass, 1e-3)))
+        ours = dot(patch.weights, patch.body, patch.ones, size) + 1e-6
+        self.found.pen = fabs(log(max(dot(patch.weights, self.clean, patch.ones, size) / ours, 1e-3)))
+
+    @cfunc
+    def compare_ink(self) -> Void:
+        patch, size, difference = self.patch, self.patch.plane.size, self.spare
         blur(difference, patch.plane, 1)
         for i in range(size):
             self.error[i] = patch.weights[i] * patch.near[i] * difference[i] * min(difference[i], 0)

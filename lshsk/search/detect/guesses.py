@@ -20,9 +20,8 @@ RESIZE_COST = 0.06
 """Of likeness, for each factor of e by which a mark that was cut from a drawing changes its size."""
 SIZE_SLACK = 1.15
 """A window's size is this far at most from that of what it holds."""
-MIN_GUESSES = 900
-PIXELS_A_GUESS = 400
-"""A sheet gets one more guess for so many pixels. The likeliest are kept."""
+CROWDING_COST = 0.025
+"""Of fit, for each factor of e in the better guesses of the same mark: a plain mark fits all the wires."""
 
 
 class Guesses(NamedTuple):
@@ -32,6 +31,14 @@ class Guesses(NamedTuple):
 
     def take(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
         return type(self)(self.fits[chosen], self.marks[chosen], self.poses[chosen])
+
+    def best(self, count: int, safe: float) -> Self:
+        """So many, shared among the marks, and any more that fit as well as `safe`."""
+        ranked = self.take(np.lexsort((-self.fits, self.marks)))
+        ranks = np.arange(len(self.fits)) - np.searchsorted(ranked.marks, ranked.marks)
+        is_kept = ranked.fits >= safe
+        is_kept[np.argsort(CROWDING_COST * np.log1p(ranks) - ranked.fits, kind="stable")[:count]] = True
+        return ranked.take(is_kept)
 
 
 NO_GUESSES = Guesses(np.empty(0), np.empty(0, np.intp), np.empty((0, 2, 3)))
@@ -50,9 +57,7 @@ class Guesser:
             for places in (*peaks(sheet, self.probes, sizes), free_blobs(sheet, sizes.min(), sizes.max()))
             for start in range(0, len(places.cells), CHUNK)
         ]
-        guesses = Guesses(*map(np.concatenate, zip(NO_GUESSES, *found, strict=True)))
-        room = MIN_GUESSES + sheet.images[0].size // PIXELS_A_GUESS
-        return guesses.take(np.argsort(-guesses.fits, kind="stable")[:room])
+        return Guesses(*map(np.concatenate, zip(NO_GUESSES, *found, strict=True)))
 
     def _likeliest(self, places: Places, sizes: Reals, usual: Reals) -> Guesses:
         patterns = self.patterns

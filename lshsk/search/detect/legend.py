@@ -21,16 +21,19 @@ from lshsk.search.detect.tones import color_gap, gray_of
 Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
 
 SURE = 0.5
-NEAR_SCALES = 1 / 1.75, 1.75
+NEAR_SCALES = 1 / 1.45, 1.45
 """A mark that was cut from a drawing is looked for at these scales first."""
 FAR_SCALES = 1 / 6, 6
 ANY_SCALE = 0, math.inf
+DRIFT = 1.1
+"""How far past its range a scale may end."""
 CONVINCING = 3
 """Log odds that show at what scale a sheet is drawn."""
 RESCALE_COST = 2
 """Of log odds, for taking a sheet to be drawn at another scale than its legend."""
 MAX_EXACT_STRETCH = 0.08
 MAX_EXACT_FLAW = 0.12
+"""At the worst spot: resampling leaves less than this, and another digit more."""
 
 
 class Occurrence(NamedTuple):
@@ -94,7 +97,9 @@ class Legend:
         is_limited = self.is_cut | (self.constraints.scale is not None)
         sizes = self.sizes[:, None] * np.where(is_limited[:, None], limits, ANY_SCALE)
         usual = np.where(self.is_cut & (limits == NEAR_SCALES), self.sizes, np.nan)
-        return claims_of(self.guesser.guesses(sheet, sizes, usual), self.marks, sheet)
+        claims = claims_of(self.guesser.guesses(sheet, sizes, usual), self.marks, sheet)
+        least, most = sizes[claims.marks].T
+        return claims.take((least / DRIFT <= claims.evidence["size"]) & (claims.evidence["size"] <= most * DRIFT))
 
     def evidence(self, claims: Claims, scale: float | None) -> dict[str, Reals]:
         """`scale` is the sheet's, if it has one."""

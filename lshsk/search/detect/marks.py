@@ -94,12 +94,12 @@ def _deepest(depth: Gray, mask: Mask) -> NDArray[np.complex128]:
 
 
 def _ground_of(gray: Gray) -> int:
-    """The border's level. A tight box has ink on its border: there, the paper is the lighter of border and whole."""
+    """The border's level. A tight box has ink on its border: there, the paper is what is light."""
     rim = np.concatenate([border_of(gray, inset) for inset in range(min(3, *gray.shape))])
     ground = int(np.sort(rim)[len(rim) // 2])
     if np.mean(_depth(rim, ground) < MIN_CONTRAST) >= PLAIN_BORDER:
         return ground
-    return max(ground, int(np.sort(gray, axis=None)[gray.size // 2]))
+    return max(ground, int(np.sort(gray, axis=None)[int(PLAIN_BORDER * gray.size)]))
 
 
 def _row_ends(mask: Mask) -> NDArray[np.complex128]:

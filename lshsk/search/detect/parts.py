@@ -21,7 +21,7 @@ MAX_LEAD_WIDTH = 0.2
 """As a share of the box, like the next two."""
 RIM = 0.2
 """A scrap of a neighbor reaches no farther in than this."""
-ON_AXIS = 0.05
+ON_AXIS, CORNER_OFF_AXIS = 0.05, 0.12
 MIN_BAR = 2.5
 """Length over width."""
 MIN_CORE = 0.25
@@ -85,7 +85,7 @@ def parts_of_free(ink: Mask) -> Parts:
 
 def parts_of_cut(ink: Mask) -> Parts:
     """Scraps of its neighbors, which the frame cuts, are in no part."""
-    pieces, leads, frame = Pieces(ink), _leads(ink) & ink, np.array(ink.shape[::-1])
+    pieces, (leads, wires), frame = Pieces(ink), _leads(ink), np.array(ink.shape[::-1])
     middles = (pieces.starts + pieces.ends) / 2
     offsets = np.minimum(abs(middles - middles[pieces.main]), abs(middles - frame / 2))
     aside = (offsets > ON_AXIS * frame.max()).all(axis=1)
@@ -99,9 +99,10 @@ def parts_of_cut(ink: Mask) -> Parts:
         if rest.any() and not border_of(rest).any():
             *_, width, height = bounds_of(rest)
             scrap[i] = loose[i] = pieces.small[i] and max(width, height) < MIN_BAR * min(width, height)
-    body = pieces.mask(~loose & ~scrap)
+    body = pieces.mask(~loose & ~scrap) & ~wires
     core = body & ~leads
-    core = core if core.sum() >= MIN_CORE * body.sum() else body
+    if core.sum() <= MIN_CORE * body.sum():
+        core = body = pieces.mask(~loose & ~scrap)
     return Parts(body, core, pieces.mask(loose & ~scrap), body & _around(bounds_of(core), ink.shape), True)
 
 
@@ -120,18 +121,40 @@ def _around(core: Box, shape: tuple[int, ...]) -> Mask:
     return (abs(2 * (xs - core.x) + 1 - core.width) <= reach) & (abs(2 * (ys - core.y) + 1 - core.height) <= reach)
 
 
-def _leads(body: Mask) -> Mask:
-    """Thin ink that runs straight in from the frame, up to where it meets anything."""
-    leads = np.zeros_like(body)
+def _leads(ink: Mask) -> tuple[Mask, Mask]:
+    """Thin ink that runs straight in from the frame, up to where it meets anything.
+
+    One that turns a corner onto the box's axis is only a wire, and the lead starts there. Those wires are given apart.
+    """
+    leads, wires = np.zeros_like(ink), np.zeros_like(ink)
     for turns in range(4):
-        ink, found = np.rot90(body, turns), np.rot90(leads, turns)
-        for start, end in _runs(ink[0]):
-            if end - start <= max(3, MAX_LEAD_WIDTH * max(body.shape)):
-                low, high = max(start - 2, 0), min(end + 1, ink.shape[1] - 1)
-                lane = ink[:, low : high + 1]
-                runs_on = ink[:, start:end].any(axis=1) & (lane.sum(axis=1) <= end - start + 1)
-                found[: np.append(runs_on, False).argmin(), low : high + 1] = True
-    return leads
+        own, found, passing = (np.rot90(mask, turns) for mask in (ink, leads, wires))
+        for start, end in _runs(own[0]):
+            if end - start > max(3, MAX_LEAD_WIDTH * max(ink.shape)):
+                continue
+            depth, lane = _follow(own, start, end)
+            found[:depth, lane] = True
+            width = end - start
+            if (
+                abs(depth + (width - len(own)) / 2) > CORNER_OFF_AXIS * len(own)
+                or own[depth + width + 2 :, lane][:2].any()
+            ):
+                continue
+            sides = [np.s_[:, end + 1 :], np.s_[:, max(start - 2, 0) :: -1]]
+            onward = [_follow(own[side].T, depth, depth + width) for side in sides]
+            lengths = [length for length, _ in onward]
+            if min(lengths) == 0 and max(lengths) > 2 * width:
+                for side, (length, across) in zip(sides, onward, strict=True):
+                    found[side].T[:length, across] = True
+                passing[:depth, lane] = found[depth : depth + width + 1, lane] = True
+    return leads & ink, wires & ink
+
+
+def _follow(ink: Mask, start: int, end: int) -> tuple[int, slice]:
+    """How many rows down a line between two columns runs on alone, and the columns that hold it."""
+    lane = slice(max(start - 2, 0), end + 2)
+    runs_on = ink[:, start:end].any(axis=1) & (ink[:, lane].sum(axis=1) <= end - start + 1)
+    return int(np.append(runs_on, False).argmin()), lane
 
 
 def _runs(row: Mask) -> Iterator[tuple[int, int]]:

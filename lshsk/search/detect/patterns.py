@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lshsk.search.detect.cells import WINDOW, pool
 from lshsk.search.detect.marks import MIN_CONTRAST, Mark
+from lshsk.search.detect.poses import Reals
 from lshsk.search.detect.pyramid import Pyramid
 
 Floats = NDArray[np.float32]
@@ -35,7 +36,7 @@ class Patterns(NamedTuple):
     values: Floats
     masks: Floats
     marks: NDArray[np.intp]
-    poses: NDArray[np.float64]
+    poses: Reals
     """(patterns, 2, 3), from the mark to a window whose middle is 0 and whose cells are 1 wide."""
     slanted: NDArray[np.bool_]
     stretched: NDArray[np.bool_]
@@ -67,15 +68,8 @@ def patterns_of(marks: Sequence[Mark], upright: bool) -> Patterns:
     views = [(values, masks, poses)]
     if not upright:
         for _ in range(3):
-            values, masks, poses = views[-1]
-            views.append(
-                (
-                    np.rot90(values, -1, (1, 2))[..., [1, 0, 3, 2]],
-                    np.rot90(masks, -1, (1, 2)),
-                    [[0, -1], [1, 0]] @ poses,
-                )
-            )
-        views += [(v[:, :, ::-1][..., [0, 1, 3, 2]], m[:, :, ::-1], [[-1, 0], [0, 1]] @ p) for v, m, p in views]
+            views.append(_turned(*views[-1]))
+        views += [_mirrored(*view) for view in views]
     values, masks, poses = (np.stack(parts, axis=1) for parts in zip(*views, strict=True))
     count = len(shapes) * len(views)
     masks = masks.reshape(len(marks) * count, -1)
@@ -104,7 +98,7 @@ def probes_of(patterns: Patterns) -> Probes:
     return Probes(_normalized(shares @ patterns.values, masks), masks, patterns.slanted[firsts], stands_for)
 
 
-def _view(mark: Mark, angle: float, stretch: float) -> tuple[Floats, Floats, NDArray[np.float64]]:
+def _view(mark: Mark, angle: float, stretch: float) -> tuple[Floats, Floats, Reals]:
     turn = cmath.rect(1, math.radians(angle))
     points = (mark.hull.real * stretch + 1j * mark.hull.imag) * turn
     low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
@@ -124,6 +118,15 @@ def _view(mark: Mark, angle: float, stretch: float) -> tuple[Floats, Floats, NDA
             values = np.hypot(values, loose)
     columns = np.array([stretch * turn, 1j * turn, -(low + high) / 2]) / cell
     return values, (mask if mask.any() else ~mask).astype(np.float32), np.array([columns.real, columns.imag])
+
+
+def _turned(values: Floats, masks: Floats, poses: Reals) -> tuple[Floats, Floats, Reals]:
+    """By a quarter, clockwise. The upright directions swap, and so do the diagonals."""
+    return np.rot90(values, -1, (1, 2))[..., [1, 0, 3, 2]], np.rot90(masks, -1, (1, 2)), [[0, -1], [1, 0]] @ poses
+
+
+def _mirrored(values: Floats, masks: Floats, poses: Reals) -> tuple[Floats, Floats, Reals]:
+    return values[:, :, ::-1][..., [0, 1, 3, 2]], masks[:, :, ::-1], [[-1, 0], [0, 1]] @ poses
 
 
 def _normalized(values: Floats, masks: Floats) -> Floats:

@@ -24,6 +24,8 @@ CHUNK = 512
 """Windows in one product: few enough to stay in the processor's cache."""
 MIN_LIKENESS = 0.5
 """The least correlation of a window with a pattern that is followed up."""
+OFF_PEAK = 0.1
+"""The likeness that may be gained by moving one cell."""
 SLANT_COST = 0.08
 """Slanted poses are five in six, and rare on real sheets."""
 
@@ -45,23 +47,35 @@ def peaks(sheet: Pyramid, probes: Probes, sizes: NDArray[np.float64]) -> Iterato
         active = probes.stands_for[:, (sizes[:, 0] <= SPAN * cell) & (SPAN * cell <= sizes[:, 1])].any(axis=1)
         if not active.any():
             continue
-        values, masks, costs = (
-            probes.values[active],
-            probes.masks[active],
-            np.float32(SLANT_COST) * probes.slanted[active],
-        )
         cells = pool(sheet.images[max(0, step - LEVELS_AN_OCTAVE)], min(cell, CELL), BORDER)
-        corners = busy_windows(cells)
-        columns = cells.shape[1]
-        best = np.zeros((len(cells) + 1) * columns, np.float32)
-        for start in range(0, len(corners), CHUNK):
-            chunk = corners[start : start + CHUNK]
-            best[chunk] = (correlate(gather(cells, chunk), values, masks) - costs).max(axis=1)
-        corners = corners[best[corners] > MIN_LIKENESS]
-        around = (np.arange(-1, 2) + columns * np.arange(-1, 2)[:, None]).ravel()
-        corners = corners[best[corners] >= best[corners[:, None] + around].max(axis=1)]
+        corners, columns = _summits(cells, Probes._make(column[active] for column in probes)), cells.shape[1]
         middles = (corners % columns + 1j * (corners // columns) + (WINDOW / 2 - BORDER) * (1 + 1j)) * cell
         yield Places(gather(cells, corners), middles, np.full(len(corners), cell))
+
+
+def _summits(cells: Floats, probes: Probes) -> NDArray[np.int64]:
+    """Try the windows on the black squares of a chessboard, and then the white ones around the best of those."""
+    columns, costs = cells.shape[1], np.float32(SLANT_COST) * probes.slanted
+    likeness = np.zeros((len(cells) + 1) * columns, np.float32)
+
+    def measure(corners: NDArray[np.int64]) -> None:
+        for start in range(0, len(corners), CHUNK):
+            chunk = corners[start : start + CHUNK]
+            likeness[chunk] = (correlate(gather(cells, chunk), probes.values, probes.masks) - costs).max(axis=1)
+
+    busy = busy_windows(cells)
+    black = busy[(busy // columns + busy % columns) % 2 == 0]
+    measure(black)
+    black = black[likeness[black] > MIN_LIKENESS - OFF_PEAK]
+    diagonals = np.array([-1 - columns, 1 - columns, columns - 1, columns + 1])
+    black = black[likeness[black] >= likeness[black[:, None] + diagonals].max(axis=1)]
+    crosses = black[:, None] + [0, -1, 1, -columns, columns]
+    is_wanted = np.zeros(len(likeness), bool)
+    is_wanted[crosses[:, 1:]] = True
+    measure(busy[is_wanted[busy]])
+    is_wanted[:] = False
+    is_wanted[crosses[np.arange(len(crosses)), likeness[crosses].argmax(axis=1)]] = True
+    return np.flatnonzero(is_wanted & (likeness > MIN_LIKENESS))
 
 
 def free_blobs(sheet: Pyramid, least: float, most: float) -> Places:

@@ -23,4 +23,4 @@ cdef class Pyramid:
     cdef Level[48] levels
     cdef Index count
 
-    cdef Void sample(self, Affine to_image, FloatPtr flow, Plane plane, FloatPtr out) noexcept nogil
+    cdef Void sample(self, Affine to_image, FloatPtr flow, Plane plane, FloatPtr out, Index finer) noexcept nogil

@@ -4,7 +4,18 @@
 import numpy as np
 from cython import NULL, address, cast, cclass, cfunc, declare, final, nogil
 from cython.cimports.libc.math import fabs, log2, sqrt
-from cython.cimports.lshsk.core.types import ConstBytePtr, ConstBytes2D, FloatPtr, Floats2D, Index, Real, Single, Void
+from cython.cimports.lshsk.core.types import (
+    ConstBytePtr,
+    ConstBytes2D,
+    FloatPtr,
+    Floats2D,
+    Index,
+    Long,
+    Real,
+    Single,
+    Void,
+    Word,
+)
 from cython.cimports.lshsk.search.detect.planes import Plane
 from cython.cimports.lshsk.search.detect.pyramid import Affine, Level, Six
 from numpy.typing import NDArray
@@ -13,6 +24,7 @@ from PIL import Image
 LEVELS_AN_OCTAVE = 3
 MAX_LEVELS = 48
 MIN_SIDE = 16
+ONE = declare(Real, 1 << 16)
 
 
 @cfunc
@@ -65,30 +77,42 @@ class Pyramid:
         patch = np.empty((height, width), np.float32)
         out: Floats2D = patch
         a, b, x, c, d, y = to_image
-        self.sample(Affine(a, b, x, c, d, y), NULL, Plane(width, height, width * height, NULL), address(out[0, 0]))
+        self.sample(Affine(a, b, x, c, d, y), NULL, Plane(width, height, width * height, NULL), address(out[0, 0]), 0)
         return patch
 
     @cfunc
     @nogil
-    def sample(self, to_image: Affine, flow: FloatPtr, plane: Plane, out: FloatPtr) -> Void:
-        """`flow`, if any, is two planes that shift each of the patch's pixels before it is mapped."""
+    def sample(self, to_image: Affine, flow: FloatPtr, plane: Plane, out: FloatPtr, finer: Index) -> Void:
+        """`flow`, if any, is two planes that shift each of the patch's pixels before it is mapped.
+
+        A level that is `finer` than the patch by some steps shows the detail that the patch averages away.
+        """
         nearest: Index = cast(Index, 3 * log2(max(scale_of(to_image), 1.0)) + 0.5)
-        level: Level = self.levels[min(nearest, self.count - 1)]
+        level: Level = self.levels[min(max(nearest - finer, 0), self.count - 1)]
         to_level = compose(Affine(1 / level.pixel, 0, -0.5, 0, 1 / level.pixel, -0.5), to_image)
         to_level = compose(to_level, Affine(1, 0, 0.5, 0, 1, 0.5))
+        # In fixed point, which takes half the time.
+        a, b = cast(Long, ONE * to_level.a), cast(Long, ONE * to_level.b)
+        c, d = cast(Long, ONE * to_level.c), cast(Long, ONE * to_level.d)
+        last_x: Long = ((level.width - 1) << 16) - 1
+        last_y: Long = ((level.height - 1) << 16) - 1
+        unit: Single = 1.0 / (1 << 16)
         for row in range(plane.height):
+            start_x, start_y = cast(Long, ONE * to_level.x) + b * row, cast(Long, ONE * to_level.y) + d * row
             for column in range(plane.width):
                 i = row * plane.width + column
-                u: Real = column + flow[i] if flow else column
-                v: Real = row + flow[plane.size + i] if flow else row
-                x: Real = min(max(to_level.a * u + to_level.b * v + to_level.x, 0.0), level.width - 1 - 1e-6)
-                y: Real = min(max(to_level.c * u + to_level.d * v + to_level.y, 0.0), level.height - 1 - 1e-6)
-                left, top = cast(Index, x), cast(Index, y)
-                corner: ConstBytePtr = level.pixels + top * level.width + left
-                across: Single = x - left
-                upper: Single = corner[0] + across * (corner[1] - corner[0])
-                lower: Single = corner[level.width] + across * (corner[level.width + 1] - corner[level.width])
-                out[i] = upper + cast(Single, y - top) * (lower - upper)
+                x: Long = start_x + a * column
+                y: Long = start_y + c * column
+                if flow:
+                    x += cast(Long, a * flow[i] + b * flow[plane.size + i])
+                    y += cast(Long, c * flow[i] + d * flow[plane.size + i])
+                if cast(Word, x) > cast(Word, last_x) or cast(Word, y) > cast(Word, last_y):
+                    x, y = min(max(x, 0), last_x), min(max(y, 0), last_y)
+                corner: ConstBytePtr = level.pixels + (y >> 16) * level.width + (x >> 16)
+                across: Long = (x >> 8) & 255
+                upper: Long = (corner[0] << 8) + across * (corner[1] - corner[0])
+                lower: Long = (corner[level.width] << 8) + across * (corner[level.width + 1] - corner[level.width])
+                out[i] = unit * ((upper << 8) + ((y >> 8) & 255) * (lower - upper))
 
 
 def _shrink(image: Image.Image, pixel: float) -> Image.Image:

@@ -11,7 +11,17 @@ from lshsk.search.detect.poses import Reals
 from lshsk.search.verify.network import Network
 
 WEIGHTS = Path(__file__).with_name("score.npy")
-TERMS = (*MEASURES, "stretch", "slant", "turned", "size", "is_cut", "resized")
+TERMS = (
+    *MEASURES,
+    "stretch",
+    "slant",
+    "turned",
+    "size",
+    "is_cut",
+    "resized",
+    "worst_edge_over_peers",
+    "sharp_ink_over_peers",
+)
 
 
 def inputs_of(evidence: Mapping[str, Reals]) -> Reals:

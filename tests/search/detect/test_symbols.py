@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from drafting import alone, box, labels, middle, sheet, slots
-from PIL import ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 import lshsk
 from lshsk import Example
@@ -40,6 +40,21 @@ def test_junction_dots_and_wires_beside_it_do_not_matter():
 def test_a_box_may_be_tight_or_loose(reach):
     image = sheet("zigzag plain", ("zigzag plain", {"angle": 90, "wire": 0.5}), "coil plain", "plates plain")
     assert slots(like_the_first(image, reach)) == [0, 1]
+
+
+def test_a_tight_capacitor_is_not_every_pair_of_wires():
+    image = sheet("plates plain", "plates plain", "zigzag plain")
+    for x in (300, 309):
+        ImageDraw.Draw(image).line((x, 0, x, 130), "black", 2)
+    ink = np.asarray(alone("plates plain").convert("L")) < 128
+    tight = Image.fromarray(ink).getbbox()
+    example = Example(image, (*tight[:2], tight[2] - tight[0], tight[3] - tight[1]))
+    assert slots(lshsk.detect(image, example)) == [0, 1]
+
+
+def test_an_arrow_that_points_the_other_way_is_another_symbol():
+    image = sheet("bipolar npn", "bipolar pnp", ("bipolar npn", {"mirrored": True}), ("bipolar pnp", {"angle": 180}))
+    assert slots(like_the_first(image)) == [0, 2]
 
 
 def test_a_place_goes_to_the_mark_that_explains_most():
