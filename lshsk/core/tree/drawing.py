@@ -12,6 +12,7 @@ from lshsk.core.tree.nodes import SHADE_STEPS, Cut, Shade
 NUDGE = 2**-6
 """The step, in voxels, over which a polynomial's slope is taken."""
 FLATTEST = 1e-30
+LEVELS = 256
 
 
 def pack(color: NDArray[np.uint8]) -> int:
@@ -21,6 +22,16 @@ def pack(color: NDArray[np.uint8]) -> int:
 
 def unpack(values: Any, channels: int) -> NDArray[np.uint8]:
     return (np.asarray(values, np.int64)[..., None] >> 8 * np.arange(channels)).astype(np.uint8)
+
+
+def level_step(low: float, high: float) -> float:
+    """Between LEVELS even steps, in double precision and without overflow."""
+    return float(high) / (LEVELS - 1) - float(low) / (LEVELS - 1)
+
+
+def to_levels(array: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]:
+    step = level_step(low, high) or 1
+    return np.asarray(np.rint(array.astype(float) / step - float(low) / step).clip(0, LEVELS - 1), np.uint8)
 
 
 def sides(cuts: Sequence[Cut], points: Sequence[Any]) -> Any:

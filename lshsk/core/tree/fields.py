@@ -12,14 +12,13 @@ from lshsk.core.polynomials import exponents
 from lshsk.core.tree.boxes import Extent, Point, plus
 from lshsk.core.tree.cracks import LABELS, find_cracks
 from lshsk.core.tree.drawing import pack, shade_levels, sides, soft_levels
-from lshsk.core.tree.nodes import SHADE_STEPS, Cut, Dot, Edge, Shade, centered, flat
+from lshsk.core.tree.nodes import MAX_DOTS, SHADE_STEPS, Cut, Dot, Edge, Shade, centered, flat
 from lshsk.core.tree.surfaces import Cracks
 
 MAX_CROSSINGS = 4
 """A window with more cracks than this many for each line through it is texture."""
 DOT_SHARE = 0.02
-MAX_DOTS = 24
-"""The error that a valid bucket may have: this share of its cracks, and no more voxels than cost as much as a split."""
+"""The wrong voxels that a valid bucket may have, for each of its cracks."""
 LEVEL_ERROR = 4
 EDGE_ERROR = 0.2
 """By default a picture's pixel may be off by LEVEL_ERROR, and on an edge by this share of the contrast too."""
@@ -198,7 +197,10 @@ class Painting(Mask):
 
     def is_near(self, extent: Extent, levels: NDArray[Any], bound: Any) -> NDArray[np.bool_]:
         """For each pixel, once the levels are rounded as they will be when drawn."""
-        gaps = premultiply(straighten(levels)) - premultiply(self.pixels[extent.slices])
+        drawn, pixels = straighten(levels), self.pixels[extent.slices]
+        gaps = premultiply(drawn) - premultiply(pixels)
+        if not self.floor:  # Even what is wholly transparent, since an array's last channel may be no alpha.
+            gaps = np.where(pixels[..., -1:] == 0, drawn != pixels, gaps)
         return np.asarray((np.abs(gaps) <= bound).all(axis=-1))
 
 

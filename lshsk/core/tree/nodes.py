@@ -24,6 +24,8 @@ MIN_WIDTH = 8
 """Of a bucket."""
 MAX_BLOCK_WIDTH = 32
 MAX_DEGREE = 5
+MAX_DOTS = 24
+"""In a leaf. More would cost as much as a split."""
 SHADE_STEPS = 4
 """To a level, in a Shade's coefficients."""
 
@@ -194,27 +196,28 @@ class Sheet(Entry):
         return (self.rest.node, *(edge.node for _, edge in self.parts))
 
     @cached_property
-    def width(self) -> int:
-        """Of the buckets that the parts are hashed into."""
-        return max(MIN_WIDTH, sorted(max(extent.shape) for extent, _ in self.parts)[len(self.parts) // 2])
-
-    @cached_property
-    def edges(self) -> dict[Point, list[tuple[Extent, Edge]]]:
-        """The parts that reach into each bucket floor(x / width)."""
-        found, width = defaultdict(list), self.width
-        for extent, edge in self.parts:
+    def buckets(self) -> dict[tuple[int, Point], list[int]]:
+        """By width and floor(x / width), the parts of about that width that reach into the bucket."""
+        found = defaultdict(list)
+        for number, (extent, _) in enumerate(self.parts):
+            width = 1 << max(extent.shape).bit_length()
             spans = (range(start // width, (stop - 1) // width + 1) for start, stop in zip(*extent, strict=True))
             for bucket in product(*spans):
-                found[bucket].append((extent, edge))
+                found[width, bucket].append(number)
         return dict(found)
+
+    @cached_property
+    def widths(self) -> set[int]:
+        return {width for width, _ in self.buckets}
 
     def within(self, extent: Extent) -> Iterator[tuple[Extent, Edge]]:
         yield extent, self.rest
         yield from ((shared, edge) for part, edge in self.parts if (shared := part.meet(extent)).voxels)
 
     def edge_at(self, voxel: Point) -> Edge:
-        near = self.edges.get(tuple(at // self.width for at in voxel), [])
-        return next((edge for extent, edge in reversed(near) if extent.holds(voxel)), self.rest)
+        keys = ((width, tuple(at // width for at in voxel)) for width in self.widths)
+        held = [number for key in keys for number in self.buckets.get(key, ()) if self.parts[number][0].holds(voxel)]
+        return self.parts[max(held)][1] if held else self.rest
 
 
 Node = Leaf | Shade | Block | Branch | Sheet

@@ -14,6 +14,7 @@ from lshsk.core.tree.boxes import Extent, Point, minus, orthants, plus
 from lshsk.core.tree.nodes import (
     MAX_BLOCK_WIDTH,
     MAX_DEGREE,
+    MAX_DOTS,
     MIN_WIDTH,
     Block,
     Branch,
@@ -33,6 +34,8 @@ from lshsk.files.stored.range_coder import RangeCoder
 from lshsk.files.stored.voxel_coder import VoxelCoder
 
 MAX_SCALE = 32
+ROOT_WIDTH = 1 << MAX_SCALE
+"""Only the root may be a Sheet, and each Branch is narrower than its parent, which bounds the depth."""
 MAX_CHANNELS = 4
 SIZE_MODELS = 10
 
@@ -198,7 +201,7 @@ class DagWriter(_Codec):
 class DagReader(_Codec):
     """Checks what bounds its own work. Whether a DAG fits its image is for the caller to check."""
 
-    def edge(self, origin: Point, tile: Extent, max_width: int = 1 << MAX_SCALE) -> Edge:
+    def edge(self, origin: Point, tile: Extent, max_width: int = ROOT_WIDTH) -> Edge:
         found = self._edge(origin, tile, max_width)
         require(found)
         assert found
@@ -211,6 +214,7 @@ class DagReader(_Codec):
         if kind == Kind.FLAT:
             return flat(self._numbers(Model.FLAT, 1)[0], self.dimensions)
         old = self._pointed(self._below(Model.POINTER, len(self.table.entries)), Node) if kind == Kind.POINTER else None
+        require(old.width < max_width if isinstance(old, Branch) else max_width == ROOT_WIDTH or type(old) is not Sheet)
         shift = self._shift(origin, *self.edge_model(kind, old, tile), old)
         node = old or self._node(kind, plus(origin, shift), max_width)
         self.table.add(node)
@@ -255,7 +259,7 @@ class DagReader(_Codec):
             tiles = {bucket: Extent.bucket(self.zero, width, bucket) for bucket in orthants(self.dimensions)}
             edges = {bucket: self._edge(origin, tile, width) for bucket, tile in tiles.items()}
             return Branch(width, {bucket: edge for bucket, edge in edges.items() if edge})
-        require(max_width == 1 << MAX_SCALE)
+        require(max_width == ROOT_WIDTH)
         return self._sheet(origin, max_width - 1)
 
     def _sheet(self, origin: Point, max_width: int) -> Sheet:
@@ -278,7 +282,7 @@ class DagReader(_Codec):
         first, *others = self._numbers(Model.FILL, 1 << len(cuts))
         dots = tuple(
             Dot(self._numbers(Model.DOT, self.dimensions, True), self._numbers(Model.FILL, 1)[0] ^ first)
-            for _ in range(self._numbers(Model.DOTS, 1)[0])
+            for _ in range(self._below(Model.DOTS, MAX_DOTS + 1))
         )
         return Leaf(tuple(cuts), (first, *(fill ^ first for fill in others)), dots)
 

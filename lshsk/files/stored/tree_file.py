@@ -11,9 +11,10 @@ from lshsk.core.polynomials import exponents
 from lshsk.core.secondary import SecondaryTable
 from lshsk.core.tree.boxes import Extent
 from lshsk.core.tree.cracks import LABELS
+from lshsk.core.tree.drawing import LEVELS
 from lshsk.core.tree.model import TreeSketch, check_voxels
-from lshsk.core.tree.nodes import DIGEST_BYTES, Block, Branch, Edge, Leaf, Node, Shade, Sheet
-from lshsk.errors import VersionError
+from lshsk.core.tree.nodes import DIGEST_BYTES, Block, Branch, Edge, Entry, Leaf, Node, Shade, Sheet
+from lshsk.errors import LimitError, VersionError
 from lshsk.files.stored import npz
 from lshsk.files.stored.dag_codec import MAX_CHANNELS, DagReader, DagWriter, Model, require
 from lshsk.files.stored.range_coder import RangeCoder
@@ -21,14 +22,20 @@ from lshsk.files.stored.range_coder import RangeCoder
 KIND = "tree"
 MEMBER = f"{KIND}1"
 VALUE_TYPES = ("u1", "?", "<u2", "<u4", "<u8", "i1", "<i2", "<i4", "<i8", "<f2", "<f4", "<f8")
-LEVELS = 256
 DPI_STEPS = 1000
+MAX_DPI = 2**31
+MAX_TILES = 2**20
+TILES_AN_EDGE = 512
+"""A DAG may stand for MAX_TILES tiles, and this many more for each of its edges: a few nodes can claim billions."""
+MAX_LAYERS = 3
+"""Of a Sheet: its rest, the main part over that, and the small parts over both."""
 Lookup = Callable[[str, bytes], Node]
 """From a shared table's name and a root's digest to that root."""
 
 
 def dumps(sketch: TreeSketch, table_name: str | None = None) -> bytes:
     """With a table's name, the file holds only a pointer into that table."""
+    _check_tiles(sketch)
     coder, values, name = RangeCoder(), sketch.values, (table_name or "").encode(errors="surrogateescape")
     tolerance = 0 if sketch.tolerance is None else sketch.tolerance + 1
     count = 0 if values is None else len(values)
@@ -60,6 +67,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], look_up: Lookup) -> TreeSket
     require(1 <= count <= LABELS if hard else count == 0 or (count == LEVELS and not last_channel))
     labeled, palette_length, dpi = coder.read(Model.HEADER, 3).tolist()
     require(labeled <= hard * (not last_channel) and palette_length in (0, 3 * count * labeled))
+    require(dpi < MAX_DPI * DPI_STEPS)
     shape = tuple(coder.read(Model.SIDE, 2 + is_volume).tolist())
     require(min(shape) >= 1 and not (is_volume and last_channel))
     check_voxels(Extent.of(shape).voxels)
@@ -76,6 +84,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], look_up: Lookup) -> TreeSket
         root = reader.edge(reader.zero, Extent.of(shape))
     facts = tolerance - 1 if tolerance else None, bool(labeled), palette, dpi / DPI_STEPS or None
     sketch = TreeSketch(shape, root, bool(hard), last_channel + 1, values, *facts)
+    _check_tiles(sketch)
     _check(sketch, root, Extent.of(shape), set())
     return sketch
 
@@ -94,6 +103,16 @@ def _read_values(coder: RangeCoder, count: int, channels: int) -> NDArray[Any]:
     values = np.ascontiguousarray(planes.T).view(dtype)
     require(np.isfinite(values).all() and (dtype.kind != "b" or planes.max() <= 1))
     return values if channels > 1 else values[:, 0]
+
+
+def _check_tiles(sketch: TreeSketch) -> None:
+    tiles: dict[Entry, int] = {}
+    limit = MAX_TILES
+    for node in sketch.nodes:
+        below = [tiles[child] for child in node.children()] if isinstance(node, Branch | Sheet) else []
+        tiles[node], limit = sum(below) or 1, limit + TILES_AN_EDGE * len(below)
+    if (count := tiles[sketch.root.node]) > limit:
+        raise LimitError(f"{count:,} tiles is past the limit of {limit:,} for a sketch of so few nodes")
 
 
 def _check(sketch: TreeSketch, edge: Edge, extent: Extent, done: set[tuple[Node, Extent]]) -> None:
@@ -119,11 +138,10 @@ def _check(sketch: TreeSketch, edge: Edge, extent: Extent, done: set[tuple[Node,
             below = list(node.within(own))
             drawn = sum(part.voxels for part, _ in below)
             if isinstance(node, Branch):
-                require(drawn == own.voxels)
+                require(drawn == own.voxels and len(below) == len(node.edges))
             else:
-                require(drawn <= 3 * own.voxels and all(len(part.start) == dimensions for part, _ in node.parts))
+                require(drawn <= MAX_LAYERS * own.voxels)
+                require(all(len(part.start) == dimensions for part, _ in node.parts))
                 require(all(part.voxels and own.meet(part) == part for part, _ in node.parts))
             for part, child in below:
-                require(not isinstance(child.node, Sheet))
-                require(not isinstance(child.node, Branch) or isinstance(node, Sheet) or child.node.width < node.width)
                 _check(sketch, child, part, done)

@@ -9,9 +9,10 @@ from scenes import FLAG, draw
 from solids import box, lumpy, sampled, upright_rectangle
 
 import lshsk
-from lshsk import DamagedError, LshskError, TreeSketch, VersionError
-from lshsk.core.tree.nodes import Block, Branch, Edge, Leaf, flat
-from lshsk.files.stored import npz
+from lshsk import DamagedError, LimitError, LshskError, TreeSketch, VersionError
+from lshsk.core.tree.boxes import Extent, orthants
+from lshsk.core.tree.nodes import Block, Branch, Cut, Dot, Edge, Leaf, Sheet, Surface, flat
+from lshsk.files.stored import npz, tree_file
 
 SAMPLES = Path(__file__).with_name("tree-format")
 
@@ -60,6 +61,8 @@ def test_changed_bytes_are_refused_or_drawn(codes, which, place, change, cut):
         Block(np.full((16, 16, 1), 2, np.uint16)),
         Branch(8, {(0, 0): flat(0, 2)}),
         Branch(16, {(0, 0): Edge((0, 0), Branch(16, {(0, 0): flat(0, 2)}))}),
+        Branch(16, {(-1, -1): flat(0, 2), (0, 0): flat(0, 2)}),
+        Leaf((Cut((0, 0), Surface(2, 0, (0, 1, 1))),), (0, 1), (Dot((0, 0), 1),) * 25),
     ],
 )
 def test_a_dag_that_does_not_fit_its_image_is_damaged(node):
@@ -70,3 +73,30 @@ def test_a_dag_that_does_not_fit_its_image_is_damaged(node):
 def test_a_newer_format_is_named():
     with pytest.raises(VersionError, match="newer"):
         lshsk.load(npz.pack({"tree2": np.zeros(9, np.uint8)}))
+
+
+def test_a_pointer_must_lead_to_a_narrower_branch():
+    inner = Branch(16, {(0, 0): flat(0, 2)})
+    parts = ((Extent.of((16, 16)), Edge((0, 0), Branch(16, {(0, 0): Edge((0, 0), inner)}))),)
+    sketch = TreeSketch((16, 16), Edge((0, 0), Sheet(Edge((0, 0), inner), parts)), True, values=np.arange(2))
+    with pytest.raises(DamagedError):
+        lshsk.load(lshsk.dumps(sketch))
+
+
+def test_a_few_nodes_cannot_claim_millions_of_tiles(monkeypatch):
+    node, width = flat(0, 2).node, 8
+    while width <= 8192:
+        edges = {bucket: Edge(Extent.bucket((0, 0), width, bucket).middle, node) for bucket in orthants(2)}
+        node, width = Branch(width, edges), 2 * width
+    sketch = TreeSketch((width, width), Edge((width // 2,) * 2, node), True, values=np.arange(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(tree_file, "MAX_TILES", 2**40)
+        data = lshsk.dumps(sketch)
+    for work, subject in (lshsk.load, data), (lshsk.dumps, sketch):
+        with pytest.raises(LimitError, match="tiles"):
+            work(subject)
+
+
+def test_a_resolution_past_any_real_one_is_damage():
+    with pytest.raises(DamagedError):
+        lshsk.load(lshsk.dumps(TreeSketch((9, 9), flat(0, 2), True, values=np.arange(2), dpi=1e10)))
