@@ -12,9 +12,11 @@ from lshsk.api.cropping import crop, whole_pixels
 from lshsk.api.sketching import Sketcher, Summary
 from lshsk.api.sources import Input, as_picture, as_source, named, read
 from lshsk.core.picture import Picture, bands, check_size, premultiply
+from lshsk.core.tree.boxes import Extent, Point
+from lshsk.core.tree.drawing import level_step
 from lshsk.core.tree.model import TreeSketch
-from lshsk.core.tree.render import own_codes, render_tree
-from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_array, sketch_picture
+from lshsk.core.tree.render import own_codes
+from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_again, sketch_array, sketch_picture
 from lshsk.errors import InputError
 from lshsk.files.kinds import ARRAY, HEAD_BYTES, by_name, sniff
 from lshsk.files.readers.npy import MAX_CHANNELS, check_array, read_array
@@ -42,16 +44,11 @@ class TreeSketcher:
     def sketch(self, image: Input) -> tuple[TreeSketch, NDArray[Any] | None]:
         """With the array that it was fitted to, if any."""
         found = self._read(image)
-        if isinstance(found, TreeSketch):
-            x, y, width, height = map(int, whole_pixels(self.region or (0, 0, *found.size), found.size))
-            slices = found.shape[:-2]
-            part = found.part((*(0 for _ in slices), y, x), (*slices, y + height, x + width))
-            if self.tolerance is None and self.degree is None:
-                return part, None
-            is_picture = not slices and (part.values is None or part.values.dtype == np.uint8)
-            anew = TreeSketcher(self.tolerance, self.degree, volume=bool(slices))
-            return anew.sketch(as_picture(part) if is_picture else render_tree(part))
         tolerance, degree = None if self.tolerance is None else int(self.tolerance), self.degree or DEFAULT_DEGREE
+        if isinstance(found, TreeSketch):
+            if self.tolerance is None and self.degree is None and self.region is None:
+                return found, None
+            return sketch_again(found.part(*self._extent(found.shape)), tolerance, degree), None
         if not isinstance(found, np.ndarray):
             picture = self._cropped(as_picture(found))
             return sketch_picture(picture, tolerance, degree), picture.pixels
@@ -59,10 +56,15 @@ class TreeSketcher:
             check_size(found.shape[1], found.shape[0])
             picture = self._cropped(Picture(np.atleast_3d(found)))
             return sketch_picture(picture, tolerance or 0, degree), picture.pixels
-        if self.region is not None:
-            x, y, width, height = map(int, whole_pixels(self.region, (found.shape[-1], found.shape[-2])))
-            found = found[..., y : y + height, x : x + width]
+        found = found[self._extent(found.shape).slices]
         return sketch_array(found, tolerance, degree), found
+
+    def _extent(self, shape: Point) -> Extent:
+        """The region, in every slice."""
+        if self.region is None:
+            return Extent.of(shape)
+        x, y, width, height = map(int, whole_pixels(self.region, (shape[-1], shape[-2])))
+        return Extent((*(0 for _ in shape[:-2]), y, x), (*shape[:-2], y + height, x + width))
 
     def _read(self, image: Input) -> Any:
         """An array, unlike other inputs, is kept in its own values."""
@@ -80,7 +82,7 @@ class TreeSketcher:
             return read(found)  # Colors, as plotting libraries hold them.
         if self.volume and found.ndim != 3:
             raise InputError(f"an array of shape {found.shape} is not a volume")
-        return found
+        return found[..., 0] if found.shape[2:] == (1,) and not self.volume else found
 
     def _read_array(self, source: Source) -> NDArray[Any] | None:
         from lshsk.files.readers.volumes import read_stack
@@ -98,7 +100,7 @@ class TreeSketcher:
         """Bytes, with two to four channels or of one that does not look like labels."""
         if self.volume or array.dtype != np.uint8:
             return False
-        return 1 < array.shape[2] <= MAX_CHANNELS if array.ndim == 3 else not decode_array(array).picture().labels
+        return array.shape[2] <= MAX_CHANNELS if array.ndim == 3 else not decode_array(array).picture().labels
 
     def _cropped(self, picture: Picture) -> Picture:
         return picture if self.region is None else crop(picture, whole_pixels(self.region, picture.size))
@@ -115,7 +117,7 @@ def tree_sketch(
     """The LSH-DAG of an image or a volume, or of the `region` (x, y, width, height) of each slice.
 
     Masks come back exactly, and pictures within `tolerance` levels. `volume` reads a TIFF's pages as slices, and
-    keeps a short last axis from being taken for channels. Given a tree sketch, the region is cut from its nodes.
+    keeps a short last axis from being taken for channels. A tree sketch with any option is drawn and sketched again.
     """
     return TreeSketcher(tolerance, degree, region, volume).sketch(image)[0]
 
@@ -128,7 +130,7 @@ def _errors(made: TreeSketch, original: NDArray[Any]) -> tuple[float, float]:
         if made.values is None:
             gap = np.abs(premultiply(codes[rows]) - premultiply(original[rows]))
         else:
-            level = np.ptp(made.values.astype(float)) / (len(made.values) - 1)
+            level = level_step(made.values[0], made.values[-1])
             gap = np.abs(made.decoded(codes[rows]) - original[rows].astype(float)) / level
         gaps.append((gap.sum(dtype=float), gap.max()))
     return float(sum(total for total, _ in gaps) / codes.size), float(max(largest for _, largest in gaps))

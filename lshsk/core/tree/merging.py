@@ -15,8 +15,10 @@ MAX_MERGED_DEGREE = 2
 """A higher one extrapolates too badly to be followed beyond its bucket (Claim D.1)."""
 REACH = 1.5
 """How far from a surface, in voxels, a crack may lie and still be tried as one of its own."""
+STEEP_PERCENTILE = 90
+"""Of the slopes along its cracks: the one that turns the polynomial's height into that distance."""
 STRAYS = 0.4
-"""The share of those that may belong to its neighbors."""
+"""The share of the near cracks that may belong to its neighbors."""
 MIN_GAIN = 1.1
 """A surface is followed for as long as each refit explains this many times the cracks."""
 MIN_SAG = 0.25
@@ -81,7 +83,8 @@ class Faces:
             window = Extent(tuple(map(int, low)), tuple(map(int, high + 1))).grown(int((high - low).max() + 1) // 2)
             cracks = (self.field.cracks(window.meet(self.field.extent), pair) or {}).get(pair, own)
             first, second = heights(cut, cracks)
-            slope = np.percentile(np.subtract(*heights(cut, own)) / np.abs(own[:, 0] - own[:, 1]).sum(axis=1), 90)
+            slopes = np.subtract(*heights(cut, own)) / np.abs(own[:, 0] - own[:, 1]).sum(axis=1)
+            slope = np.percentile(slopes, STEEP_PERCENTILE)
             near = cracks[(first > second) & (np.abs(first + second) < 2 * REACH * slope)]
             wider = fit_surface(near, [cut.surface.degree], int(STRAYS * len(near))) if len(near) else None
             explained = near[parted(wider, near)] if wider else own[:0]

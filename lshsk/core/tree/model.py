@@ -126,7 +126,7 @@ class TreeSketch:
 
     def value_at(self, *point: float) -> Any:
         """In the input's own values, by one walk from the root. Between voxels, a block gives the nearest."""
-        voxel = tuple(int(np.floor(at + 1 / 2)) for at in point)
+        voxel = tuple(int(np.floor(at + 1 / 2)) if np.isfinite(at) else -1 for at in point)
         if len(point) != len(self.shape) or not Extent.of(self.shape).holds(voxel):
             raise InputError(f"the point {point} lies outside an array of shape {self.shape}")
         origin, node = self.root
@@ -146,7 +146,7 @@ class TreeSketch:
         whole = Extent.of(self.shape)
         if not len(start) == len(stop) == len(self.shape) or not extent.voxels or extent.meet(whole) != extent:
             raise InputError(f"from {tuple(start)} to {tuple(stop)} is no part of an array of shape {self.shape}")
-        return replace(self, shape=extent.shape, root=_pruned(self.root, extent).seen_from(extent.start))
+        return replace(self, shape=extent.shape, root=_pruned(self.root, extent, extent).seen_from(extent.start))
 
     def draw_leaf(self, leaf: Leaf | Shade, points: Sequence[Any], pitch: Sequence[float]) -> NDArray[Any]:
         """(..., channels) of labels or levels, at points in the leaf's own coordinates."""
@@ -173,12 +173,17 @@ def check_voxels(voxels: float) -> None:
         raise LimitError(f"{voxels:,.0f} voxels is past the limit of {MAX_VOXELS:,}")
 
 
-def _pruned(edge: Edge, extent: Extent) -> Edge:
-    """Less whatever lies outside the extent."""
+def _pruned(edge: Edge, extent: Extent, box: Extent) -> Edge:
+    """Less the tiles outside its own extent, and the dots outside the whole box: several tiles may share a leaf."""
     origin, node = edge
-    if not isinstance(node, Branch | Sheet):
+    own, box = extent.seen_from(origin), box.seen_from(origin)
+    if isinstance(node, Block):
+        return Edge(extent.start, Block(node.voxels[own.slices].copy()))
+    if isinstance(node, Leaf):
+        return Edge(origin, replace(node, dots=tuple(dot for dot in node.dots if box.holds(dot.point))))
+    if isinstance(node, Shade):
         return edge
-    below = [(part, _pruned(child, part)) for part, child in node.within(extent.seen_from(origin))]
+    below = [(part, _pruned(child, part, box)) for part, child in node.within(own)]
     if len(below) == 1 or below[-1][0].voxels == extent.voxels:
         return Edge(plus(origin, below[-1][1].shift), below[-1][1].node)
     if isinstance(node, Sheet):

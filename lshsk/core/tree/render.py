@@ -1,6 +1,7 @@
 """A tree sketch to an array, at any size."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.polynomials import pixel_centers
 from lshsk.core.tree.boxes import Extent, Point, minus, open_grid
+from lshsk.core.tree.drawing import to_levels
 from lshsk.core.tree.model import Tile, TreeSketch, check_voxels
 from lshsk.core.tree.nodes import Block, Leaf, Shade
 from lshsk.core.tree.smoothing import REACH, Axes, smooth_labels, smooth_levels
@@ -16,25 +18,30 @@ from lshsk.errors import InputError
 
 
 def render_tree(
-    sketch: TreeSketch, size: tuple[int, int] | None = None, region: Box | None = None, depth: int | None = None
+    sketch: TreeSketch, size: tuple[int, int], region: Box | None, depth: int | None, pixelated: bool = False
 ) -> NDArray[Any]:
     """In the input's own values. `size` and `region` are those of each slice, and `depth` is the number of slices."""
-    return np.asarray(sketch.decoded(_codes(sketch, size, region, depth)))
+    return np.asarray(sketch.decoded(_codes(sketch, size, region, depth, pixelated)))
 
 
 def draw_tree(sketch: TreeSketch, size: tuple[int, int] | None = None, region: Box | None = None) -> Picture:
     check_flat(sketch)
-    return as_picture(sketch, _codes(sketch, size, region, None))
+    picture = as_picture(sketch, _codes(sketch, size or sketch.size, region, None))
+    return replace(picture, dpi=sketch.dpi and sketch.dpi * picture.size[0] / (region or Box(0, 0, *sketch.size)).width)
 
 
 def as_picture(sketch: TreeSketch, codes: NDArray[Any]) -> Picture:
-    """Values that are neither labels nor levels are spread from black to white."""
-    if (values := sketch.values) is None:
-        return Picture(codes, dpi=sketch.dpi)
-    if values.ndim == 1 and (sketch.labels or values.dtype != np.uint8):
-        grays = np.linspace(0, 255, len(values)).round().astype(np.uint8)
-        values = (sketch.labels.paints if sketch.labels else grays)[values.argsort().argsort()]
-    return Picture(np.atleast_3d(values[codes[..., 0]]), sketch.labels, sketch.dpi)
+    """Values that no image can hold are spread from black to white: whole ones by rank, and others in proportion."""
+    if (values := sketch.values) is None or not sketch.hard:
+        return Picture(codes)
+    if sketch.labels:
+        values = sketch.labels.paints[values.argsort().argsort()]
+    elif values.dtype == bool:
+        values = to_levels(values, 0, 1)
+    elif values.dtype != np.uint8:
+        order = values if (values % 1).any() else values.argsort().argsort()
+        values = to_levels(order, order.min(), order.max())
+    return Picture(np.atleast_3d(values[codes[..., 0]]), sketch.labels)
 
 
 def check_flat(sketch: TreeSketch) -> None:
@@ -42,26 +49,33 @@ def check_flat(sketch: TreeSketch) -> None:
         raise InputError("this is the sketch of a volume, not of an image: it can be rebuilt only as an array (.npy)")
 
 
-def _codes(sketch: TreeSketch, size: tuple[int, int] | None, region: Box | None, depth: int | None) -> NDArray[Any]:
+def _codes(
+    sketch: TreeSketch, size: tuple[int, int], region: Box | None, depth: int | None, pixelated: bool = False
+) -> NDArray[Any]:
     x, y, width, height = region or (0, 0, *sketch.size)
-    shape, spans = (size or sketch.size)[::-1], [(y, y + height), (x, x + width)]
+    shape: Point = size[::-1]
+    spans = [(y, y + height), (x, x + width)]
     if sketch.is_volume:
-        return sample_codes(sketch, (depth or sketch.shape[0], *shape), [(0, sketch.shape[0]), *spans])
-    if sketch.hard or (height <= shape[0] and width <= shape[1]):
-        return sample_codes(sketch, shape, spans)
+        shape, spans = (depth or sketch.shape[0], *shape), [(0, sketch.shape[0]), *spans]
+    if pixelated or sketch.is_volume or sketch.hard or (height <= shape[0] and width <= shape[1]):
+        return sample_codes(sketch, shape, spans, pixelated)
     # A picture that shrinks is drawn finer and averaged, or its small parts would come and go.
     down, across = (int(np.ceil(side / count)) for side, count in zip((height, width), shape, strict=True))
     fine = sample_codes(sketch, (shape[0] * down, shape[1] * across), spans)
     return straighten(premultiply(fine).reshape(shape[0], down, shape[1], across, -1).mean(axis=(1, 3)))
 
 
-def sample_codes(sketch: TreeSketch, shape: Point, spans: Sequence[tuple[float, float]]) -> NDArray[Any]:
+def sample_codes(
+    sketch: TreeSketch, shape: Point, spans: Sequence[tuple[float, float]], pixelated: bool = False
+) -> NDArray[Any]:
     """Labels or levels at the middles of a grid that reaches from side to side of each span."""
     check_voxels(np.prod(shape, dtype=float))
     seen = Extent(tuple(int(start) for start, _ in spans), tuple(int(np.ceil(stop)) for _, stop in spans))
     if shape == seen.shape and list(spans) == list(zip(*seen, strict=True)):
         return own_codes(sketch, seen)
     axes = [pixel_centers(count, *span) - 1 / 2 for count, span in zip(shape, spans, strict=True)]
+    if pixelated:
+        return _nearest(own_codes(sketch, seen), _within(axes, Extent.of(shape), seen.start))
     pitch = [(stop - start) / count for count, (start, stop) in zip(shape, spans, strict=True)]
     codes, context = _blank(sketch, shape), seen.grown(REACH + 1).meet(Extent.of(sketch.shape))
     tiles = list(sketch.tiles(seen))

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.picture import Picture, check_size, premultiply
+from lshsk.core.picture import Labels, Picture, check_size, premultiply
 from lshsk.core.tree.boxes import Extent
 from lshsk.core.tree.cracks import LABELS
-from lshsk.core.tree.drawing import unpack
+from lshsk.core.tree.drawing import LEVELS, to_levels, unpack
 from lshsk.core.tree.fields import LEVEL_ERROR, Mask, Painting
 from lshsk.core.tree.model import TreeSketch, check_voxels
 from lshsk.core.tree.parts import sketch_parts
+from lshsk.core.tree.render import own_codes
 from lshsk.errors import InputError, LimitError
 
 DEFAULT_DEGREE = 4
-LEVELS = 256
 FEW_COLORS = 8
 """A picture with no more has no room for anti-aliasing."""
 MAX_BLENDED = 0.02
@@ -36,9 +36,10 @@ def sketch_array(array: NDArray[Any], tolerance: int | None = None, degree: int 
     values = _distinct(array)
     if array.dtype.kind != "f" or len(values) <= LEVELS or tolerance == 0 or (values == np.rint(values)).all():
         return replace(_sketch_labels(array, values, degree), labeled=array.dtype != bool)
-    steps = np.linspace(values[0], values[-1], LEVELS)
-    levels = np.rint((array - steps[0]) / (steps[1] - steps[0])).astype(np.uint8)
+    low, high, shares = float(values[0]), float(values[-1]), np.linspace(0, 1, LEVELS)
+    levels = np.concatenate([to_levels(array[slab.slices], low, high) for slab in Extent.of(array.shape).slabs()])
     root = sketch_parts(_painting(levels[..., None], tolerance), degree)
+    steps = low * (1 - shares) + high * shares
     return TreeSketch(array.shape, root, False, 1, steps.astype(array.dtype), tolerance)
 
 
@@ -47,8 +48,7 @@ def sketch_picture(picture: Picture, tolerance: int | None = None, degree: int =
     pixels, labels = picture.pixels, picture.labels
     if labels:
         made = sketch_array(labels.values_at(pixels), tolerance, degree)
-        shown = np.flatnonzero(np.isin(labels.values, np.asarray(made.values))).tolist()
-        return replace(made, palette=labels.only(shown).palette, dpi=picture.dpi)
+        return replace(made, palette=_palette(labels, made.values), dpi=picture.dpi)
     colors = _packed(pixels)
     if not _is_hard(colors, pixels):
         root = sketch_parts(_painting(pixels, tolerance), degree)
@@ -57,6 +57,21 @@ def sketch_picture(picture: Picture, tolerance: int | None = None, degree: int =
     palette = unpack(mask.values, picture.channels)
     values = palette if picture.channels > 1 else palette[:, 0]
     return replace(mask, channels=picture.channels, values=values, dpi=picture.dpi)
+
+
+def sketch_again(sketch: TreeSketch, tolerance: int | None = None, degree: int = DEFAULT_DEGREE) -> TreeSketch:
+    """From what it draws, so a part keeps no voxel, surface or label that lay outside it."""
+    codes = own_codes(sketch)
+    if not sketch.hard or sketch.values is None:
+        tolerance = sketch.tolerance if tolerance is None else tolerance
+        return replace(sketch, root=sketch_parts(_painting(codes, tolerance), degree), tolerance=tolerance)
+    made = _sketch_labels(codes[..., 0], _distinct(codes[..., 0]), degree)
+    values = sketch.values[made.values]
+    return replace(sketch, root=made.root, values=values, palette=_palette(sketch.labels, values))
+
+
+def _palette(labels: Labels | None, shown: Any) -> bytes:
+    return labels.only(np.flatnonzero(np.isin(labels.values, shown)).tolist()).palette if labels else b""
 
 
 def _sketch_labels(array: NDArray[Any], values: NDArray[Any], degree: int) -> TreeSketch:

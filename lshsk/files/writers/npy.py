@@ -20,6 +20,6 @@ def write(sketch: AnySketch, view: View) -> bytes:
 
 
 def to_array(sketch: AnySketch, view: View) -> NDArray[Any]:
-    if isinstance(sketch, TreeSketch) and not view.pixelated:
-        return render_tree(sketch, view.size, view.region, view.depth)
+    if isinstance(sketch, TreeSketch):
+        return render_tree(sketch, view.size, view.region, view.depth, view.pixelated)
     return np.array(drawn(sketch, view))

@@ -30,6 +30,8 @@ CELL, GAP, CAPTION, MARGIN = 160, 16, 40, 11
 COLUMNS = 6
 TABLES_SHOWN, SHAPES_SHOWN, LABELS_SHOWN = 5, 24, 400
 SPECK = 4
+SHOWN_PERCENTILES = 5, 95
+"""Of a simple sketch's values: those that a table shows as black and as white."""
 INK, FAINT_INK = "#222222", "#8a93a0"
 CURVE_STYLES = {
     Kind.LINE: ("line", "#0b6bcb"),
@@ -98,7 +100,7 @@ def plot_simple(sketch: SimpleSketch) -> Image.Image:
     cells = [Cell(render_simple(sketch, size), "rebuilt", f"the mean of {layout.tables} tables")]
     counts = layout.spans.prod(axis=1)
     owners = np.repeat(np.arange(layout.tables), counts)
-    low, high = np.percentile(sketch.values, [5, 95])
+    low, high = np.percentile(sketch.values, SHOWN_PERCENTILES)
     shades = ((sketch.values - low) / (high - low or 1)).astype(np.float32)
     for table in range(min(TABLES_SHOWN, layout.tables)):
         alone = replace(sketch, values=shades * layout.tables * (owners == table)[:, None], palette=None)

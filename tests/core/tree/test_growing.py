@@ -164,3 +164,24 @@ def test_a_boundary_that_runs_past_a_junction_is_one_surface():
 def test_a_shrunk_picture_is_averaged():
     stripes = np.tile(np.array([0, 250, 120, 30], np.uint8), (40, 10)) + np.arange(40, dtype=np.uint8)[:, None] // 8
     assert abs(render_array(stored(stripes), scale=0.25) - 102.0).max() <= 2
+
+
+@pytest.mark.parametrize(("dtype", "low", "high"), [("f2", 0.1, 0.9), ("f4", 1000, 1000.1), ("f8", -1e308, 1e308)])
+def test_floats_of_any_range_get_even_levels(dtype, low, high):
+    shares = np.linspace(0, 1, 40 * 40).reshape(40, 40)
+    field = (low * (1 - shares) + high * shares).astype(dtype)
+    field[20, 20] = (low + high) / 2 + 0.003
+    sketch, summary = lshsk.TreeSketcher(tolerance=1)(field)
+    assert abs(render_array(sketch) - field).max() <= 1.7 * (high / 255 - low / 255) and summary.max_error <= 1.7
+
+
+def test_bytes_under_a_last_channel_of_zero_come_back_too():
+    array = np.zeros((40, 40, 2), np.uint8)
+    array[..., 0] = np.add.outer(np.arange(40), np.arange(40))
+    assert np.array_equal(render_array(stored(array)), array)
+
+
+def test_a_last_axis_of_one_is_a_single_channel():
+    mask = upright_rectangle(9, 9, 50, 60)
+    assert np.array_equal(render_array(stored(mask[..., None], region=(5, 0, 20, 30))), mask[:30, 5:25])
+    assert stored(mask[..., None], volume=True).shape == (128, 128, 1)

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from scenes import FLAG, draw
 from solids import box, lumpy, sampled, upright_rectangle
 
 import lshsk
-from lshsk import Branch, InputError, render_array, tree_sketch
+from lshsk import Block, Branch, InputError, Sheet, TreeSketch, render_array, tree_sketch
+from lshsk.core.tree.boxes import Extent
+from lshsk.core.tree.nodes import Edge, flat
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +37,17 @@ def test_the_value_between_voxels_follows_the_polynomial():
 
 
 @given(st.integers(0, 2), st.data())
-def test_a_part_draws_its_box_with_the_same_leaves(sketches, which, data):
+def test_a_part_draws_its_box_with_the_same_surfaces_and_holds_no_other_voxel(sketches, which, data):
     sketch, array = sketches[which]
     start = [data.draw(st.integers(0, side - 1)) for side in sketch.shape]
     stop = [data.draw(st.integers(at + 1, side)) for at, side in zip(start, sketch.shape, strict=True)]
     part = lshsk.load(lshsk.dumps(sketch.part(start, stop)))
     assert np.array_equal(render_array(part), array[tuple(map(slice, start, stop))])
-    assert set(part.leaves) <= set(sketch.leaves)
+    assert set(part.surfaces) <= set(sketch.surfaces)
+    for extent, origin, node, _ in part.tiles():
+        if isinstance(node, Block):
+            assert node.voxels.shape[:-1] == extent.shape
+        assert all(Extent.of(part.shape).holds(np.add(origin, dot.point)) for dot in getattr(node, "dots", ()))
 
 
 def test_the_part_of_a_tile_is_its_subtree(sketches):
@@ -74,3 +81,45 @@ def test_a_region_is_drawn_as_in_the_whole(sketches):
     sketch, _ = sketches[0]
     region = render_array(sketch, scale=2, region=(30, 20, 50.5, 40))
     assert (region != render_array(sketch, scale=2)[40:120, 60:161]).mean() < 0.001
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("count", [2, 200])
+def test_a_region_keeps_nothing_from_outside(count, channels):
+    one, other = np.random.default_rng(0).integers(count, size=(2, 40, 40, *channels), dtype=np.uint8)
+    other[5:25, 3:20], other[30:] = one[5:25, 3:20], 222
+    cuts = [tree_sketch(tree_sketch(array), region=(3, 5, 17, 20)) for array in (one, other)]
+    assert all(np.array_equal(render_array(cut), one[5:25, 3:20]) for cut in cuts)
+    assert sum(leaf.voxels[..., 0].size for leaf in cuts[1].leaves if isinstance(leaf, Block)) <= 20 * 17
+    assert cuts[1].values is None or 222 not in cuts[1].values
+
+
+def test_a_sketch_made_anew_keeps_its_labels_colors_and_resolution():
+    mask = Image.fromarray(np.uint8(2 * upright_rectangle(9, 9, 50, 60) + upright_rectangle(90, 9, 9, 9)))
+    mask.putpalette([0, 0, 0, 9, 9, 9, 200, 30, 30])
+    mask.info["dpi"] = 300, 300
+    cut = lshsk.load(lshsk.dumps(tree_sketch(tree_sketch(mask), region=(10, 0, 50, 60), degree=1)))
+    assert (cut.labels.values, list(cut.palette), cut.dpi) == ((0, 2), [0, 0, 0, 200, 30, 30], 300)
+    assert lshsk.render(cut, scale=2).info["dpi"] == (600, 600)
+
+
+def test_a_large_part_among_small_ones_takes_few_buckets():
+    parts = [
+        (Extent((0, 0), (4000, 4000)), flat(1, 2)),
+        *((Extent((at, 9), (at + 5, 14)), flat(2, 2)) for at in (0, 30)),
+    ]
+    sheet = Sheet(flat(0, 2), tuple(parts))
+    sketch = TreeSketch((4001, 4001), Edge((0, 0), sheet), True, values=np.arange(3))
+    assert [sketch.value_at(*point) for point in [(4000, 5), (3999, 5), (34, 13), (35, 13)]] == [0, 1, 2, 1]
+    assert sum(map(len, sheet.buckets.values())) <= 4 * len(parts)
+
+
+@pytest.mark.parametrize("array", [sampled(lumpy(9), 20, 2), sampled(box, 12) * np.float32(-1.5)])
+def test_pixelated_voxels_stay_squares_in_their_own_values(array):
+    rebuilt = render_array(tree_sketch(array), scale=3, pixelated=True)
+    assert rebuilt.dtype == array.dtype and np.array_equal(rebuilt, np.kron(array, np.ones((3,) * array.ndim)))
+
+
+@pytest.mark.parametrize(("row", "grays"), [([0, 0.2, 1], [0, 51, 255]), ([True] * 3, [255] * 3)])
+def test_values_that_are_no_labels_are_shown_in_proportion(row, grays):
+    assert np.asarray(lshsk.render(tree_sketch(np.array([row] * 2))))[0].tolist() == grays
