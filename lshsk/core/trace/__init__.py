@@ -1,6 +1,9 @@
 """From pixels to curves.
 
-`regions` gives each pixel a paint, through noise, lighting, calm, cores, palette and labeling (blends, features).
-`tracer` turns the regions into curves, through chains, points, cover, joints (corners, vertices),
-merging (fitting) and strokes.
+`segmentation` gives each pixel a paint. It asks the `probe` how the picture was damaged, sets `textures` aside and
+lifts a shadow (`shadow_fit`). A clean picture then goes through calm, cores and unlabeled (blends, features), and a
+damaged one through `restore`.
+
+`tracer` turns the paints into curves, through chains, edge_points, pieces, joints (corners, vertices), merging
+(fitting) and strokes. `sketcher` adds the `shades`, and checks the result.
 """

@@ -22,6 +22,7 @@ cdef struct Chain:
     int x1
     int y1
     int closed
+    int first_crack
     int cracks
     int thin_left  # cracks whose left paint is at most four pixels thick
     int thin_right

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 CRACK = np.dtype([(name, "i4") for name in ("x", "y", "dx", "dy")])
 CHAIN = np.dtype(
-    [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed", "cracks")]
-    + [("thin_left", "i4"), ("thin_right", "i4")]
-    + [(name, "f8") for name in ("contrast", "blended", "foreign")]
+    [(name, "i4") for name in ("start", "stop", "left", "right", "x0", "y0", "x1", "y1", "closed")]
+    + [(name, "i4") for name in ("first_crack", "cracks", "thin_left", "thin_right")]
+    + [(name, "f8") for name in ("contrast", "blended", "foreign")],
+    align=True,
 )
 
 
@@ -36,7 +37,7 @@ def count_cracks(labeling: Labeling) -> int:
 
 
 def follow_cracks(labeling: Labeling, total: Index) -> tuple[NDArray[Any], NDArray[Any]]:
-    """CHAIN records, whose `start` and `stop` point into the CRACK records."""
+    """CHAIN records, with no points yet, and their CRACK records."""
     total += 2 * (labeling.width + labeling.height) * (labeling.ground >= 0)
     chain_table, crack_table = np.zeros(total + 1, CHAIN), np.empty(total + 1, CRACK)
     chains: Chains = chain_table
@@ -74,7 +75,7 @@ def follow_cracks(labeling: Labeling, total: Index) -> tuple[NDArray[Any], NDArr
                         labeling, Crack(x, y, 1, 0), address(chains[count]), address(cracks[0]), address(traced[0, 0])
                     )
                     count += 1
-    return chain_table[:count].copy(), crack_table[: chains[count].start]
+    return chain_table[:count].copy(), crack_table[: chains[count].first_crack]
 
 
 @cfunc
@@ -144,23 +145,23 @@ def is_thin(labeling: Labeling, crack: Crack, side: Index, ground: Index) -> Fla
 @cfunc
 @nogil
 def follow(labeling: Labeling, found: Crack, chain: ChainPtr, cracks: CrackPtr, traced: BytePtr) -> Void:
-    """Fill in the chain through `found`, from its `start` on, and set where the next chain starts."""
+    """Fill in the chain through `found`, from its first crack on, and set where the next chain starts."""
     left, right = paint_beside(labeling, found, -1), paint_beside(labeling, found, 1)
     crack = reverse(found)
     while not chain.closed and advance(labeling, address(crack), right, left):
         chain.closed = is_same(crack, reverse(found))
     first = crack = reverse(crack)
-    count: Index = chain.start
+    count: Index = chain.first_crack
     while True:
         cracks[count] = crack
         count += 1
-        if chain.closed and (count - chain.start) % 4 == 0:
+        if chain.closed and (count - chain.first_crack) % 4 == 0:
             chain.thin_left += 4 * is_thin(labeling, crack, -1, right)
             chain.thin_right += 4 * is_thin(labeling, crack, 1, left)
         start = min(crack.y, crack.y + crack.dy) * (labeling.width + 1) + min(crack.x, crack.x + crack.dx)
         traced[start] |= LEFT_TRACED if crack.dy else TOP_TRACED
         if not advance(labeling, address(crack), left, right) or is_same(crack, first):
             break
-    chain.stop = chain[1].start = count
-    chain.cracks, chain.left, chain.right = count - chain.start, left, right
+    chain[1].first_crack = count
+    chain.cracks, chain.left, chain.right = count - chain.first_crack, left, right
     chain.x0, chain.y0, chain.x1, chain.y1 = first.x, first.y, crack.x + crack.dx, crack.y + crack.dy

@@ -9,6 +9,22 @@ from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 
 # Curves that meet at a smaller angle carry on from one another.
 CORNER_SINE = 0.3
+# What keeps a vertex from sliding, at a corner and where curves carry on; and how many pixels it goes in a step.
+CORNER_STIFFNESS = declare(Real, 0.002)
+SMOOTH_STIFFNESS = declare(Real, 0.04)
+MAX_STEP = declare(Real, 1.5)
+# In pixels from the last points: where any vertex may lie, and how much further at a blunt corner or a wedge's tip.
+REACH = declare(Real, 0.4)
+BLUNT_REACH = declare(Real, 0.3)
+MAX_WEDGE_REACH = declare(Real, 2.5)
+# For each point of the shorter side: how far a wedge's tip may lie, any vertex may lie, and a corner may be rounded.
+WEDGE_REACH = declare(Real, 0.3)
+MAX_REACH = declare(Real, 0.35)
+ROUNDING = declare(Real, 0.005)
+# In pixels: how much further apart two curves may end on a hard edge.
+HARD_GAP = declare(Real, 0.3)
+# The points that a corner's rounding may have, without any blur.
+ROUNDED_POINTS = declare(Real, 2.5)
 
 
 @cfunc
@@ -41,23 +57,26 @@ def meet(cover: CoverPtr, first: PiecePtr, second: PiecePtr, vertex: VertexPtr) 
     for _ in range(3):
         pull(vertex, offset_from_circle(one, vertex.x, vertex.y), 1)
         pull(vertex, offset_from_circle(other, vertex.x, vertex.y), 1)
-        solve_vertex(vertex, 0.002 if sine > CORNER_SINE else 0.04, 4 if is_wedge else 1.5)
+        solve_vertex(vertex, CORNER_STIFFNESS if sine > CORNER_SINE else SMOOTH_STIFFNESS, 4 if is_wedge else MAX_STEP)
 
     # The tip of a wedge lies beyond its last points, but only long sides can say how far.
     shorter, between = min(first.stop - first.start, second.stop - second.start), second.start - first.stop
     reach: Real = (
-        (min(0.3 * shorter, 2.5) if is_wedge else 0.3) + 0.4 + 3 * tolerance.rounding + min(between, shorter) / 4.0
+        (min(WEDGE_REACH * shorter, MAX_WEDGE_REACH) if is_wedge else BLUNT_REACH)
+        + REACH
+        + 3 * tolerance.rounding
+        + min(between, shorter) / 4.0
     )
-    reach = min(reach, 1 + 0.35 * shorter)
+    reach = min(reach, 1 + MAX_REACH * shorter)
     # Curves that carry on from one another may end a little apart: merging and polishing see to that.
-    apart: Real = tolerance.worst * (2 if sine < CORNER_SINE and between <= 1 else 1) + 0.3 * tolerance.hard
+    apart: Real = tolerance.worst * (2 if sine < CORNER_SINE and between <= 1 else 1) + HARD_GAP * tolerance.hard
     if (vertex.x - x) ** 2 + (vertex.y - y) ** 2 > reach * reach:
         return -1
     if max(gap_to(one, vertex.x, vertex.y), gap_to(other, vertex.x, vertex.y)) > apart:
         return -1
 
     # The longer the sides, the surer the corner.
-    rounding = tolerance.rounding + 0.005 * min(shorter, 30)
+    rounding = tolerance.rounding + ROUNDING * min(shorter, 30)
     for i in range(first.stop, second.start):
         point = edge_point(cover, i)
         if min(gap_to(one, point.x, point.y), gap_to(other, point.x, point.y)) > rounding:
@@ -89,7 +108,7 @@ def is_rounding(cover: CoverPtr, previous: Index, begin: Index, end: Index) -> F
     """Whether pieces [begin, end) only round off the corner between piece `previous` and piece `end`."""
     start = cover.pieces[begin].start
     length = cover.pieces[end - 1].stop - start
-    longest: Index = min(cast(Index, 2.5 + 10 * cover.tolerance.rounding), 24)
+    longest: Index = min(cast(Index, ROUNDED_POINTS + 10 * cover.tolerance.rounding), 24)
     if length >= longest + end - begin - 1 or edge_point(cover, start).corner:
         return False
     vertex = declare(Vertex)

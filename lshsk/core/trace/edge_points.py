@@ -36,14 +36,14 @@ MAX_FOREIGN = declare(Real, 0.2)
 
 
 def measure(canvas: Canvas | None, chains: Chains, cracks: Cracks) -> NDArray[Any]:
-    """EDGE_POINT records; with no canvas, the cracks' middles. Each chain's `start` and `stop` then point into them."""
+    """EDGE_POINT records; with no canvas, the cracks' middles. The chains' `start` and `stop` are set."""
     table = np.empty(cracks.shape[0], EDGE_POINT)
     points: EdgePoints = table
     count: Index = 0
     with nogil:
         for i in range(chains.shape[0]):
             chain = address(chains[i])
-            own = address(cracks[chain.start])
+            own = address(cracks[chain.first_crack])
             chain.start = count
             unread: Index = 0
             for k in range(chain.cracks):
@@ -159,10 +159,10 @@ def color_within(canvas: Canvas, x: Index, y: Index, beyond: Color) -> Color:
 @nogil
 def steady_share(canvas: Canvas, ray: Crack, own: Color, other: Color) -> Real:
     """The other paint's share of the next two pixels along the ray, if it is the same in both; else 0."""
-    near = mix_of(canvas.color_at(ray.x + ray.dx, ray.y + ray.dy), own, other).share
+    near = mix_of(color_within(canvas, ray.x + ray.dx, ray.y + ray.dy, own), own, other).share
     if not MIN_SHARE < near < 0.5 - SHARE_FLOOR:
         return 0
-    far = mix_of(canvas.color_at(ray.x + 2 * ray.dx, ray.y + 2 * ray.dy), own, other).share
+    far = mix_of(color_within(canvas, ray.x + 2 * ray.dx, ray.y + 2 * ray.dy, own), own, other).share
     return near if abs(far - near) < SAME_SHARE else 0
 
 

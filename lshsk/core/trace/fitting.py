@@ -19,6 +19,16 @@ from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
 from cython.cimports.lshsk.core.trace.fitting import Chord, ChordPtr, Misfit, Offset, System, SystemPtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real
 
+# In pixels: a shorter half chord has no direction, and a lower middle point or top makes no conic.
+MIN_HALF_CHORD = declare(Real, 0.05)
+MIN_BULGE = declare(Real, 0.02)
+MIN_TOP = declare(Real, 0.06)
+# A conic's top is at least this share of its middle point's height.
+MIN_TOP_SHARE = declare(Real, 0.3)
+# Just short of 1, where a conic's k or lean would make it two lines; and how much more a rounder one may lean.
+NEARLY_DEGENERATE = declare(Real, 0.97)
+LEAN_PER_K = declare(Real, 1.3)
+
 
 @cfunc
 @nogil
@@ -95,7 +105,7 @@ def fit_params(curve: CurvePtr, points: EdgePointPtr, count: Index, degree: Inde
     chord = chord_of(curve)
     if curve.kind == LINE:
         return True
-    if count == 0 or chord.half < 0.05:
+    if count == 0 or chord.half < MIN_HALF_CHORD:
         return False
     if curve.kind == ARC:
         return fit_arc(curve, address(chord), points, count)
@@ -127,7 +137,7 @@ def fit_arc(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index
 def fit_conic(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Index) -> Flag:
     """Conics through both ends are 1 - u² = b u w + c w² + d w, where w is v over its value at the middle point."""
     unit = on_chord(chord, points[count // 2].x, points[count // 2].y).y
-    if abs(unit) < 0.02:
+    if abs(unit) < MIN_BULGE:
         return False
     system = declare(System)
     memset(address(system), 0, sizeof(System))
@@ -155,7 +165,9 @@ def fit_conic(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Ind
     top = 2 / (d + sqrt(d * d + 4 * roundness))
     k = roundness * top * top
     # A conic that leans too far runs back past its own end; one that is all but flat has no shape to speak of.
-    if not (0.3 < top < 4 and -0.97 < k < 12 and abs(lean * top) < 0.97 + 1.3 * max(k, 0.0) and abs(top * unit) > 0.06):
+    if not (MIN_TOP_SHARE < top < 4 and -NEARLY_DEGENERATE < k < 12 and abs(top * unit) > MIN_TOP):
+        return False
+    if not abs(lean * top) < NEARLY_DEGENERATE + LEAN_PER_K * max(k, 0.0):
         return False
     curve.params[0], curve.params[1], curve.params[2], curve.params[3] = top * unit, lean * top * chord.half, k, 0
     return True

@@ -35,7 +35,7 @@ def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, min_length:
 
 
 def _rim_places(width: int, height: int, depth: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The rows and columns of `labeling.rim_of`."""
+    """The rows and columns of `Labeling.rim`, so far in from the frame."""
     xs, ys = np.arange(width), np.arange(height)
     rows = [np.full(width, depth), ys, np.full(width, height - 1 - depth), ys[::-1]]
     columns = [xs, np.full(height, width - 1 - depth), xs[::-1], np.full(height, depth)]

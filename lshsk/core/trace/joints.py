@@ -25,10 +25,17 @@ from cython.cimports.lshsk.core.trace.vertices import Vertex, Vertices, pull, so
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints2D, Real, Void
 from numpy.typing import NDArray
 
+from lshsk.core.trace.edge_points import EDGE_POINT
 from lshsk.core.trace.vertices import VERTEX
 
 SPAN = np.dtype([(name, "i4") for name in ("start", "stop", "first", "last", "chain", "kind", "sharp")])
 TOLERANCE = np.dtype([(name, "f8") for name in ("rms", "worst", "rounding", "jitter")] + [("hard", "i4")], align=True)
+
+# What holds a junction back from where its curves cross, and the most pixels that it goes.
+JUNCTION_STIFFNESS = declare(Real, 0.03)
+MAX_JUNCTION_MOVE = declare(Real, 1.5)
+# An arc is cut in two if half its turn, in radians, is more.
+MAX_HALF_TURN = declare(Real, 1.5)
 
 
 def join_chains(
@@ -40,7 +47,8 @@ def join_chains(
     for i in range(chains.shape[0]):
         longest = max(longest, chains[i].stop - chains[i].start)
     covered: Bytes = np.empty(longest, np.uint8)
-    scratch: Bytes = np.empty(longest * max(sizeof(Piece), sizeof(EdgePoint)), np.uint8)
+    scratch: Bytes = np.empty(longest * sizeof(Piece), np.uint8)
+    joiner.spare_points = np.empty(longest, EDGE_POINT)
     joiner.cover.covered, joiner.cover.pieces = address(covered[0]), cast(PiecePtr, address(scratch[0]))
     joiner.cover.straight = degree == 1
     junction_count: Index = len(junctions)
@@ -50,7 +58,7 @@ def join_chains(
             joiner.cover.tolerance = tolerances[i]
             joiner.join(address(chains[i]), i, ends[i, 0], ends[i, 1])
         for i in range(junction_count):
-            solve_vertex(address(joiner.vertices[i]), 0.03, 1.5)
+            solve_vertex(address(joiner.vertices[i]), JUNCTION_STIFFNESS, MAX_JUNCTION_MOVE)
     return joiner.span_table[: joiner.span_count].copy(), joiner.vertex_table[: joiner.vertex_count].copy()
 
 
@@ -67,6 +75,7 @@ class Joiner:
     cover: Cover
     span_table: Any
     vertex_table: Any
+    spare_points: EdgePoints
     spans: Spans
     vertices: Vertices
     span_count: Index
@@ -122,7 +131,7 @@ class Joiner:
         for i in range(begin, end):
             piece, after = piece_at(address(self.cover), i), piece_at(address(self.cover), i + 1)
             bent: Flag = piece.circle.bend != 0
-            if piece.stop - piece.start > 4 and abs(piece.circle.bend) * (piece.stop - piece.start) > 1.5:
+            if piece.stop - piece.start > 4 and abs(piece.circle.bend) * (piece.stop - piece.start) > MAX_HALF_TURN:
                 # Nearly a whole circle: its chord would be too short to hang it on.
                 half = (piece.start + piece.stop) // 2
                 point = edge_point(address(self.cover), half)
@@ -152,7 +161,7 @@ class Joiner:
         if count == 0:
             self.add_span(0, self.cover.count, first, last, False, True)
             return
-        # EdgePoints beside a junction are blurred by the third paint: a stub of them does not steer the curve.
+        # Points beside a junction are blurred by the third paint: a stub of them does not steer the curve.
         begin: Index = count > 1 and self.is_stub(0, 1, first)
         end: Index = count - (count - begin > 1 and self.is_stub(count - 1, count - 2, last))
         head, tail = self.cover.pieces + begin, self.cover.pieces + end - 1
@@ -211,7 +220,7 @@ class Joiner:
         for i in range(span, self.span_count):
             self.spans[i].start -= turn
             self.spans[i].stop -= turn
-        turned: EdgePointPtr = cast(EdgePointPtr, cover.pieces)
+        turned: EdgePointPtr = address(self.spare_points[0])
         for i in range(cover.count):
             turned[i] = edge_point(cover, i + turn)[0]
         memcpy(cover.points, turned, cover.count * sizeof(EdgePoint))

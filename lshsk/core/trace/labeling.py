@@ -28,7 +28,7 @@ class Labeling:
 
     def rim(self) -> NDArray[np.uint16]:
         """The paints met on a clockwise walk along the frame from the top-left corner, one for each pixel's side."""
-        labels = rim_of(self.labels)
+        labels = np.concatenate([self.labels[0], self.labels[:, -1], self.labels[-1, ::-1], self.labels[::-1, 0]])
         paints: NDArray[np.uint16] = labels & self.mask
         if self.ground >= 0:
             paints[labels & GRAZED > 0] = self.ground
@@ -47,8 +47,3 @@ class Labeling:
             return self.label[y * self.width + x] & self.mask
         nearest = self.label[min(max(y, 0), self.height - 1) * self.width + min(max(x, 0), self.width - 1)]
         return self.ground if nearest & GRAZED else -1
-
-
-def rim_of(array: NDArray[Any], depth: int = 0) -> NDArray[Any]:
-    """The entries along each side in turn, clockwise from the top-left corner, `depth` in from it."""
-    return np.concatenate([array[depth], array[:, -1 - depth], array[-1 - depth, ::-1], array[::-1, depth]])

@@ -4,7 +4,7 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cclass, cfunc, final, nogil
+from cython import address, cclass, cfunc, declare, final, nogil
 from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, CurvePtr, Curves
 from cython.cimports.lshsk.core.sketch.quantize import snap, snap_params
 from cython.cimports.lshsk.core.trace.chains import EdgePointPtr, EdgePoints
@@ -24,6 +24,36 @@ from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CURVE
+
+# In pixels: the most that undoing a blur moves a point, and that a round of polishing moves a vertex.
+MAX_SHRINKING = declare(Real, 0.3)
+MAX_POLISH = declare(Real, 0.4)
+# What holds a vertex back: this, and this share of the pulls on it.
+STIFFNESS = declare(Real, 0.1)
+STIFFNESS_SHARE = declare(Real, 0.03)
+# What damps the moves of a short span's ends, and the least pull of one that has points.
+END_DAMPING = declare(Real, 0.2)
+MIN_PULL = declare(Real, 0.1)
+# In squared jitters: what a higher kind of curve must gain in all, and for each point.
+KIND_PRICE = declare(Real, 30)
+KIND_PRICE_PER_POINT = declare(Real, 0.3)
+# A merged curve may have this many times the squared error of its parts, plus a slack for each point:
+# a share of the tolerance, or of the jitter if a long line would go.
+MERGE_GROWTH = declare(Real, 1.1)
+MERGE_SLACK = declare(Real, 0.6)
+LINE_SLACK = declare(Real, 0.4)
+# Its worst point may be this many pixels further off on a hard edge, and this many times further before polishing.
+HARD_SLACK = declare(Real, 0.1)
+UNPOLISHED_SLACK = declare(Real, 1.7)
+# In pixels: a flatter arc is a line, and a flatter conic has no shape to speak of.
+MIN_ARC_HEIGHT = declare(Real, 0.04)
+MIN_CONIC_HEIGHT = declare(Real, 0.2)
+# A tame conic's least k, and its most skew for each half chord.
+MIN_K = declare(Real, -0.75)
+MAX_SKEW = declare(Real, 0.8)
+# A hard edge's point within so many pixels of its margin gains this much weight each round.
+HINGE_MARGIN = declare(Real, 0.02)
+HINGE_GAIN = declare(Real, 1.5)
 
 
 @final
@@ -49,12 +79,14 @@ class Draft:
         with nogil:
             for i in range(self.count):
                 curve = self.curve_of(address(self.spans[i]))
+                if curve.kind != ARC:
+                    continue
                 chord = chord_of(address(curve))
                 shift = variance * curve.params[0] / (curve.params[0] ** 2 + chord.half**2)
-                for k in range(self.spans[i].start, self.spans[i].stop if curve.kind == ARC else 0):
+                for k in range(self.spans[i].start, self.spans[i].stop):
                     normal = offset_from(address(curve), address(chord), self.points[k].x, self.points[k].y)
-                    self.points[k].x += min(max(shift, -0.3), 0.3) * normal.nx
-                    self.points[k].y += min(max(shift, -0.3), 0.3) * normal.ny
+                    self.points[k].x += min(max(shift, -MAX_SHRINKING), MAX_SHRINKING) * normal.nx
+                    self.points[k].y += min(max(shift, -MAX_SHRINKING), MAX_SHRINKING) * normal.ny
 
     def merge(self) -> None:
         """Join neighboring spans wherever one refit explains both (Remark E.6)."""
@@ -81,7 +113,7 @@ class Draft:
                     self.pull_ends(address(self.spans[i]))
                 for i in range(self.vertices.shape[0]):
                     vertex = address(self.vertices[i])
-                    solve_vertex(vertex, 0.1 + 0.03 * (vertex.xx + vertex.yy), 0.4)
+                    solve_vertex(vertex, STIFFNESS + STIFFNESS_SHARE * (vertex.xx + vertex.yy), MAX_POLISH)
 
     def curves(self) -> NDArray[Any]:
         """CURVE records on the storage grid, with `path` holding the chain."""
@@ -92,7 +124,7 @@ class Draft:
                 self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
             for i in range(self.count):
                 curves[i] = self.curve_of(address(self.spans[i]))
-                if curves[i].kind == ARC and abs(curves[i].params[0]) < 0.04:
+                if curves[i].kind == ARC and abs(curves[i].params[0]) < MIN_ARC_HEIGHT:
                     curves[i].kind = LINE
                 snap_params(address(curves[i]))
         return table
@@ -121,7 +153,7 @@ class Draft:
     def choose_kind(self, span: SpanPtr) -> Misfit:
         """Raise a bent span's kind for as long as that gains more than the points' noise can account for."""
         best = self.misfit(span)
-        noise = (30 + 0.3 * (span.stop - span.start)) * self.tolerances[span.chain].jitter ** 2
+        noise = (KIND_PRICE + KIND_PRICE_PER_POINT * (span.stop - span.start)) * self.tolerances[span.chain].jitter ** 2
         trial = span[0]
         while span.kind != LINE and trial.kind < min(self.degree, POLYNOMIAL) and best.squares > noise:
             trial.kind += 1
@@ -138,10 +170,10 @@ class Draft:
         tolerance = self.tolerances[span.chain]
         count = following.stop - span.start
         # A long line stays a line unless the merged curve is just as good.
-        slack = 0.6 * tolerance.rms
+        slack = MERGE_SLACK * tolerance.rms
         if span.kind != following.kind and (self.is_long_line(span) or self.is_long_line(following)):
-            slack = 0.4 * tolerance.jitter
-        allowed = min(1.1 * apart + count * slack * slack, count * tolerance.rms**2)
+            slack = LINE_SLACK * tolerance.jitter
+        allowed = min(MERGE_GROWTH * apart + count * slack * slack, count * tolerance.rms**2)
         if span.stop == span.start or following.stop == following.start:
             return self.try_absorbing(span, following, apart + count * tolerance.rms**2 + tolerance.worst**2)
         merged = Span(span.start, following.stop, span.first, following.last, span.chain, LINE, span.sharp)
@@ -150,13 +182,13 @@ class Draft:
         while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
             misfit = self.misfit(address(merged))
             if merged.kind == ARC and self.is_long_line(span) and self.is_long_line(following):
-                allowed = min(allowed, 1.1 * apart + count * (0.4 * tolerance.jitter) ** 2)
-            is_close: Flag = misfit.squares <= allowed and misfit.worst <= tolerance.worst + 0.1 * tolerance.hard
+                allowed = min(allowed, MERGE_GROWTH * apart + count * (LINE_SLACK * tolerance.jitter) ** 2)
+            is_close: Flag = misfit.squares <= allowed and misfit.worst <= tolerance.worst + HARD_SLACK * tolerance.hard
             if merged.kind >= CONIC and not is_close and misfit.squares < 8 * allowed and not tolerance.hard:
                 # The ends were placed for the shorter pieces, and polishing will move them.
                 is_close = (
                     misfit.squares - self.end_moves(address(merged)).gain <= allowed
-                    and misfit.worst <= 1.7 * tolerance.worst
+                    and misfit.worst <= UNPOLISHED_SLACK * tolerance.worst
                 )
             if is_close:
                 if merged.kind != LINE:
@@ -211,8 +243,8 @@ class Draft:
             even_even, odd_odd = even_even + point.weight * even * even, odd_odd + point.weight * odd * odd
             even_residual += point.weight * even * offset.distance
             odd_residual += point.weight * odd * offset.distance
-        both, opposite = even_residual / (even_even + 0.2), odd_residual / (odd_odd + 0.2)
-        weight: Real = even_even * odd_odd / (even_even + odd_odd) + 0.1 * (count > 0)
+        both, opposite = even_residual / (even_even + END_DAMPING), odd_residual / (odd_odd + END_DAMPING)
+        weight: Real = even_even * odd_odd / (even_even + odd_odd) + MIN_PULL * (count > 0)
         first = offset_from(address(curve), address(chord), curve.x0, curve.y0)
         last = offset_from(address(curve), address(chord), curve.x1, curve.y1)
         first.distance, last.distance = opposite - both, -opposite - both
@@ -226,12 +258,14 @@ def is_tame(curve: CurvePtr) -> Flag:
     height, skew, k = curve.params[0], curve.params[1], curve.params[2]
     if curve.kind != CONIC:
         return curve.kind != ARC or k < 5
-    return abs(height) > 0.2 and -0.75 < k < 4 and abs(skew) < (0.8 + max(k, 0.0)) * chord_of(curve).half
+    return (
+        abs(height) > MIN_CONIC_HEIGHT and MIN_K < k < 4 and abs(skew) < (MAX_SKEW + max(k, 0.0)) * chord_of(curve).half
+    )
 
 
 @cfunc
 @nogil
 def reweigh(point: EdgePointPtr, offset: Offset) -> Void:
     """The hinge loss by reweighting: a point on the wrong side of its margin counts for more each round."""
-    if beyond_margin(point, offset, True) > -0.02:
-        point.weight *= 1.5
+    if beyond_margin(point, offset, True) > -HINGE_MARGIN:
+        point.weight *= HINGE_GAIN

@@ -18,6 +18,12 @@ from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 
 INVALID = declare(Real, 1e30)
 MIN_ON_A_CIRCLE = declare(Index, 5)
+# An arc replaces a line only if it reaches this many times as far.
+MIN_ARC_GAIN = declare(Real, 1.25)
+# In squared jitters for each point: what a circle must gain over a line, on a soft edge.
+BEND_PRICE = declare(Real, 0.3)
+# Keeps cells' numbers positive, and points on the lattice off the cells' borders.
+CELL_ORIGIN = declare(Real, 1048576.01)
 
 
 @cfunc
@@ -79,8 +85,8 @@ def is_tip(cover: CoverPtr, index: Index) -> Flag:
 @nogil
 def cell_of(cover: CoverPtr, index: Index, scale: Real, shift: Real) -> Index:
     """The square cell that holds a point."""
-    column: Index = cast(Index, (cover.points[index].x - cover.points[0].x + shift) * scale + 1048576.01)
-    row: Index = cast(Index, (cover.points[index].y - cover.points[0].y + shift) * scale + 1048576.01)
+    column: Index = cast(Index, (cover.points[index].x - cover.points[0].x + shift) * scale + CELL_ORIGIN)
+    row: Index = cast(Index, (cover.points[index].y - cover.points[0].y + shift) * scale + CELL_ORIGIN)
     return (row << 22) + column
 
 
@@ -115,7 +121,7 @@ def claim(cover: CoverPtr, start: Index, stop: Index) -> Void:
         arc = piece if length else Piece(start, stop, piece.circle)
         if length == 0 or can_extend(cover, address(arc), 1 + length // 8):
             grow(cover, address(arc), True)
-            if arc.stop - arc.start > 1.25 * length + 2:
+            if arc.stop - arc.start > MIN_ARC_GAIN * length + 2:
                 piece = arc
     if piece.stop > piece.start:
         for i in range(piece.start, piece.stop):
@@ -275,7 +281,7 @@ def choose_circle(cover: CoverPtr, piece: PiecePtr) -> Void:
     if cover.straight or count < MIN_ON_A_CIRCLE - 1:
         return
     straight = squared_error(cover, address(piece.circle), piece.start, piece.stop)
-    noise = (12 + (0.5 if cover.tolerance.hard else 0.3) * count) * cover.tolerance.jitter**2
+    noise = (12 + (0.5 if cover.tolerance.hard else BEND_PRICE) * count) * cover.tolerance.jitter**2
     if straight > noise:
         circle = fit_circle(cover, piece.start, piece.stop, True)
         if straight == INVALID or straight - squared_error(cover, address(circle), piece.start, piece.stop) > noise:

@@ -28,7 +28,8 @@ MAX_SOFT_SHARE, MIN_VOTES = 0.12, 2
 """Fine detail in a clean picture passes for ripples too, but seldom."""
 MIN_LINEAR_SHARE, PRIOR_BENDS = 0.42, 12
 """Of the votes on whether edges are straighter in linear light, after so many abstentions."""
-MIN_FADE_SHARE = 0.12
+MIN_FADE_SHARE = 0.2
+"""Of the edges. A shadow shows on about half."""
 LINES, MORE_LINES = 16, 96
 """Rows that are looked along, and as many columns; more if the picture may be in linear light."""
 

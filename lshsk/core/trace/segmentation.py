@@ -15,7 +15,6 @@ from lshsk.core.trace.grazing import free_grazed_edges
 from lshsk.core.trace.labeling import PAINT_BITS, Labeling
 from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.probe import Damage, probe
-from lshsk.core.trace.textures import blank, find_textures
 from lshsk.core.trace.unlabeled import label_edges
 
 if TYPE_CHECKING:
@@ -76,6 +75,8 @@ def _segment_pixels(pixels: NDArray[np.uint8], options: TraceOptions, is_page: b
         found = _clean(canvas, damage.gamma)
         if found and len(found.paints) <= MAX_PLAIN_PAINTS and not options.limits_colors:
             return found
+    from lshsk.core.trace.textures import blank, find_textures
+
     if is_page and (textures := find_textures(pixels, is_bilevel)):
         found = _segment_pixels(blank(pixels, textures, is_bilevel), options, is_page=False)
         return found and replace(found, textures=tuple(textures))

@@ -27,7 +27,8 @@ def add_shades(sketch: Sketch, picture: Picture, tracing: Tracing) -> Sketch:
     found, shadings = tracing.segmentation, {}
     light = found.restored.light if found.restored else None
     for paint, label in enumerate(tracing.kept.tolist()):
-        if label in found.shaded:
+        # What is left of the paper's unevenness, once the light is known, is smudges.
+        if label in found.shaded and not (light and paint == 0):
             box = box_around(paint, tracing.curves, sketch.size)
             samples = _samples(picture, found, label, box)
             samples[:, 2:] -= premultiply(sketch.paints[paint])

@@ -15,7 +15,7 @@ from lshsk.core.trace.overlays import edge_cover, spread
 
 MAX_PIXELS = 2**23
 MAX_DEPTH = 0.8
-"""A pixel further from the ground toward clear's opposite, or toward black, belongs to the figure."""
+"""A pixel that is more opaque, or further from an opaque ground toward black, belongs to the figure."""
 MAX_TINT = 24
 """In levels. On an opaque ground, so does one that lies further from the grays of the ground."""
 MAX_SOURCE_SIDE, MAX_SAMPLES_A_SIDE = 512, 96
@@ -104,10 +104,11 @@ def _fit(
         guess = guess + (solution[1:] / opacity).clip(-sigma / 2, sigma / 2)
         guess[2] = np.clip(guess[2], MIN_SIGMA, MAX_SHADOW_SIGMA)
     is_shaded = np.maximum(wanted, opacity * columns[:, 0]) > MIN_OPACITY / 4
-    errors, depths = ((255 * each[is_shaded]) ** 2 for each in (wanted - columns @ solution, wanted))
+    errors, depths = (np.sort(abs(255 * each[is_shaded])) for each in (wanted - columns @ solution, wanted))
     if len(errors) < MIN_SHADED_PIXELS / 2:
         return guess, 0, math.inf
-    return guess, opacity, math.sqrt(np.median(errors)) / (MAX_MISFIT + MAX_MISFIT_SHARE * math.sqrt(np.median(depths)))
+    middle = len(errors) // 2
+    return guess, opacity, errors[middle] / (MAX_MISFIT + MAX_MISFIT_SHARE * depths[middle])
 
 
 def _gaussians(offsets: Plane, sigma: float, step: int) -> tuple[Plane, Plane, Plane]:

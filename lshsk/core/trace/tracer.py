@@ -187,7 +187,7 @@ def _hold_on_frame(
     """Junctions on the frame keep their order along it, and their side of it."""
     junctions = lattice[on_frame]
     homes = along_frame(junctions["x"] + 1j * junctions["y"], frame)
-    stops = np.unique(np.append(homes, np.cumsum([0, *frame, *frame])))
+    stops = np.array(sorted({*homes.tolist(), *np.cumsum([0, *frame, *frame]).tolist()}))
     number = np.searchsorted(stops, homes)
     room = MAX_SLIDE * np.minimum(abs(homes - stops[number - 1]), stops[number + 1] - homes)
     for axis, cells, pixels in zip("xy", frame, size, strict=True):

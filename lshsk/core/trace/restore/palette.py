@@ -20,7 +20,7 @@ MIN_MISS, MIN_MISS_SLOPES = 0.07, 2
 """A new ink lies beyond this share of its contrast, and so many flat slopes, from every blend of known paints."""
 OVERSHOOT = 1.25
 """Ringing carries a blend this far past its paint."""
-MIN_SHARE, RINGING_REACH = 0.3, 8
+MIN_SHARE, RINGING_REACH = 0.5, 8
 """A line with less of a known ink may have its own, unless a stronger edge within so many pixels has rung."""
 WEIGHTS = np.array([1, 0.7, 0.7, 1], np.float32)
 """A thin line loses much of its chroma."""

@@ -29,7 +29,7 @@ def measure_cells(cells: Cells, paints: Levels, ground: Index, chains: Chains, c
     with nogil:
         for i in range(chains.shape[0]):
             chain = address(chains[i])
-            own = address(cracks[chain.start])
+            own = address(cracks[chain.first_crack])
             chain.start = count
             group: Index = 2 if chain.cracks > MAX_SHORT_CHAIN else 1
             taken: Index = 0

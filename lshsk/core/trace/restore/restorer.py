@@ -66,7 +66,7 @@ def restore(pixels: NDArray[np.uint8], damage: Damage) -> Restored:
         model = learn(_sample(lit), damage)[1]
         cells = _apply_by_bands(lit, damage, model)
     paints = _snap(model.paints, model.grains)[:, CHANNELS[lit.shape[2]]]
-    return Restored(lit, cells, model, paints, light, max(first_grain, float(np.median(model.grains))))
+    return Restored(lit, cells, model, paints, light, max(first_grain, float(np.sort(model.grains)[len(paints) // 2])))
 
 
 def _halve(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
