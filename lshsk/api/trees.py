@@ -15,11 +15,12 @@ from lshsk.core.picture import Picture, bands, check_size, premultiply
 from lshsk.core.tree.boxes import Extent, Point
 from lshsk.core.tree.drawing import level_step
 from lshsk.core.tree.model import TreeSketch
+from lshsk.core.tree.nodes import MAX_CHANNELS
 from lshsk.core.tree.render import own_codes
 from lshsk.core.tree.sketcher import DEFAULT_DEGREE, sketch_again, sketch_array, sketch_picture
 from lshsk.errors import InputError
 from lshsk.files.kinds import ARRAY, HEAD_BYTES, by_name, sniff
-from lshsk.files.readers.npy import MAX_CHANNELS, check_array, read_array
+from lshsk.files.readers.npy import check_array, read_array
 from lshsk.files.readers.pixels import decode_array
 from lshsk.files.source import Source
 

@@ -11,7 +11,7 @@ from lshsk.core.tree.nodes import Surface
 from lshsk.errors import InputError, LshskError
 from lshsk.files.atomic import draft_in, write_file
 from lshsk.files.stored import tree_file
-from lshsk.files.stored.table_file import TableFile, name_from
+from lshsk.files.stored.table_file import TableFile, name_from, version_of
 from lshsk.store.catalog import flush_to_disk
 from lshsk.store.lock import lock_on
 
@@ -44,7 +44,7 @@ class SharedTable:
                     self._file.add(sketch.root.node, len(sketch.shape))
                 if len(self._file.segments) > stored:
                     _replace_durably(target, self._file.dumps())
-                    version = _version_of(target)
+                    version = version_of(target)
                 self._version = version
 
     def save(self, sketch: TreeSketch, path: str | os.PathLike[str]) -> None:
@@ -55,7 +55,7 @@ class SharedTable:
         """The bytes that `save` would write. The sketch is added if need be."""
         if Path(path).resolve() == self.path.resolve():
             raise InputError(f"{path} is the shared table: choose another name for the sketch")
-        if sketch.root.node.digest not in self._file.by_root or self._version != _version_of(self.path):
+        if sketch.root.node.digest not in self._file.by_root or self._version != version_of(self.path):
             self.add([sketch])
         return tree_file.dumps(sketch, name_from(path, self.path))
 
@@ -66,7 +66,7 @@ class SharedTable:
         return {"sketches": len(self._file.segments), "nodes": len(self._file.numbers) - surfaces, "surfaces": surfaces}
 
     def _catch_up(self) -> None:
-        if (version := _version_of(self.path)) is None:
+        if (version := version_of(self.path)) is None:
             self._file = TableFile()
         elif version != self._version:
             self._file.catch_up(self.path.read_bytes())
@@ -80,14 +80,6 @@ class SharedTable:
             raise type(error)(f"cannot use {self.path} as a shared table: {error}") from error
         except OSError as error:
             raise InputError(f"cannot use {self.path} as a shared table: {error.strerror}") from error
-
-
-def _version_of(path: Path) -> tuple[int, ...] | None:
-    """A table only grows, so its size tells of every change even where the clock is coarse."""
-    with suppress(FileNotFoundError):
-        status = path.stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-    return None
 
 
 def _replace_durably(target: Path, data: bytes) -> None:

@@ -23,6 +23,7 @@ DIGEST_BYTES = 16
 MIN_WIDTH = 8
 """Of a bucket."""
 MAX_BLOCK_WIDTH = 32
+MAX_CHANNELS = 4
 MAX_DEGREE = 5
 MAX_DOTS = 24
 """In a leaf. More would cost as much as a split."""

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Picture
 from lshsk.core.tree.model import check_voxels
+from lshsk.core.tree.nodes import MAX_CHANNELS
 from lshsk.errors import InputError
 from lshsk.files.readers.pixels import decode_array
 from lshsk.files.source import Source
-
-MAX_CHANNELS = 4
 
 
 def is_ours(file: IO[bytes]) -> bool:

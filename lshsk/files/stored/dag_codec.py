@@ -13,6 +13,7 @@ from lshsk.core.secondary import SecondaryTable
 from lshsk.core.tree.boxes import Extent, Point, minus, orthants, plus
 from lshsk.core.tree.nodes import (
     MAX_BLOCK_WIDTH,
+    MAX_CHANNELS,
     MAX_DEGREE,
     MAX_DOTS,
     MIN_WIDTH,
@@ -36,7 +37,6 @@ from lshsk.files.stored.voxel_coder import VoxelCoder
 MAX_SCALE = 32
 ROOT_WIDTH = 1 << MAX_SCALE
 """Only the root may be a Sheet, and each Branch is narrower than its parent, which bounds the depth."""
-MAX_CHANNELS = 4
 SIZE_MODELS = 10
 
 

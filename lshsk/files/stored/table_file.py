@@ -7,6 +7,7 @@ points to, so that reading a sketch decodes only the segments that it needs.
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -138,13 +139,20 @@ def name_from(sketch_path: str | os.PathLike[str], table_path: str | os.PathLike
     return (Path(os.path.relpath(table, folder)) if table.drive == folder.drive else table).as_posix()
 
 
+def version_of(path: Path) -> tuple[int, ...] | None:
+    """A table only grows, so its size tells of every change even where the clock is coarse."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
 def look_up(sketch_path: str | os.PathLike[str], name: str, digest: bytes) -> Node:
     path = Path(os.path.normpath(Path(sketch_path).resolve().parent / name))
     if not os.path.isfile(path):  # noqa: PTH113, since a Path raises for a name that is too long.
         raise InputError(f"its shared table {path} is missing")
     try:
-        status = path.stat()
-        root = _opened(path, status.st_ino, status.st_mtime_ns, status.st_size).root(digest)
+        root = _opened(path, version_of(path)).root(digest)
     except LshskError as error:
         raise type(error)(f"cannot read its shared table {path}: {error}") from error
     except OSError as error:
@@ -155,6 +163,6 @@ def look_up(sketch_path: str | os.PathLike[str], name: str, digest: bytes) -> No
 
 
 @lru_cache(2)
-def _opened(path: Path, *version: int) -> TableFile:
+def _opened(path: Path, version: object) -> TableFile:
     """Kept for the next sketch of a batch, until the file changes."""
     return TableFile(path.read_bytes())

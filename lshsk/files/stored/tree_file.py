@@ -13,10 +13,10 @@ from lshsk.core.tree.boxes import Extent
 from lshsk.core.tree.cracks import LABELS
 from lshsk.core.tree.drawing import LEVELS
 from lshsk.core.tree.model import TreeSketch, check_voxels
-from lshsk.core.tree.nodes import DIGEST_BYTES, Block, Branch, Edge, Entry, Leaf, Node, Shade, Sheet
+from lshsk.core.tree.nodes import DIGEST_BYTES, MAX_CHANNELS, Block, Branch, Edge, Entry, Leaf, Node, Shade, Sheet
 from lshsk.errors import LimitError, VersionError
 from lshsk.files.stored import npz
-from lshsk.files.stored.dag_codec import MAX_CHANNELS, DagReader, DagWriter, Model, require
+from lshsk.files.stored.dag_codec import DagReader, DagWriter, Model, require
 from lshsk.files.stored.range_coder import RangeCoder
 
 KIND = "tree"
