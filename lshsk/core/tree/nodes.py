@@ -25,6 +25,7 @@ MIN_WIDTH = 8
 MAX_BLOCK_WIDTH = 32
 MAX_CHANNELS = 4
 MAX_DEGREE = 5
+MAX_PARTS = 2**18
 MAX_DOTS = 24
 """In a leaf. More would cost as much as a split."""
 SHADE_STEPS = 4

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lshsk.core.tree.boxes import Extent, around, plus
 from lshsk.core.tree.fields import Mask
 from lshsk.core.tree.growing import grow_tree
-from lshsk.core.tree.nodes import Edge, Sheet, flat
+from lshsk.core.tree.nodes import MAX_PARTS, Edge, Sheet, flat
 
 MARGIN = 2
 """Of ground around a part, so that its whole boundary shows and the tiles beside it are flat."""
@@ -46,7 +46,7 @@ def _moved(edge: Edge, extent: Extent) -> Edge:
 def _small_parts(field: Mask) -> list[Extent]:
     """Boxes that do not overlap, each with nothing but ground along its sides."""
     ink, whole = field.ink(), field.extent
-    boxes = _boxes(ink, max(whole.voxels // VOXELS_A_PART, 2))
+    boxes = _boxes(ink, min(max(whole.voxels // VOXELS_A_PART, 2), MAX_PARTS - 1))  # The main part is one more.
     if len(boxes) < 2:
         return []
     boxes = [box.grown(MARGIN).meet(whole) for box in boxes if box.voxels <= MAX_PART_SHARE * whole.voxels]

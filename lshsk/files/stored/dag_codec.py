@@ -16,6 +16,7 @@ from lshsk.core.tree.nodes import (
     MAX_CHANNELS,
     MAX_DEGREE,
     MAX_DOTS,
+    MAX_PARTS,
     MIN_WIDTH,
     Block,
     Branch,
@@ -217,6 +218,7 @@ class DagReader(_Codec):
         require(old.width < max_width if isinstance(old, Branch) else max_width == ROOT_WIDTH or type(old) is not Sheet)
         shift = self._shift(origin, *self.edge_model(kind, old, tile), old)
         node = old or self._node(kind, plus(origin, shift), max_width)
+        require(old or node not in self.table.numbers)  # To spell one out again would take much work and few bytes.
         self.table.add(node)
         self.last_place[node] = plus(origin, shift)
         return Edge(shift, node)
@@ -265,7 +267,7 @@ class DagReader(_Codec):
     def _sheet(self, origin: Point, max_width: int) -> Sheet:
         extent, parts = Extent(self.zero, self.zero), []
         rest = self.edge(origin, extent, max_width)
-        for _ in range(self._numbers(Model.HEADER, 1)[0] + 1):
+        for _ in range(self._below(Model.HEADER, MAX_PARTS) + 1):
             start = plus(extent.start, self._numbers(Model.PART, self.dimensions, True))
             extent = Extent(start, plus(start, plus(extent.shape, self._numbers(Model.PART, self.dimensions, True))))
             parts.append((extent, self.edge(origin, extent, max_width)))

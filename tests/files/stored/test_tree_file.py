@@ -10,9 +10,11 @@ from solids import box, lumpy, sampled, upright_rectangle
 
 import lshsk
 from lshsk import DamagedError, LimitError, LshskError, TreeSketch, VersionError
+from lshsk.core.secondary import SecondaryTable
+from lshsk.core.tree import parts
 from lshsk.core.tree.boxes import Extent, orthants
 from lshsk.core.tree.nodes import Block, Branch, Cut, Dot, Edge, Leaf, Sheet, Surface, flat
-from lshsk.files.stored import npz, tree_file
+from lshsk.files.stored import dag_codec, npz, tree_file
 
 SAMPLES = Path(__file__).with_name("tree-format")
 
@@ -77,8 +79,8 @@ def test_a_newer_format_is_named():
 
 def test_a_pointer_must_lead_to_a_narrower_branch():
     inner = Branch(16, {(0, 0): flat(0, 2)})
-    parts = ((Extent.of((16, 16)), Edge((0, 0), Branch(16, {(0, 0): Edge((0, 0), inner)}))),)
-    sketch = TreeSketch((16, 16), Edge((0, 0), Sheet(Edge((0, 0), inner), parts)), True, values=np.arange(2))
+    over = ((Extent.of((16, 16)), Edge((0, 0), Branch(16, {(0, 0): Edge((0, 0), inner)}))),)
+    sketch = TreeSketch((16, 16), Edge((0, 0), Sheet(Edge((0, 0), inner), over)), True, values=np.arange(2))
     with pytest.raises(DamagedError):
         lshsk.load(lshsk.dumps(sketch))
 
@@ -100,3 +102,25 @@ def test_a_few_nodes_cannot_claim_millions_of_tiles(monkeypatch):
 def test_a_resolution_past_any_real_one_is_damage():
     with pytest.raises(DamagedError):
         lshsk.load(lshsk.dumps(TreeSketch((9, 9), flat(0, 2), True, values=np.arange(2), dpi=1e10)))
+
+
+def test_a_node_that_is_spelled_out_twice_is_damage(monkeypatch):
+    block = Block(np.eye(8, dtype=np.uint16)[..., None])
+    root = Edge((0, 0), Branch(8, {(-1, 0): Edge((-8, 0), block), (0, 0): Edge((0, 0), block)}))
+    sketch = TreeSketch((16, 8), root._replace(shift=(8, 0)), True, values=np.arange(2))
+    assert lshsk.load(lshsk.dumps(sketch)).root == sketch.root
+    with monkeypatch.context() as patch:
+        patch.setattr(SecondaryTable, "add", lambda table, entry: 0)
+        data = lshsk.dumps(sketch)
+    with pytest.raises(DamagedError):
+        lshsk.load(data)
+
+
+def test_too_many_parts_are_neither_written_nor_read(monkeypatch):
+    mask = np.tile(upright_rectangle(9, 9, 9, 9, 40), (2, 2))
+    data = lshsk.dumps(lshsk.tree_sketch(mask))
+    for module in parts, dag_codec:
+        monkeypatch.setattr(module, "MAX_PARTS", 3)
+    assert np.array_equal(lshsk.render_array(lshsk.dumps(lshsk.tree_sketch(mask))), mask)
+    with pytest.raises(DamagedError):
+        lshsk.load(data)
