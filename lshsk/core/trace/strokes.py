@@ -22,8 +22,12 @@ WIDEST = 2.6
 """In pixels. A wider line has edges that can be measured apart."""
 SOFT_TOLERANCE, HARD_TOLERANCE = 0.35, 0.7
 """In pixels: how far a stroke's sides may lie from the loops that it replaces. Twice that if it has ends."""
-MEAN_SHARE, THIN_ALLOWANCE = 0.03, 0.04
+MEAN_SHARE, THIN_ALLOWANCE = 0.05, 0.04
 """On average they may lie this share of that, and more over the width: a thin line's edges are uncertain."""
+SOFT_FACTOR = 0.35
+"""Soft edges are traced so well that a stroke can be worse, so its fit and that average are tighter by this much."""
+ROUNDING_STRAY = 1 / STEPS / 2
+"""Shared among its curves: a plain line or circle is not refused for what rounding alone may do."""
 MIN_CRACKS, MIN_THIN_SHARE = 40, 0.7
 """A loop is tried if it is so long, and has thin ink along so much of it."""
 MIN_EVEN_SHARE = 0.6
@@ -70,7 +74,7 @@ def find_strokes(
         form = tuple((round(loop.area, 3), round(loop.length, 3)) for loop in loops)
         if not loops or form in failures:
             continue
-        if not (stroke := _fit_stroke(loops, HARD_TOLERANCE if hard else SOFT_TOLERANCE, degree)):
+        if not (stroke := _fit_stroke(loops, hard, degree)):
             failures.add(form)
         else:
             paths[outer.path], widths[outer.path] = stroke
@@ -98,9 +102,9 @@ def _ring(outer: Side, holes: list[Side]) -> list[Side]:
     return []
 
 
-def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[CurveArray, float] | None:
-    """None unless the stroke's own sides would lie within `tolerance` of the loops, both ways round."""
-    outer, closed = loops[0], len(loops) == 2
+def _fit_stroke(loops: list[Side], hard: bool, degree: int) -> tuple[CurveArray, float] | None:
+    """None unless the stroke's own sides would lie close to the loops, both ways round."""
+    outer, closed, tolerance = loops[0], len(loops) == 2, HARD_TOLERANCE if hard else SOFT_TOLERANCE
     one, other = (outer.points, loops[1].points) if closed else _split_at_tips(outer.points[:-1])
     if min(len(one), len(other)) < 2 * TIP_SPAN:
         return None
@@ -116,18 +120,19 @@ def _fit_stroke(loops: list[Side], tolerance: float, degree: int) -> tuple[Curve
     halfway = (one + across / 2)[is_even]
     if not closed:
         halfway = np.concatenate([[_reach_tip(halfway, tips[0])], halfway, [_reach_tip(halfway[::-1], tips[1])]])
-    middle = fit_polylines([halfway], [closed], [tolerance], degree)
+    tight = tolerance * (1 if hard else SOFT_FACTOR)
+    middle = fit_polylines([halfway], [closed], [tight], degree)
     middle["left"], middle["right"], middle["path"] = outer.ground, outer.ink, outer.path
     width = round(spans[is_even].mean() * STEPS) / STEPS
     if not 0 < width <= WIDEST:
         return None
+    usual = tight * (MEAN_SHARE + THIN_ALLOWANCE / width) + ROUNDING_STRAY / len(middle)
     sides = sides_of(middle, np.array([width]), 0)
     for number, loop in enumerate(loops):
         drawn = polyline(sides[sides["path"] == number])
         strays = np.concatenate([gaps(drawn, loop.points, tolerance), gaps(loop.points, drawn, tolerance)])
-        if strays.max() > tolerance * (2 - closed) or strays.mean() > tolerance * (
-            (2 - closed) * MEAN_SHARE + THIN_ALLOWANCE / width
-        ):
+        at_tips = 0 if closed else 4 * TIP_SPAN * tolerance / len(strays)
+        if strays.max() > tolerance * (2 - closed) or strays.mean() > usual + at_tips:
             return None
     return middle, width
 

@@ -13,7 +13,7 @@ from cython.cimports.lshsk.core.types import Byte, Bytes, Flag, Index, Long, Lon
 from lshsk.core.arrays import Lists
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA
 
-TOLERANCE = declare(Real, 0.015)
+TOLERANCE = declare(Real, 0.005)
 """In pixels."""
 DECIMALS = declare(Index, 2)
 MAX_DECIMALS = declare(Index, 7)
