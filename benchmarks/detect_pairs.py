@@ -3,6 +3,7 @@
 import html
 import math
 import random
+import re
 from functools import cache, partial
 
 import numpy as np
@@ -21,8 +22,6 @@ PACKS = [cache(partial(icons_of, pack)) for pack in ("tabler@1.2.46", "ri@1.2.10
 """Tabler and Phosphor (MIT), Remix (Apache 2.0) and Fluent Emoji (MIT)."""
 TEXT = """Overview Orders Customers Settings Inbox Search Export Add new Cancel Save Total revenue of the month is up by
 12% $4,380.00 09:41 Q3 2026 (8) @home #7 x + - = / > < ? ! & O C U X H I T A V Z M W to go on in it all quickly"""
-PLAIN = "minus subtract-line subtract-fill equal equals equal-line menu menu-2 menu-line list x plus add-line"
-"""Icons that look like text, from near or from afar."""
 CONTESTED = 0.3
 """The weight of a wrong claim on another mark of the legend: most often, that mark wins the place anyway."""
 THEMES = [("#fff", "#111"), ("#fff", "#6b7280"), ("#f3f4f6", "#2563eb"), ("#111827", "#e5e7eb"), ("#fff", "#374151")]
@@ -52,52 +51,52 @@ def nested(svg, x, y, side, color):
     return f'<g transform="translate({x} {y}) scale({side / 100})" color="{color}">{svg}</g>'
 
 
+def bars(count, thickness):
+    """An icon that lines of text look like, from afar."""
+    tops = [50 - thickness / 2 + 25 * (k - (count - 1) / 2) for k in range(count)]
+    return "".join(f'<rect x="8" y="{top}" width="84" height="{thickness}" fill="currentColor"/>' for top in tops)
+
+
 def screen_case(seed, marks=150):
     """Rows of icons and words. The legend has runs of icons with like names, and lacks some that are shown."""
-    chance = random.Random(seed)
-    icons = PACKS[seed % len(PACKS)]()
-    names = sorted(
-        name for name in icons if not name.endswith(("-thin", "-light", "-duotone", "-bold")) and "medium" not in name
-    )
+    chance, icons = random.Random(seed), PACKS[seed % len(PACKS)]()
+    names = sorted(name for name in icons if not re.search("-(thin|light|duotone|bold)$|medium", name))
     starts = chance.sample(range(len(names) - 3), marks // 2)
-    listed = list(dict.fromkeys(names[start + k] for start in starts for k in range(2)))
-    listed += [name for name in PLAIN.split() if name in icons and name not in listed]
+    plain = {f"{count} bars": bars(count, chance.uniform(6, 11)) for count in (1, 2, 3)}
+    icons, listed = icons | plain, [*dict.fromkeys(names[start + k] for start in starts for k in range(2)), *plain]
     shown = listed + [names[start + 2] for start in starts[: marks // 6]]
     (ground, color), font, parts, instances, y = chance.choice(THEMES), chance.choice(STYLES), [], [], 10
+
+    def words(count):
+        return " ".join(chance.choices(TEXT.split(), k=count))
+
+    def write(x, y, height, text):
+        place = f'x="{x}" y="{y:.0f}" font-size="{height:.0f}"'
+        parts.append(f'<text {place} {font} fill="{color}">{html.escape(text)}</text>')
+
     while y < 500:
         side, x = chance.choice([14, 16, 16, 16, 18, 20, 20, 24, 24, 32, 48, 72]), 10
         height = min(side * chance.uniform(0.7, 1), 34)
         while x < 700:
-            name, words, ink = (
-                chance.choice(shown),
-                " ".join(chance.choices(TEXT.split(), k=chance.choice([0, 1, 1, 2, 6]))),
-                color,
-            )
+            name, caption, ink = chance.choice(shown), words(chance.choice([0, 1, 1, 2, 6])), color
             if chance.random() < 0.2:
-                pad, (fill, ink) = (
-                    chance.randint(4, 8),
-                    chance.choice([("#2563eb", "#fff"), ("#e0e7ff", "#3730a3"), ("none", color)]),
-                )
+                fill, ink = chance.choice([("#2563eb", "#fff"), ("#e0e7ff", "#3730a3"), ("none", color)])
+                pad = chance.randint(4, 8)
                 frame = f'x="{x - pad}" y="{y - pad}" width="{side + 2 * pad}" height="{side + 2 * pad}"'
                 parts.append(f'<rect {frame} rx="{chance.choice([4, side])}" fill="{fill}" stroke="#bbb"/>')
             parts.append(nested(icons[name], x + chance.choice([0, 0, 0.5]), y, side, ink))
             instances.append(Instance(name, (x, y, side, side)))
             x += side + chance.randint(4, 10)
-            place = f'x="{x}" y="{y + side / 2 + 0.36 * height:.0f}" font-size="{height:.0f}"'
-            parts.append(f'<text {place} {font} fill="{color}">{html.escape(words)}</text>')
-            x += round(0.68 * height * len(words)) + 12
+            write(x, y + side / 2 + 0.36 * height, height, caption)
+            x += round(0.68 * height * len(caption)) + 12
         y += side + 20
-    for row in range(4):
-        words, height = (
-            html.escape(" ".join(chance.choices(TEXT.split(), k=chance.randint(3, 20)))),
-            chance.randint(12, 22),
-        )
-        parts.append(f'<text x="10" y="{y + 20 + 30 * row}" font-size="{height}" {font} fill="{color}">{words}</text>')
-    sheet = rasterize(document(800, y + 140, parts, ground)).convert("RGB")
-    legend = [
-        (name, rasterize(document(128, 128, [nested(icons[name], 0, 0, 128, "#000")]), False), (0, 0, 128, 128))
-        for name in listed
-    ]
+    for column in range(3):
+        height, letters = chance.randint(12, 20), chance.randint(12, 20)
+        for row in range(chance.randint(1, 4)):
+            write(20 + 260 * column, y + 50 + row * height * letters / 6, height, words(12)[:letters])
+    sheet = rasterize(document(800, y + 280, parts, ground)).convert("RGB")
+    drawings = [document(128, 128, [nested(icons[name], 0, 0, 128, "#000")]) for name in listed]
+    legend = [(name, rasterize(svg, False), (0, 0, 128, 128)) for name, svg in zip(listed, drawings, strict=True)]
     return worn(sheet, chance) if chance.random() < 0.15 else sheet, instances, legend
 
 

@@ -10,16 +10,24 @@ import numpy as np
 from detect_pairs import labeled_claims, schematic_case, screen_case
 
 from lshsk.search.detect.score import TERMS, WEIGHTS, inputs_of
+from lshsk.search.verify.network import Network
 
 SCHEMATICS, SCREENS = 260, 28
+BAGS = 5
 RISING = ["fit", "bent_fit", "clean_fit", "whole_fit", "complexity", "side"]
 FREE = ["size", "loose_share", "is_cut", "slanted", "contrast", "grain", "pen", "mean_ink", "mean_edge"]
 """The score falls with every other term."""
 
 
 def fitted(inputs, labels, weights, **options):
+    """The mean of several fits under random weights, as one network: a single fit varies too much on real sheets."""
     signs = [1 if term in RISING else 0 if term in FREE else -1 for term in TERMS]
-    return monotone.fit(inputs, labels, signs, weights, **options)
+    draws = np.random.default_rng(0).exponential(size=(BAGS, len(labels)))
+    tables = [monotone.fit(inputs, labels, signs, weights * draw, **options).weights for draw in draws]
+    linear = np.append(np.mean([table[:-1, 0] * table[-1, 0] for table in tables], axis=0), 1)
+    others = np.hstack([table[:, 1:] for table in tables])
+    others[-1] /= BAGS
+    return Network(np.column_stack([linear, others]))
 
 
 def main():

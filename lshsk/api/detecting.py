@@ -18,8 +18,10 @@ from lshsk.files.source import Source
 from lshsk.notices import notice
 from lshsk.run.batch import run_batch
 from lshsk.search.constraints import Constraints
-from lshsk.search.detect.legend import SURE, Legend, Transform
+from lshsk.search.detect.legend import Legend
 from lshsk.search.detect.marks import MAX_SIDE, Mark, mark_of
+from lshsk.search.hits import Transform
+from lshsk.search.verify.score import SURE
 
 if TYPE_CHECKING:
     from lshsk.api.indexing import Index

@@ -158,7 +158,7 @@ class Index:
         found, origin = (read(image), (0.0, 0.0)) if region is None else _part(image, region)
         request = Request(top, SURE if min_score is None else min_score, constraints, origin)
         with view.checked():
-            answer = search(view, _outlines(found), request)
+            answer = search(view, _outlines(found), request, found if isinstance(found, Picture) else None)
         if answer.remark:
             notice(answer.remark)
         return answer.hits

@@ -74,6 +74,10 @@ class Library(Protocol):
         """In the order asked. A query asks for some hundred images, in a few calls."""
         ...
 
+    def sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Every image's number; and its width and height."""
+        ...
+
     def identify(self, image: int) -> tuple[str, int]:
         """An image's name, and its page or 0."""
         ...

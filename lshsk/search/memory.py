@@ -31,5 +31,8 @@ class MemoryLibrary:
     def outlines(self, images: NDArray[np.int64]) -> Outlines:
         return Outlines.join([self._outlines[image] for image in images])
 
+    def sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        return np.arange(len(self._outlines)), np.vstack([one.sizes for one in self._outlines]).astype(np.int64)
+
     def identify(self, image: int) -> tuple[str, int]:
         return str(image), 0

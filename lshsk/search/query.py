@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from lshsk.core.picture import Picture
 from lshsk.search.describe.edge_map import EdgeMap
 from lshsk.search.describe.tokens import probes_of
 from lshsk.search.describe.variants import variants_of, why_unsearchable
 from lshsk.search.hits import Hit, overlap
 from lshsk.search.library import Library, Outlines
 from lshsk.search.retrieve.candidates import candidates_for
+from lshsk.search.sheets import with_symbols
 from lshsk.search.verify.judge import CONVINCING, Judge, Request
 from lshsk.search.verify.score import SURE
 
@@ -27,7 +29,8 @@ class Answer(NamedTuple):
     """What the user should know: why there is no hit, or that there are more."""
 
 
-def search(library: Library, query: Outlines, request: Request) -> Answer:
+def search(library: Library, query: Outlines, request: Request, picture: Picture | None = None) -> Answer:
+    """`picture` is the query as pixels, if it came so."""
     if reason := why_unsearchable(query):
         return Answer([], f"nothing can match, as {reason}")
     judge, top = Judge(library, query, request), request.top
@@ -36,11 +39,12 @@ def search(library: Library, query: Outlines, request: Request) -> Answer:
             _look_for(judge, variant)
         if judge.sure >= request.wanted or (judge.is_explained and (variant.is_guess or not judge.is_on_sheets)):
             break
-    hits = [hit for hit in judge.hits if hit.score >= request.min_score]
-    if top is not None and min(len(hits), judge.sure) > top:
+    found = with_symbols(judge.hits, library, picture, request) if picture else judge.hits
+    hits = [hit for hit in found if hit.score >= request.min_score]
+    if top is not None and sum(hit.score >= SURE for hit in hits) > top:
         return Answer(hits[:top], f"there are more sure hits than these {top}: --top all gives every one")
-    if judge.hits and not hits:
-        path, page, score, *_ = judge.hits[0]
+    if found and not hits:
+        path, page, score, *_ = found[0]
         return Answer([], f"no hit; the nearest is {path}{f', page {page},' * bool(page)} with a score of {score:.4f}")
     return Answer(hits[:top])
 

@@ -49,6 +49,17 @@ class Snapshot:
         singles = [part.one(i) for part in parts for i in range(len(part.sizes))]
         return Outlines.join([singles[i] for i in owners.argsort(kind="stable").argsort()])
 
+    def sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        return self._sizes[:, 0], self._sizes[:, 1:]
+
+    @cached_property
+    def _sizes(self) -> NDArray[np.int64]:
+        rows = [np.empty((0, 3), np.int64)]
+        for segment, first in zip(self.segments, self._firsts.tolist(), strict=False):
+            images = segment.live_images()
+            rows.append(np.column_stack([first + segment.live_slots(), images["width"], images["height"]]))
+        return np.concatenate(rows)
+
     def identify(self, image: int) -> tuple[str, int]:
         """An image's name and page."""
         owner = int(self._firsts.searchsorted(image, "right")) - 1

@@ -8,7 +8,6 @@ is *stray*, and mostly text: it is erased before the bodies are compared, and co
 import numpy as np
 from cython import NULL, address, cast, cclass, cfunc, declare, final
 from cython.cimports.libc.math import fabs, fabsf, log, sqrt
-from cython.cimports.lshsk.core.geometry.linear import solve
 from cython.cimports.lshsk.core.types import Flag, FloatPtr, Floats, Index, Ints, Real, Single, Void
 from cython.cimports.lshsk.search.detect.align import FAINT, INKED, Aligner
 from cython.cimports.lshsk.search.detect.evidence import Evidence, EvidencePtr
@@ -26,6 +25,7 @@ INK_NOISE = declare(Single, 0.001)
 """Mean squared errors that even a copy has."""
 CLOSER = declare(Index, 6)
 """Levels of a pyramid: four times as near."""
+PEN_SWEEPS = declare(Index, 60)
 PEN_RIDGE = declare(Real, 1e-3)
 """Keeps the blend of pens finite where two of them are alike."""
 
@@ -247,28 +247,35 @@ class Witness:
     def fit_pen(self) -> Void:
         """Redraw the mark in the sheet's pen, as the best blend of itself, a bolder, a finer and a softer copy.
 
-        Leaves in `spare` what the sheet has over that.
+        No share is negative, or a solid could be redrawn as its outline. Leaves the sheet's excess in `spare`.
         """
         patch, size = self.patch, self.patch.plane.size
         for j in range(4):
             copy(patch.body, self.pens + j * size, size, -1 if j == 2 else 1)
         dilate(self.pens + size, patch.plane, 1)
         dilate(self.pens + 2 * size, patch.plane, 1)
+        copy(self.pens + 2 * size, self.pens + 2 * size, size, -1)
         blur(self.pens + 3 * size, patch.plane, 1)
         system = declare(Real[16])
-        blend = declare(Real[4])
+        overlaps = declare(Real[4])
         for j in range(4):
             for k in range(j, 4):
                 system[4 * j + k] = dot(patch.weights, self.pens + j * size, self.pens + k * size, size)
-            blend[j] = dot(patch.weights, self.pens + j * size, self.clean, size)
+            overlaps[j] = dot(patch.weights, self.pens + j * size, self.clean, size)
         own = system[0] + 1e-6
         for j in range(4):
             system[5 * j] += PEN_RIDGE * own
-        solve(system, 4, blend, 4)
+        shares = declare(Real[4], [0, 0, 0, 0])
+        for _ in range(PEN_SWEEPS):
+            for j in range(4):
+                rest: Real = overlaps[j]
+                for k in range(4):
+                    rest -= system[4 * min(j, k) + max(j, k)] * shares[k]
+                shares[j] = max(shares[j] + rest / system[5 * j], 0)
         difference = self.spare
         copy(self.clean, difference, size, 1)
         for j in range(4):
-            share: Single = blend[j]
+            share: Single = shares[j]
             for i in range(size):
                 difference[i] -= share * self.pens[j * size + i]
         self.found.ink_error = dot(patch.weights, difference, difference, size) / own

@@ -17,10 +17,8 @@ from lshsk.search.detect.poses import Reals, angles, are_mirrored, placed, scale
 from lshsk.search.detect.pyramid import Pyramid
 from lshsk.search.detect.score import log_odds
 from lshsk.search.detect.tones import color_gap, gray_of
+from lshsk.search.hits import Transform
 
-Transform = tuple[tuple[float, float, float], tuple[float, float, float]]
-
-SURE = 0.5
 NEAR_SCALES = 1 / 1.45, 1.45
 """A mark that was cut from a drawing is looked for at these scales first."""
 FAR_SCALES = 1 / 6, 6
@@ -31,6 +29,8 @@ CONVINCING = 3
 """Log odds that show at what scale a sheet is drawn."""
 RESCALE_COST = 2
 """Of log odds, for taking a sheet to be drawn at another scale than its legend."""
+MAX_ROUGH = 0.15
+"""Not one drawn symbol in a thousand is rougher than its mark by this much. A line of text is."""
 MAX_EXACT_STRETCH = 0.08
 MAX_EXACT_FLAW = 0.12
 """At the worst spot: resampling leaves less than this, and another digit more."""
@@ -54,11 +54,11 @@ class Legend:
         self.sizes = np.array([max(mark.extent[2:]) for mark in marks]) / self.placements[:, 0, 0]
         self.is_cut = np.array([mark.is_cut for mark in marks])
 
-    def find(self, picture: Picture, min_score: float = SURE) -> list[Occurrence]:
+    def find(self, picture: Picture, min_score: float) -> list[Occurrence]:
         """Best first."""
         claims, odds = self.judge(Pyramid(gray_of(picture)))
         scores = (1 + np.tanh(odds / 2)) / 2
-        kept = np.flatnonzero(scores >= min_score)
+        kept = np.flatnonzero((scores >= min_score) & (claims.evidence["rough"] < MAX_ROUGH))
         kept = kept[self._are_allowed(claims.take(kept), picture)]
         bounds = np.array([self._bounds(claims.marks[i], claims.poses[i]) for i in kept]).reshape(-1, 4)
         won = winners(claims.take(kept), odds[kept], bounds)

@@ -32,6 +32,14 @@ def test_icons_are_found_among_text_and_strangers(detector, side, ground, ink):
     assert labels(found) == ["icon3", "icon77", "icon149", "icon3"]
 
 
+def test_lines_of_text_are_not_bars():
+    bars, page = Image.new("L", (96, 96), 255), Image.new("L", (400, 300), 255)
+    for row in range(3):
+        ImageDraw.Draw(bars).rectangle((8, 20 + 24 * row, 88, 27 + 24 * row), 0)
+        ImageDraw.Draw(page).text((120, 100 + 36 * row), "mean summer wave", 0, ImageFont.load_default(15))
+    assert lshsk.detect(page, {"menu": bars}) == []
+
+
 def test_of_two_icons_that_differ_by_a_turn_the_upright_one_wins():
     legend = {"up": glyph(3, 96), "left": glyph(3, 96).rotate(90), "down": glyph(3, 96).rotate(180)}
     image = Image.new("RGB", (300, 60), "white")

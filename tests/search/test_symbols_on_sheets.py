@@ -1,0 +1,28 @@
+"""`query` judges a symbol that is cut from a drawing as `detect` does."""
+
+import pytest
+from drafting import box, sheet, slots
+
+import lshsk
+
+
+@pytest.fixture(scope="module")
+def drawing():
+    resistors = [("block plain", {"unit": 56, "angle": angle}) for angle in (0, 0, 180)]
+    texts = [(0, 0, "5k1"), (1, 0, "470"), (2, -20j, "R12"), (3, 30 - 10j, "Q1"), (5, -32 - 12j, "Q27")]
+    return sheet(*resistors, "bipolar npn", "bipolar pnp", ("bipolar npn", {"mirrored": True}), texts=texts)
+
+
+@pytest.fixture(scope="module")
+def index(drawing, tmp_path_factory):
+    index = lshsk.Index.create(tmp_path_factory.mktemp("db"))
+    index.add_images({"drawing": drawing, "other": sheet(*["coil plain"] * 6)})
+    return index
+
+
+@pytest.mark.parametrize(("slot", "expected"), [(0, [0, 1, 2]), (3, [3, 5])])
+def test_other_text_does_not_matter_and_an_arrow_does(index, drawing, slot, expected):
+    hits = index.search(drawing, region=box(slot, 34))
+    assert {hit.path for hit in hits} == {"drawing"}
+    assert slots(hits) == expected
+    assert hits[0].query_box == pytest.approx(hits[0].box, abs=1.5)
