@@ -91,3 +91,8 @@ def test_inputs_past_the_sample_join_their_kin(monkeypatch):
     monkeypatch.setattr(concepts, "MAX_DRAWINGS", 12)
     rng = np.random.default_rng(0)
     assert groups(labels_of(scribble(name, rng) for name in ("zigzag", "ground") for _ in range(12))) == runs(2, 12)
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_nothing_but_blanks_gives_no_concepts(count):
+    assert labels_of([drawing()] * count) == [None] * count

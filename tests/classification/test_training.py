@@ -5,6 +5,7 @@ import pytest
 from shape_specs import BOOT, arrow, circle, drawing, polygon, posed, regular, star
 
 import lshsk
+from lshsk.api.sources import as_picture
 from lshsk.classification.features.disks import clearances, roll
 from lshsk.classification.features.top import keep_top
 from lshsk.classification.learning import calibration, projection, ridge
@@ -137,3 +138,13 @@ def test_a_batch_raises_the_error_that_one_input_would():
     model = lshsk.load_model(Path(__file__).parent / "models" / "classifier1.npz")
     with pytest.raises(lshsk.DamagedError):
         lshsk.classify_all([b"PK\3\4 cut short"], model)
+
+
+@pytest.mark.parametrize(("grain_on_ground", "features"), [(0, ["picture"]), (1, ["silhouette"])])
+def test_a_rough_figure_is_a_photograph_only_on_a_smooth_ground(grain_on_ground, features):
+    def draw(points):
+        figure = as_picture(drawing(polygon(points))).pixels[..., 0] < 128
+        grain = np.random.default_rng(0).normal(0, 5, figure.shape) * np.where(figure, 1, grain_on_ground)
+        return (220 - 160 * figure + grain).astype(np.uint8)
+
+    assert lshsk.train({"boot": [draw(BOOT)], "box": [draw(regular(4))]}).summary()["features"] == features

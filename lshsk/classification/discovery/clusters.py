@@ -93,7 +93,7 @@ def _links(points: Points, bucket: NDArray[np.intp]) -> NDArray[np.void]:
     return np.array(links, LINK)
 
 
-def _merge(count: int, links: NDArray[np.void], scale: Scale) -> tuple[list[int], NDArray[np.float64]]:
+def _merge(count: int, links: NDArray[np.void], scale: Scale) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Join groups along the links, shortest first, where both can reach. Gives each point's root, and widest links."""
     parents, sizes, widest = list(range(count)), [1] * count, [0.0] * count
 
@@ -106,4 +106,4 @@ def _merge(count: int, links: NDArray[np.void], scale: Scale) -> tuple[list[int]
         small, large = sorted((root(one), root(other)), key=sizes.__getitem__)
         if small != large and all(length <= scale.reach(sizes[group], widest[group]) for group in (small, large)):
             parents[small], sizes[large], widest[large] = large, sizes[large] + sizes[small], length
-    return [root(point) for point in range(count)], np.array(widest)
+    return np.array([root(point) for point in range(count)], np.intp), np.array(widest)

@@ -29,8 +29,8 @@ CHALLENGERS = (SILHOUETTES, OUTLINES, ("detail",), DRAWINGS, PICTURES, (*DRAWING
 EXTRAS = ("color", "layout")
 PILOT_RANGE = 250, 1_500
 """How many examples the choice is made on."""
-MIN_SHARES = {PICTURES: 0.35, SILHOUETTES: 0.45}
-"""The shares of the first guesses that decide. Many a photograph or a thin silhouette passes for a drawing."""
+MIN_SHARES = {PICTURES: 0.55, SILHOUETTES: 0.45}
+"""The shares of the first guesses that decide. Some symbols pass for photographs, and thin silhouettes for drawings."""
 MIN_FOR_BOTH = 3
 """With this many examples a label, some silhouette is near enough in pose for `drawing` to help."""
 MIN_GAIN = 0.02
@@ -43,6 +43,8 @@ MIN_PAPER = 0.35
 """In a line drawing the mean stroke is within MAX_PEN of the drawing's size, and MIN_PAPER of its box is bare."""
 MIN_BOLDNESS = 0.38
 """Its ink has this share of the full contrast on average, where a texture fades into its paper."""
+MIN_ROUGHNESS = 0.012
+"""In a photograph, most pixels differ from the next by this share of the contrast."""
 MIN_BOUNDARY_SHARE = 0.8
 """In a silhouette, this share of all edges is the outer boundary."""
 
@@ -67,6 +69,8 @@ def first_guess(specimen: Specimen) -> Choice:
     """By the look of one example: lines, a photograph, a bare outline, or something with more inside."""
     if _is_line_drawing(specimen.drawing):
         return DRAWINGS
+    if _is_textured(specimen.ink.amounts):
+        return PICTURES
     figure = specimen.figure
     levels, redrawn = premultiply(specimen.pixels), premultiply(Specimen(figure.sketch).pixels)
     if not figure.parts or figure.sketch.insets or len(figure.sketch.paints) > MAX_FLAT_PAINTS:
@@ -82,6 +86,13 @@ def _is_line_drawing(ink: Matrix) -> bool:
         return False
     edges = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
     return bool(2 * ink.sum() / edges < MAX_PEN * max(ink.shape))
+
+
+def _is_textured(amounts: Matrix) -> bool:
+    """Whether the ink is rough where the ground is smooth. A scan's grain is on both."""
+    lows, highs = np.minimum(amounts[1:], amounts[:-1]), np.maximum(amounts[1:], amounts[:-1])
+    ink, ground = (np.median(np.append((highs - lows)[where], 0)) for where in (lows > 1 / 4, highs < 1 / 4))
+    return bool(ink > MIN_ROUGHNESS + 3 * ground)
 
 
 def plan(guesses: Collection[Choice], labels: int, examples: int) -> Choice:

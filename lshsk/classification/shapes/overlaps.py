@@ -17,7 +17,7 @@ NOTCH = np.radians(12)
 CLEARANCE = 1.5
 """In pixels. Edges are unsure this near to a meeting."""
 MIN_PIECE = 5
-MAX_PIECES = 48
+MAX_PIECES, MAX_STRAIGHT_PIECES = 48, 4
 MIN_SEEN = {"circle": 0.3, "ellipse": 0.45}
 """The share of the way around that must show."""
 MIN_PROBE_DEPTH = 0.35
@@ -54,6 +54,8 @@ def fit_pieces(outline: Outline, pieces: list[Samples]) -> list[Fit]:
             waiting = others
         else:
             rest.append(first)
+            if len(rest) > MAX_STRAIGHT_PIECES:
+                return []
     if not rest:
         return fits
     polygon = passed(fit_partial_polygon(outline.take(np.sort(np.concatenate(rest)))))

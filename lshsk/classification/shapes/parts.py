@@ -22,6 +22,7 @@ GROUND = 0
 MIN_AREA = 12.0
 """Fewer pixels than this do not tell one shape from another."""
 MAX_REGIONS = 64
+SAME_AREA = 0.001
 MAX_BORDER_SHARE = 0.17
 """Around another ink, a band within this share of the radius is that shape's stroke. A wider one is a shape beneath."""
 
@@ -111,7 +112,7 @@ def _outlined(region: Region, outer: Outline, hole: Outline, waiting: list[Regio
         (
             each
             for each in waiting
-            if math.isclose(each.outer.area, -region.holes[0].area, rel_tol=1e-3) and _holds(region, each)
+            if math.isclose(each.outer.area, -region.holes[0].area, rel_tol=SAME_AREA) and _holds(region, each)
         ),
         None,
     )

@@ -32,7 +32,8 @@ CLOSE = 0.012
 """The first polygon keeps within this share of the outline's radius."""
 AREA_RANGE = 0.9, 1.5
 """A polygon is worth refitting if its area is within this range of the outline's."""
-ROUNDS = 4
+HOPES = np.inf, 4, 2, 2
+"""One for each round of refitting: the error, in tolerances, past which it is not worth going on."""
 NUDGE = 0.001
 DAMPING = 0.01
 MIN_TURN = np.radians(25)
@@ -94,8 +95,10 @@ def _refit(outline: Outline, corners: Points, is_square: bool) -> Fit | None:
     # An arc misses its corner by the radius times 1 / cos(turn / 2) - 1.
     misses = abs(points[:, None] - corners).min(axis=0)
     radius = float(misses.sum() / (1 / np.cos(turns(corners) / 2) - 1).sum())
-    for _ in range(ROUNDS):
-        corners, radius = _step(points, corners, radius)
+    for hope in HOPES:
+        corners, radius, depths = _step(points, corners, radius)
+        if not is_square and outline.rms(depths) > hope * outline.tolerance:
+            return None
         corners = squared(corners) if is_square else corners
     angles = abs(turns(corners))
     if not angles.min() > MIN_TURN or round(turns(corners).sum() / (2 * np.pi)) != 1:
@@ -117,8 +120,8 @@ def _refit(outline: Outline, corners: Points, is_square: bool) -> Fit | None:
     return fit._replace(parameters={**fit.parameters, "corner_radius": pixels(radius)}) if is_round else fit
 
 
-def _step(points: Points, corners: Points, radius: float) -> tuple[Points, float]:
-    """One round of Gauss and Newton's, which moves the corners and changes the radius."""
+def _step(points: Points, corners: Points, radius: float) -> tuple[Points, float, Array]:
+    """One round of Gauss and Newton's, which moves the corners and changes the radius; and the errors before it."""
     values = np.append(corners.view(float), radius)
     trials = values + NUDGE * np.eye(len(values) + 1, len(values), -1)
     owners = segment_distances(points, corners, np.roll(corners, -1)).argmin(axis=1)
@@ -126,7 +129,7 @@ def _step(points: Points, corners: Points, radius: float) -> tuple[Points, float
     slopes = (depths[1:] - depths[0]) / NUDGE
     values -= np.linalg.solve(slopes @ slopes.T + DAMPING * np.eye(len(values)), slopes @ depths[0])
     corners = values[:-1].view(complex)
-    return corners, float(np.clip(values[-1], 0, max_corner_radius(corners)))
+    return corners, float(np.clip(values[-1], 0, max_corner_radius(corners))), depths[0]
 
 
 def _depths(points: Points, corners: Points, radii: Array, owners: NDArray[np.intp]) -> Array:
