@@ -76,3 +76,9 @@ def test_an_input_that_is_likelier_unknown_needs_one_label_to_stand_out():
     familiarity = Familiarity(least=0.2, slope=1, offset=0, min_confidence=0.2)
     chances = np.array([[0.15, 0.15, 0.1, 0], [0.3, 0.1, 0, 0], [0.15] * 4, [0.9, 0, 0, 0]])
     assert familiarity.accepts(np.array([0.3, 0.3, 0.3, 0.1]), chances).tolist() == [False, True, True, False]
+
+
+def test_twins_with_many_examples_pay_only_a_mild_toll_and_are_still_told_apart(rng):
+    examples = {name: [scribble("flag", rng, mirrored=name == "b") for _ in range(16)] for name in "ab"}
+    assert lshsk.train(examples, ["drawing"]).encoder.learned["drawing"]["tolls"] == pytest.approx(family.DISCOURAGED)
+    assert labels_of([scribble("flag", rng), scribble("flag", rng, mirrored=True)], lshsk.train(examples)) == ["a", "b"]

@@ -17,8 +17,10 @@ DOUBT = 0.45
 """An example in another pose counts as 1 + DOUBT / n times as far, where n examples show that the label allows it."""
 BARRED = 50.0
 """The toll for a label whose examples, turned or flipped, pass for those of another."""
-MAX_MISLED = 0.25
-"""A label is barred if its poses mislead one example more than this share of its own number."""
+MANY, DISCOURAGED = 12, 1.2
+"""With this many examples a mild toll is enough, and it spares the poses of labels that are only nearly twins."""
+MAX_MISLED, MIN_MISLED = 0.4, 1.5
+"""Poses swap half the examples of two twins. A label is barred if they swap this share of its own, and this many."""
 TWIN_RATIO = 0.4
 """A label's only example is a twin of another if a pose brings that this much nearer than any upright example."""
 
@@ -59,9 +61,10 @@ def _tolls(maps: Sequence[Matrix], examples: Matrix, classes: NDArray[np.intp]) 
     upright, posed = classes[nearest].T
     counts = np.bincount(classes)
     gains = (posed == classes).astype(int) - (upright == classes)
-    misled = -np.bincount(posed, gains, len(counts))
+    misled = -(np.bincount(posed, gains, len(counts)) + np.bincount(classes, gains)) / 2
     # Where poses are clearly right more often, the examples already come in several.
     doubt = 0 if gains.sum() > 2 * np.sqrt(abs(gains).sum()) else DOUBT
-    tolls = np.where(misled >= 1 + MAX_MISLED * counts, BARRED, 1 + doubt / np.maximum(counts, 1))
+    strict = np.where(counts < MANY, BARRED, DISCOURAGED)
+    tolls = np.where(misled >= np.maximum(MIN_MISLED, MAX_MISLED * counts), strict, 1 + doubt / np.maximum(counts, 1))
     tolls[np.stack([classes, posed])[:, (counts[classes] == 1) & is_twin]] = BARRED
     return np.asarray(tolls[classes], np.float32)
