@@ -137,3 +137,14 @@ def test_the_api_raises_its_own_errors_and_prints_nothing(boat, capfd, caplog):
 
 def test_every_export_exists():
     assert all(hasattr(lshsk, name) for name in lshsk.__all__)
+
+
+def test_both_commands_take_the_tracing_options(run, boat):
+    options = "--palette", "navy,white", "--despeckle", 4, "--degree", 1
+    run("sketch", boat, "-o", "a.npz", *options)
+    run("reconstruct", "a.npz", "-o", "a.svg")
+    run("reconstruct", boat, "-o", "b.svg", *options)
+    assert Path("a.svg").read_text() == Path("b.svg").read_text()
+    assert {tuple(color) for color in lshsk.load("a.npz").colors[:, :3].tolist()} <= {(0, 0, 128), (255,) * 3, (0,) * 3}
+    run("sketch", boat, "-o", "c.npz", "--colors", 2)
+    assert len(lshsk.load("c.npz").paints) == 2

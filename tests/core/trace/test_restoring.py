@@ -1,0 +1,116 @@
+"""Spoiled pictures trace to about the curves of their clean originals."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, scan, stored
+
+from lshsk.core.sketch.render import render
+
+SPOILERS = {
+    "jpeg 50": lambda image: jpeg(image, 50),
+    "jpeg 95": lambda image: jpeg(image, 95),
+    "scan": scan,
+    "blur": lambda image: image.filter(ImageFilter.GaussianBlur(1.5)),
+    "resized": lambda image: image.resize((340, 340), Image.Resampling.LANCZOS).resize(
+        image.size, Image.Resampling.LANCZOS
+    ),
+}
+
+
+@pytest.mark.parametrize("markup", [BELL, FLAG], ids=["bell", "flag"])
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_the_curves_are_those_of_the_clean_original(spoil, markup):
+    image = draw(markup, scale=2, fineness=4)
+    clean, spoiled = stored(image), stored(spoil(image))
+    assert outline_gap(spoiled, clean) < 0.2
+    assert len(spoiled.outline()) <= 2 * len(clean.outline()) + 4
+    assert not spoiled.insets
+
+
+def test_a_scan_keeps_its_uneven_light():
+    scanned = scan(draw(BELL))
+    assert errors(stored(scanned), scanned)[:, :12].mean() < 5.2
+
+
+@pytest.mark.parametrize("tolerance", [0, 5, 30])
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_a_tolerance_that_is_asked_for_holds_in_noise_too(spoil, tolerance):
+    image = spoil(draw(FLAG))
+    assert errors(stored(image, tolerance), image).max() <= tolerance
+
+
+def test_grain_that_clips_at_white_is_still_grain():
+    image = draw(BELL, scale=3, fineness=2)
+    grain = np.random.default_rng(0).normal(0, 6, (384, 384))
+    scanned = (0.985 * np.asarray(image.filter(ImageFilter.GaussianBlur(1))) + grain).clip(0, 255)
+    assert outline_gap(stored(scanned), stored(image)) < 0.2
+
+
+def test_fine_clean_detail_is_not_taken_for_noise():
+    page = Image.new("L", (300, 200), 255)
+    for line in range(10):
+        ImageDraw.Draw(page).text((5, 15 * line), "The quick brown fox, 0123456789 times", 210, font_size=11)
+    page.paste(235, (10, 180, 290, 181))
+    assert errors(stored(page), page)[175:185].max() <= 2
+
+
+def test_a_thin_line_in_a_jpeg_stays_whole():
+    image = draw('<circle cx="64" cy="64" r="40" fill="none" stroke="black" stroke-width="1.3"/>')
+    assert outline_gap(stored(jpeg(image, 70)), stored(image)) < 0.15
+
+
+def in_linear_light(markup):
+    light = (np.asarray(draw(markup, scale=8, fineness=1).convert("RGB")) / 255) ** 2.2
+    return (255 * light.reshape(128, 8, 128, 8, 3).mean(axis=(1, 3)) ** (1 / 2.2)).round()
+
+
+HARDER = {
+    "dithered": lambda markup: draw(markup).convert("RGB").convert("P").convert("RGB"),
+    "blown up": lambda markup: draw(markup, scale=1 / 3).resize((128, 128), Image.Resampling.BICUBIC),
+    "linear light": in_linear_light,
+}
+
+
+@pytest.mark.parametrize("spoil", HARDER.values(), ids=HARDER)
+def test_the_paints_are_those_of_the_clean_original(spoil):
+    clean, spoiled = stored(draw(FLAG)), stored(spoil(FLAG))
+    assert outline_gap(spoiled, clean) < (0.05 if spoil is in_linear_light else 0.25)
+    assert np.abs(np.sort(spoiled.paints, axis=0).astype(int) - np.sort(clean.paints, axis=0)).max() <= 6
+    assert not len(spoiled.dots)
+
+
+def test_one_clear_pixel_does_not_hide_the_damage():
+    image = draw(FLAG).resize((192, 192), Image.Resampling.BICUBIC).convert("RGBA")
+    opaque = stored(image)
+    image.putpixel((0, 0), (0, 0, 0, 0))
+    assert len(stored(image).outline()) <= len(opaque.outline()) + 8
+
+
+@pytest.mark.parametrize(("ink", "width"), [("black", 0.35), ("#ccc", 1), ("#c22", 1.2)])
+def test_a_fine_or_faint_line_beside_solid_ink_is_kept(ink, width):
+    markup = f'<path d="M8 8h40v24H8z"/><path d="M8 70L120 93" stroke="{ink}" stroke-width="{width}"/>'
+    sketch = stored(jpeg(draw(markup), 92))
+    darkest = render(sketch).pixels.mean(axis=2)[60:, 12:116].min(axis=0)
+    assert (darkest < 240).mean() > 0.97
+
+
+def test_a_compressed_gradient_is_one_paint_and_not_bands():
+    stops = '<stop stop-color="#f80"/><stop offset="1" stop-color="#a05"/>'
+    markup = f'<linearGradient id="g">{stops}</linearGradient><circle cx="64" cy="64" r="50" fill="url(#g)"/>'
+    sketch = stored(jpeg(draw(markup, scale=2, fineness=2), 90))
+    assert len(sketch.paints) == 2
+    assert errors(sketch, draw(markup, scale=2, fineness=2)).mean() < 1.5
+
+
+def test_a_large_flat_shape_is_not_taken_for_uneven_light():
+    image = draw('<path d="M70 8h50v56H70z" fill="#ccc"/><circle cx="34" cy="94" r="26" fill="#444"/>')
+    grainy = np.asarray(image) + np.random.default_rng(0).normal(0, 4, (128, 128))
+    assert not stored(grainy.clip(0, 255)).shadings
+
+
+def test_a_large_picture_is_solved_in_bands_with_no_seam_and_keeps_a_rare_color():
+    markup = '<circle cx="64" cy="64" r="60"/><circle cx="8" cy="120" r="1" fill="red"/>'
+    sketch = stored(jpeg(draw(markup, scale=7, fineness=1), 85))
+    assert len(sketch.paints) == 3
+    assert len(sketch.outline()) <= 10
