@@ -40,8 +40,8 @@ def saved(image, kind, **options):
 
 
 def scanned(truth):
-    soft = np.asarray(truth.filter(ImageFilter.GaussianBlur(0.8 * ZOOM)).reduce(ZOOM)) * 0.94
-    grainy = soft + np.random.default_rng(0).normal(15, 4, soft.shape)
+    soft = np.asarray(truth.filter(ImageFilter.GaussianBlur(0.8 * ZOOM)).reduce(ZOOM))
+    grainy = soft + np.random.default_rng(0).normal(0, 4, soft.shape)
     return saved(Image.fromarray(grainy.clip(0, 255).astype(np.uint8)), "JPEG", quality=90)
 
 

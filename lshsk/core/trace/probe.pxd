@@ -6,7 +6,8 @@ cdef struct Votes:
     double specks
     double speck_heights
     double edges
-    double steepness
+    double rises   # in the steepest pixel of each edge
+    double climbs  # over the whole of it
     double bends
     double linear  # of those, how many more are straighter in linear light than are not
 

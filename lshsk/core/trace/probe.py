@@ -7,7 +7,7 @@ A renderer blends at most two pixels across an edge and leaves the rest alone. A
 import math
 from typing import NamedTuple
 
-from cython import address, cfunc, declare, nogil
+from cython import address, cfunc, declare, inline, nogil
 from cython.cimports.libc.math import powf
 from cython.cimports.lshsk.core.trace.canvas import Canvas, Color, dot, gap_between, minus
 from cython.cimports.lshsk.core.trace.probe import Votes, VotesPtr
@@ -57,13 +57,13 @@ def probe(canvas: Canvas) -> Damage:
     has_fades = votes.fades > MIN_VOTES + MIN_FADE_SHARE * votes.edges and votes.fades > votes.specks
     grain = votes.speck_heights / (votes.specks + MIN_VOTES + votes.edges / 8)
     # A Gaussian edge climbs 1 / (sigma sqrt(2 pi)) of its contrast in a pixel.
-    blur = (votes.edges + 1) / (votes.steepness + 1) / math.sqrt(math.tau)
+    blur = (votes.climbs + MAX_SPECK) / (votes.rises + MAX_SPECK) / math.sqrt(math.tau)
     return Damage(is_soft, blur, grain, GAMMA if is_linear else 1.0, has_fades)
 
 
 @cfunc
 def count_votes(canvas: Canvas, lines: Index) -> Votes:
-    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0, 0)
+    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
     rows, columns = min(lines, canvas.height), min(lines, canvas.width)
     with nogil:
         for i in range(rows):
@@ -126,7 +126,13 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
     whole = max(whole, contrast, step)
     if whole > MAX_SPECK:
         votes.edges += 1
-        votes.steepness += step / whole
+        # Lossy formats smear the chroma alone, so the blur is judged by the lightness.
+        behind_all, ahead_all = canvas.color_at(x - 5 * dx, y - 5 * dy), canvas.color_at(x + 4 * dx, y + 4 * dy)
+        rise = abs(lightness(canvas, here) - lightness(canvas, before))
+        climb = max(abs(lightness(canvas, far) - lightness(canvas, near)), rise)
+        climb = max(abs(lightness(canvas, ahead_all) - lightness(canvas, behind_all)), climb)
+        votes.rises += rise
+        votes.climbs += climb
     votes.fades += fades(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy) != fades(canvas, x + dx, y + dy, dx, dy)
     behind, ahead = ripple(canvas, x - 2 * dx, y - 2 * dy, -dx, -dy), ripple(canvas, x + dx, y + dy, dx, dy)
     if min(behind, ahead) == 0:
@@ -143,6 +149,16 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
         encoded, linear = encoded * encoded, linear * linear
         votes.linear += (encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
         votes.bends += abs(encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
+
+
+@cfunc
+@inline
+@nogil
+def lightness(canvas: Canvas, color: Color) -> Single:
+    """With any alpha, so that ink on a clear ground shows."""
+    if canvas.channels < 3:
+        return max(color.level[0], color.level[1])
+    return max((3 * color.level[0] + 6 * color.level[1] + color.level[2]) / 10, color.level[3])
 
 
 @cfunc

@@ -82,7 +82,10 @@ def _segment_pixels(pixels: NDArray[np.uint8], options: TraceOptions, is_page: b
         return found and replace(found, textures=tuple(textures))
     if found and (is_bilevel or not options.limits_colors or _suits(found, options)):
         return found
-    return _restore(pixels, damage, options) if damage.is_soft or options.limits_colors else None
+    if not damage.is_soft and not options.limits_colors:
+        return None
+    # What the model does not fit is traced as it stands, and the check then mends it with pixels.
+    return _restore(pixels, damage, options) or _clean(canvas, 1)
 
 
 def _under_shadow(pixels: NDArray[np.uint8], options: TraceOptions) -> Segmentation | None:
@@ -111,6 +114,8 @@ def _restore(pixels: NDArray[np.uint8], damage: Damage, options: TraceOptions) -
     labels, paints = labels_of(restored.cells), restored.paints
     if options.limits_colors:
         return Segmentation(Labeling(labels), paints, restored=restored._replace(light=None))
+    if not restored.model.fits:
+        return None
     gradients = dissolve_bands(labels, paints, restored.pixels, PAINT_BITS - len(paints))
     if gradients is None:
         return None

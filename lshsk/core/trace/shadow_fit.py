@@ -24,8 +24,8 @@ ROUNDS = 7
 MIN_SIGMA, MIN_OPACITY = 0.75, 0.04
 MAX_MISFIT, MAX_MISFIT_SHARE = 1.0, 0.08
 """A shadow explains its pixels within so many levels, and this share of their own depth."""
-ROUNDING = 4
-"""In levels, and as a share of 16 of the shadow there: what is left of a lifted shadow, and is taken for ground."""
+ROUNDING, ROUNDING_SHARE = 4, 0.06
+"""In levels, and as a share of the shadow there: what a lifted shadow leaves, and is taken for ground."""
 
 Plane = NDArray[np.floating[Any]]
 
@@ -68,7 +68,7 @@ def lift_shadow(pixels: NDArray[np.uint8]) -> Lifted | None:
         cover = _cover(levels, beneath, is_figure, has_alpha)
     if misfit > 1:
         return None
-    cover[cover * 255 < ROUNDING + 255 * opacity * shown / 16] = 0
+    cover[(cover < 1) & (abs(levels - beneath).max(axis=2) < ROUNDING + ROUNDING_SHARE * 255 * opacity * shown)] = 0
     lifted = levels + (1 - cover[..., None]) * (ground - beneath)
     lifted[cover == 0] = ground
     return Lifted(straighten(lifted), shadow, ground)

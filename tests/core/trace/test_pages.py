@@ -40,7 +40,8 @@ def test_a_mark_on_a_photograph_is_traced(save):
 
 @pytest.mark.parametrize("background", [None, "white"])
 def test_a_drop_shadow_is_a_soft_shape(background):
-    drop = '<filter id="f" x="-1" y="-1" width="3" height="3"><feDropShadow dx="2" dy="3" stdDeviation="2.5" flood-opacity=".4"/></filter>'
+    effect = '<feDropShadow dx="2" dy="3" stdDeviation="2.5" flood-opacity=".4"/>'
+    drop = f'<filter id="f" x="-1" y="-1" width="3" height="3">{effect}</filter>'
     markup = f'{drop}<g filter="url(#f)"><circle cx="50" cy="50" r="30" fill="#28c"/><path d="M70 80h36v26H70z"/></g>'
     image = draw(markup, background=background, fineness=4)
     sketch = stored(image)

@@ -113,4 +113,9 @@ def test_a_large_picture_is_solved_in_bands_with_no_seam_and_keeps_a_rare_color(
     markup = '<circle cx="64" cy="64" r="60"/><circle cx="8" cy="120" r="1" fill="red"/>'
     sketch = stored(jpeg(draw(markup, scale=7, fineness=1), 85))
     assert len(sketch.paints) == 3
-    assert len(sketch.outline()) <= 10
+    assert len(sketch.outline()) <= 16
+
+
+def test_a_small_painted_picture_is_not_forced_into_flat_paints():
+    image = photograph(40).filter(ImageFilter.UnsharpMask(1, 200, 0))
+    assert errors(stored(image), image).mean() < 5

@@ -10,7 +10,7 @@ MAX_BAND_GAP = 48
 """In levels, between two bands' paints."""
 NEAR, FAR = 3, 9
 """In cells, on either side of a border: where the picture is read."""
-MAX_STEP = 0.55
+MAX_STEP = 0.45
 """At a true edge, the near pixels show more than this share of the change that the far ones or the paints do."""
 MIN_LENGTH = 16
 """In cells. A shorter border says too little."""

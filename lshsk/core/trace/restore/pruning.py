@@ -14,7 +14,7 @@ from lshsk.core.trace.restore.tallies import count_paints, squared_errors, sum_r
 
 EDGE_WEIGHT = 0.02
 """Of a pixel along an edge, in a paint's color. Its shares can make up for a wrong one."""
-SAME_PAINT, SAME_PAINT_SIGMAS = 4, 4
+SAME_PAINT, SAME_PAINT_SIGMAS = 4, 3
 """Two paints are one within so many levels, and so many times the noise for one that is all edge."""
 CORE_SHARE, CORE_PIXELS = 0.5, 20
 """A paint with this much deep inside it needs no trial."""
@@ -39,7 +39,8 @@ class Tally:
         self.areas, self.core_areas = edges[:, 0] + insides[:, 0], insides[:, 0]
         weighted = insides + EDGE_WEIGHT * edges
         self.color_errors = weighted[:, 1:5] / np.maximum(weighted[:, :1], EDGE_WEIGHT)
-        self.noise = min(math.sqrt(edges[:, 5].sum() / (edges[:, 0].sum() + 1)), grid.max_noise)
+        self.misfit = math.sqrt(edges[:, 5].sum() / (edges[:, 0].sum() + 1))
+        self.noise = min(self.misfit, grid.max_noise)
         self.grain = math.sqrt(insides[:, 5].sum() / (insides[:, 0].sum() + 1))
         self.noises = np.minimum(np.sqrt(edges[:, 5] / (edges[:, 0] + 1)), grid.max_noise)
         self.grains = np.sqrt(insides[:, 5] / (insides[:, 0] + 1))

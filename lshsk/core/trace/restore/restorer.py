@@ -22,7 +22,7 @@ MAX_PIXELS = 2**25
 """A larger picture is halved however sharp it is, which bounds the memory."""
 MAX_PIXELS_TO_LEARN = 2**19
 """A larger picture's model is learned on a sample of its tiles."""
-TILE, SAMPLE_TILES = 64, 8
+TILE, SAMPLE_TILES = 64, 6
 """The sample is a square of so many tiles a side."""
 HUE_BITS, MIN_HUE_PIXELS = 3, 4
 """How the sample tells colors apart, and how many of every fourth pixel make a color count."""

@@ -29,8 +29,10 @@ MAX_NOISE, NOISE_PER_GRAIN = 5.5, 1.1
 SMOOTHING_VARIANCE = 0.5
 ANTI_ALIASING = 0.42
 """The part of the probe's blur that a sharp edge has too."""
-EDGE_NOISE, GRAIN_NOISE = 0.6, 1.8
+EDGE_NOISE, GRAIN_NOISE = 0.4, 1.8
 """How much of the residuals along the edges, and of those inside the paints, is left in the edges' places."""
+MAX_MISFIT, MISFIT_PER_GRAIN, MAX_INNER_MISFIT = 8, 0.45, 4.5
+"""In levels, along the edges and inside the paints. Damage alone leaves less in one or the other."""
 BLUR_PIXELS = 400
 """How many pixels the blur is fitted on."""
 
@@ -42,6 +44,8 @@ class Model(NamedTuple):
     """For each paint, in levels: what makes its edges' places uncertain."""
     grains: NDArray[np.float64]
     """The root mean square of the residuals inside each paint."""
+    fits: bool
+    """If not, the picture was never flat paints: it is painted, or has detail finer than its pixels."""
 
 
 def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Model]:
@@ -61,7 +65,8 @@ def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Mode
             drop_specks(grid)
         grid.set_blur(taps)
     noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * tally.grain)
-    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains)
+    fits = tally.misfit < MAX_MISFIT + MISFIT_PER_GRAIN * damage.grain or tally.grain < MAX_INNER_MISFIT
+    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits)
 
 
 def apply(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> NDArray[Any]:
