@@ -34,8 +34,8 @@ class Doubt(NamedTuple):
     """Of that blur."""
 
 
-CLEAN = Doubt(0.011, 0.029, 0.22, 1 / 12)
-RESTORED = Doubt(0.015, 0.028, 0.22, 0.2)
+CLEAN = Doubt(0.012, 0.03, 0.22, 1 / 12)
+RESTORED = Doubt(0.015, 0.028, 0.28, 0.2)
 HARD_TOLERANCE = (0.36, 0.2, 0.5, 0.25, True)
 """A TOLERANCE record for points that only say between which two pixels the edge passes."""
 HARD_JITTER = 0.12

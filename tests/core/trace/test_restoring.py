@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
-from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, scan, stored
+from scenes import BELL, FLAG, draw, errors, jpeg, outline_gap, photograph, scan, stored
 
 from lshsk.core.sketch.render import render
 

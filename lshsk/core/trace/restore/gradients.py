@@ -10,7 +10,7 @@ MAX_BAND_GAP = 48
 """In levels, between two bands' paints."""
 NEAR, FAR = 3, 9
 """In cells, on either side of a border: where the picture is read."""
-MAX_STEP = 0.45
+MAX_STEP = 0.52
 """At a true edge, the near pixels show more than this share of the change that the far ones or the paints do."""
 MIN_LENGTH = 16
 """In cells. A shorter border says too little."""
@@ -27,7 +27,8 @@ def dissolve_bands(
         return paints[:0]
     regions = Regions(labels)
     small, large, lengths = regions.borders
-    is_candidate = (gaps[regions.paints[small], regions.paints[large]] < MAX_BAND_GAP) & (lengths >= MIN_LENGTH)
+    is_near = gaps[regions.paints[small], regions.paints[large]] < MAX_BAND_GAP
+    is_candidate = is_near & (lengths >= MIN_LENGTH)
     chosen = is_candidate[regions.border_of]
     contacts, borders = regions.contacts[chosen], regions.border_of[chosen]
     ways = paints[regions.paints[contacts["second"]]] - paints[regions.paints[contacts["first"]]]
@@ -48,6 +49,9 @@ def dissolve_bands(
     is_band = is_candidate & is_wide & (change(NEAR) < MAX_STEP * np.maximum(change(FAR), expected))
     if not is_band.any():
         return paints[:0]
+    # A crumb of a band goes with the gradient around it.
+    in_gradient = np.bincount(np.append(small[is_band], large[is_band]), minlength=len(regions.areas)) > 0
+    is_band |= is_near & in_gradient[large] & (regions.areas[small] < MIN_LENGTH)
     groups = connect(len(regions.areas), small[is_band], large[is_band])
     areas = np.bincount(groups, regions.areas) * (np.bincount(groups) > 1)
     shaded = np.argsort(-areas, kind="stable")[: min(np.count_nonzero(areas), most)]

@@ -85,7 +85,10 @@ def _is_needed(grid: Grid, paint: int, others: NDArray[np.bool_], counts: NDArra
 
 
 def drop_specks(grid: Grid) -> None:
-    """A region that explains less of the picture than its border costs joins the neighbor nearest in color."""
+    """A region that explains less of the picture than its border costs joins the neighbor nearest in color.
+
+    So does one with no more cells than the noise has levels: its cells may hold far less of its paint than all.
+    """
     regions = Regions(labels_of(grid.cells))
     small, large, lengths = regions.borders
     gaps = ((grid.paints[regions.paints[small]] - grid.paints[regions.paints[large]]) ** 2).sum(axis=1)
@@ -95,6 +98,7 @@ def drop_specks(grid: Grid) -> None:
     noises = np.bincount(regions.border_of, grid.noises[rows, columns] * regions.contacts["length"]) / lengths
     variances = 1 + noises**2 + MODEL_ERROR**2 * contrasts[small]
     is_weak = regions.areas[small] / 4 * gaps < BORDER_PRICE * variances * (lengths / 2 + BORDER_OVERHEAD)
+    is_weak |= regions.areas[small] <= noises
     if is_weak.any():
         regions.absorb(is_weak, gaps)
         take_labels(grid.cells, regions.labels)

@@ -29,7 +29,7 @@ MAX_NOISE, NOISE_PER_GRAIN = 5.5, 1.1
 SMOOTHING_VARIANCE = 0.5
 ANTI_ALIASING = 0.42
 """The part of the probe's blur that a sharp edge has too."""
-EDGE_NOISE, GRAIN_NOISE = 0.4, 1.8
+EDGE_NOISE, GRAIN_NOISE = 0.6, 2
 """How much of the residuals along the edges, and of those inside the paints, is left in the edges' places."""
 MAX_MISFIT, MISFIT_PER_GRAIN, MAX_INNER_MISFIT = 8, 0.45, 4.5
 """In levels, along the edges and inside the paints. Damage alone leaves less in one or the other."""
@@ -66,7 +66,7 @@ def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Mode
         grid.set_blur(taps)
     noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * tally.grain)
     fits = tally.misfit < MAX_MISFIT + MISFIT_PER_GRAIN * damage.grain or tally.grain < MAX_INNER_MISFIT
-    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits)
+    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits and tally.grain < MAX_GRAIN)
 
 
 def apply(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> NDArray[Any]:
