@@ -25,7 +25,9 @@ def frame_lines(size: Size, changes: ArrayLike = ()) -> tuple[CurveArray, NDArra
     """Lines clockwise around the frame, cut at its corners and at `changes`; and how far along it each starts."""
     turns = np.cumsum([0, *size, *size])
     stops = np.array(sorted({*turns.tolist(), *np.asarray(changes).tolist()}), float)
-    points = np.interp(stops, turns, [*corners(size), 0])
+    # Curves must meet these points exactly, and NumPy's complex interpolation rounds.
+    around = np.append(corners(size), 0)
+    points = np.interp(stops, turns, around.real) + 1j * np.interp(stops, turns, around.imag)
     return lines(points[:-1], points[1:]), stops[:-1]
 
 

@@ -249,3 +249,10 @@ def test_a_region_of_a_palette_mask_keeps_only_its_own_colors():
     labels = Labels((0, 1, 2), 8, bytes([9, 9, 9, 200, 0, 0, 0, 0, 200]))
     mask = Picture(labels.paints[np.arange(3).repeat(8)[None].repeat(8, axis=0)], labels)
     assert lshsk.render(mask, region=(0, 0, 16, 8)).getpalette()[:9] == [9, 9, 9, 200, 0, 0, 0, 0, 0]
+
+
+@both
+def test_shapes_that_the_frame_cuts_are_closed_at_any_size(kind):
+    """In floating point, 49 times a 49th is not 1."""
+    sketch = sketch_of([WHITE, BLACK], circle(28, 28, 31, 0, 1))
+    assert gaps(sketch, kind, region=(0, 0, 49, 49)).mean() < 1
