@@ -19,7 +19,9 @@ from index_scale import SIDE, icon, lshsk
 from PIL import Image, ImageDraw, ImageOps
 
 from lshsk import Index, Sketch
+from lshsk.search.describe.edge_map import outlines_of
 
+BLANK = np.zeros((1, 1), np.uint8)
 Pictures = Iterator[tuple[int, Image.Image, str]]
 """Each file's original, its pixels and its format."""
 
@@ -89,8 +91,8 @@ def main() -> None:
             image.save(files / f"{original}-{number}.{suffix}", quality=rng.randint(75, 92), compress_level=1)
             originals[original] += 1
         start = resource.getrusage(resource.RUSAGE_SELF).ru_utime
-        blank = mock.patch("lshsk.api.indexing.as_sketch", lambda found: Sketch(found.size, np.zeros((1, 1), np.uint8)))
-        with blank if options.untraced else nullcontext():
+        untraced = mock.patch("lshsk.api.indexing._outlines", lambda found: outlines_of(Sketch(found.size, BLANK)))
+        with untraced if options.untraced else nullcontext():
             Index.create(index).add(files)
         indexing = resource.getrusage(resource.RUSAGE_SELF).ru_utime - start
         extra = ["--loose"] if options.kind == "loose" else []
