@@ -4,6 +4,7 @@ Those leave small errors along every edge. A change is larger than they ever are
 So at each of four scales, the worst cell is held against a fixed limit and against a multiple of the typical cell.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,13 +26,17 @@ class Limits(NamedTuple):
     chroma: Levels
     stands_out: Levels = (3, 5, 6, 6)
     """A cell does if it is this many times worse than the typical cell on an edge. Digits show at the finest scale."""
+    fill: float = math.inf
+    """In any channel, where both pictures are of one color. Resizing changes nothing there."""
 
 
 LOSSY = Limits((30, 11, 6, 3.8), (48, 17, 8, 5))
 """A little above what JPEG and WebP at quality 70 leave on small icons of strong colors."""
-LOSSLESS = Limits((28, 10, 5, 2.8), (16, 7, 4, 2.5))
+PALETTE = LOSSY._replace(fill=3)
+"""A palette keeps the common colors best."""
+LOSSLESS = Limits((28, 10, 5, 2.8), (16, 7, 4, 2.5), fill=1)
 """Resampling, and another program's anti-aliasing."""
-EXACT = Limits((8, 3, 1.5, 1), (5, 2.5, 1.5, 1))
+EXACT = Limits((8, 3, 1.5, 1), (5, 2.5, 1.5, 1), fill=1)
 """Two drawings by one renderer: only their coordinates may be rounded."""
 BY_AN_EDGE = 0.7
 """The limits rise by this share near an edge from black to white, where ringing is clipped and so leaves a bias."""
@@ -48,8 +53,12 @@ class Difference(NamedTuple):
     changes: tuple[str, ...] = ()
 
 
+EQUAL = Difference(0, None)
+UNLIKE = Difference(math.inf, None)
+
+
 def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
-    worst = Difference(0, None)
+    worst = EQUAL
     allowance = None
     for ours, theirs, caps in _planes(first, second, limits):
         edges = contrasts(ours, CELL_SHIFT)
@@ -65,7 +74,26 @@ def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
             if size > worst.size:
                 row, column = divmod(int(peaks.argmax()), peaks.shape[1])
                 worst = Difference(size, Box(*(cells << CELL_SHIFT for cells in (column, row, 1, 1))))
+    if worst.box and limits.fill < math.inf and (filled := _fills(first.image, second.image, limits.fill)).size > 1:
+        return filled if filled.size > worst.size else worst
     return worst
+
+
+def _fills(first: Image.Image, second: Image.Image, limit: float) -> Difference:
+    """The largest gap at the middle of 3x3 pixels that have one color in each picture."""
+    is_even = np.ones((first.height, first.width), bool)[1:-1, 1:-1]
+    both = [np.asarray(image.convert("RGBX")) for image in (first, second)]
+    for pixels in both:
+        colors = pixels.view(np.uint32)[..., 0]
+        middle = colors[:, 1:-1]
+        in_rows = (colors[:, :-2] == middle) & (colors[:, 2:] == middle)
+        is_even &= in_rows[:-2] & in_rows[1:-1] & in_rows[2:] & (middle[:-2] == middle[1:-1])
+        is_even &= middle[2:] == middle[1:-1]
+    gaps = (np.maximum(*both) - np.minimum(*both))[1:-1, 1:-1] * is_even[..., None]
+    if not gaps.any():
+        return EQUAL
+    row, column, _ = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
+    return Difference(int(gaps.max()) / limit, Box(column, row, 3, 3))
 
 
 def resized(flat: Flat, size: tuple[int, int], method: Image.Resampling) -> Flat:

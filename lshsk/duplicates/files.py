@@ -15,6 +15,7 @@ from lshsk.duplicates.thumbnails import Flat, flatten
 from lshsk.errors import InputError
 from lshsk.files import kinds
 from lshsk.files.readers import raster
+from lshsk.files.readers.pixels import DEEP_MODES
 from lshsk.files.source import Source, read_text
 from lshsk.notices import collect_notices
 from lshsk.store.stamps import Stamp, as_indexed
@@ -22,7 +23,6 @@ from lshsk.store.stamps import Stamp, as_indexed
 DRAWINGS = ("SVG", "PDF", "JSON")
 SVG_SIDES = 256, 512, 1024, 2048
 LOSSY_FORMATS = ("JPEG", "MPO", "AVIF", "JPEG2000")
-DEEP_MODES = ("I", "F")
 HOLDS_PIXELS = re.compile(rb"data:im\w+/(?!svg)|/Subtype\s*/Image")
 MOVES = re.compile(rb"<(\w+:)?(animate\w*|set|script)\s|@(-\w+-)?keyframes")
 
@@ -31,9 +31,7 @@ class Fidelity(IntEnum):
     LOSSY = 0
     PALETTE = 1
     LOSSLESS = 2
-    DEEP = 3
-    """More than the 8 bits that are compared."""
-    VECTOR = 4
+    VECTOR = 3
 
 
 class Indexed(NamedTuple):
@@ -51,6 +49,8 @@ class Format(NamedTuple):
     frames: int = 1
     """0 for a drawing that moves, whose frames cannot be had."""
     page_count: int = 1
+    holds_more: bool = False
+    """Than the picture that is compared: more bits, layers, other images, or a palette's class numbers."""
 
 
 class File(NamedTuple):
@@ -76,14 +76,16 @@ class File(NamedTuple):
         fidelity, (width, height) = self.format.fidelity, self.size
         detail = self.stamp.size if fidelity is Fidelity.LOSSY else 0
         kind = (0, self.format.name == "PDF") if fidelity is Fidelity.VECTOR else (1, False)  # A PDF is an export.
-        quality = kind, -width * height, -fidelity, not self.format.has_alpha, -detail
-        return *quality, self.is_link, len(self.source.name), self.source.name, self.source.page or 0
+        quality = kind, -width * height, not self.format.holds_more, -fidelity, not self.format.has_alpha, -detail
+        name = len(self.source.name), self.source.name, self.source.page or 0
+        return *quality, self.format.page_count > 1, self.is_link, *name
 
 
 class Contents(NamedTuple):
     frames: list[Flat]
     """Empty unless they are all that the file shows."""
-    milliseconds: float = 0
+    delays: tuple[float, ...] = ()
+    """Each frame's, in milliseconds."""
     labels: Labels | None = None
 
 
@@ -138,8 +140,15 @@ def _raster_format(name: str, file: IO[bytes]) -> Format:
     with suppress(InputError), raster.in_our_words():
         image = raster.open_image(file)
         frames = getattr(image, "n_frames", 1) if image.format in raster.ANIMATED else 1
-        return Format(str(image.format), _fidelity(image, file), image.has_transparency_data, frames)
-    return Format(name, Fidelity.DEEP)  # An array, or a TIFF that is beyond Pillow.
+        fidelity, holds_more = _fidelity(image, file), frames == 1 and _holds_more(image)
+        return Format(str(image.format), fidelity, image.has_transparency_data, frames, holds_more=holds_more)
+    return Format(name, Fidelity.LOSSLESS, holds_more=True)  # An array, or a TIFF that is beyond Pillow.
+
+
+def _holds_more(image: Image.Image) -> bool:
+    is_deep = image.mode in DEEP_MODES or any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
+    images = len(image.info.get("sizes", ())) or (1 if image.format == "TIFF" else getattr(image, "n_frames", 1))
+    return is_deep or images > 1 or (image.mode == "P" and raster.from_image(image).labels is not None)
 
 
 def _fidelity(image: Image.Image, file: IO[bytes]) -> Fidelity:
@@ -147,16 +156,14 @@ def _fidelity(image: Image.Image, file: IO[bytes]) -> Fidelity:
     is_lossy_webp = image.format == "WEBP" and b"VP8 " in file.read()
     if is_lossy_webp or image.format in LOSSY_FORMATS or "jpeg" in str(image.info.get("compression")):
         return Fidelity.LOSSY
-    if image.mode.startswith(DEEP_MODES):
-        return Fidelity.DEEP
     return Fidelity.PALETTE if image.mode in ("P", "1") else Fidelity.LOSSLESS
 
 
 def _animation(file: IO[bytes]) -> Contents:
-    frames, milliseconds = [], 0
+    frames, delays = [], []
     with raster.in_our_words():
         for count, frame in enumerate(ImageSequence.Iterator(raster.open_image(file)), 1):
             check_size(frame.width, count * frame.height)
             frames.append(flatten(raster.from_image(frame.convert("RGBA"))))
-            milliseconds += frame.info.get("duration", 0)
-    return Contents(frames, milliseconds)
+            delays.append(frame.info.get("duration", 0))
+    return Contents(frames, tuple(delays))

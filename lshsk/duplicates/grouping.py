@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.duplicates import crowds, strict
-from lshsk.duplicates.difference import Difference
+from lshsk.duplicates.difference import EQUAL, Difference
 from lshsk.duplicates.files import Contents, File, Indexed, contents_of, examine
-from lshsk.duplicates.matching import Comparer, Link, Question, in_chunks, match
+from lshsk.duplicates.matching import Comparer, Link, Question, in_chunks, match, sure_links
 from lshsk.duplicates.shortlist import NONE, families, nearest_earlier
 from lshsk.duplicates.thumbnails import SIDE
 from lshsk.errors import LshskError, explain
@@ -24,9 +24,10 @@ CROWD = 8
 TINY = 3 * SIDE
 """A picture this small looks like many others, and its thumbnail shows most of it."""
 TRIES = 4
-EQUAL = Difference(0, None)
 Shortlists = dict[int, list[int]]
 Group = list[tuple[File, Difference]]
+Kind = Callable[[File, File], object]
+"""Of a copy, given its keeper. Copies of one kind show more to each other than to the keeper."""
 
 
 class Grouping(NamedTuple):
@@ -41,13 +42,16 @@ class Grouping(NamedTuple):
         links = _same_bytes(files)
         distinct = [number for number in range(len(files)) if number not in links]
         stored = {number: np.frombuffer(thumbnails[number], np.uint8) for number in distinct}
-        links |= self._without_rivals(files, self._link(files, self._look_alikes(files, stored), strict.compare))
+        found = self._link(files, self._look_alikes(files, stored), strict.compare)
+        for kind in _size, _beats_keeper:
+            found = self._without_rivals(files, found, kind)
+        links |= found
         if loose:
             links |= self._link_loosely(files, [number for number in distinct if number not in links])
         groups: dict[int, Group] = {}
         for number in sorted(links):
-            keeper, found = _follow(links, number)
-            groups.setdefault(keeper, [(files[keeper], EQUAL)]).append((files[number], found))
+            keeper, gap = _follow(links, number)
+            groups.setdefault(keeper, [(files[keeper], EQUAL)]).append((files[number], gap))
         return sorted(groups.values(), key=lambda group: (group[0][0].source.name, group[0][0].source.page or 0))
 
     def _present(self, images: Sequence[Indexed]) -> tuple[list[File], list[bytes]]:
@@ -95,22 +99,23 @@ class Grouping(NamedTuple):
         chained = {number: [_follow(links, number)[0]] for number, link in links.items() if link.keeper in links}
         return {n: link for n, link in links.items() if n not in chained} | self._match(files, chained, compare)
 
-    def _without_rivals(self, files: Sequence[File], links: dict[int, Link]) -> dict[int, Link]:
-        """Two files that differ only in what their keeper has lost must not both be taken for its copies."""
+    def _without_rivals(self, files: Sequence[File], links: dict[int, Link], kind: Kind) -> dict[int, Link]:
+        """If a keeper's copies of one kind differ, it cannot tell them apart, and they all leave its group."""
         firsts: dict[object, int] = {}
-        rivals = {}
+        peers = {}
         for number, link in sorted(links.items(), key=lambda pair: (pair[1].keeper, pair[0])):
-            own, kept = files[number].format, files[link.keeper].format
-            for loss in own.fidelity > kept.fidelity and "detail", own.has_alpha > kept.has_alpha and "alpha":
-                if loss and (first := firsts.setdefault((link.keeper, loss), number)) != number:
-                    rivals[number] = [first]
-        agreeing = self._match(files, rivals, strict.compare)
-        return {number: link for number, link in links.items() if number not in rivals or number in agreeing}
+            if shared := kind(files[number], files[link.keeper]):
+                peers[number] = firsts.setdefault((link.keeper, shared), number)
+        questions = {number: [first] for number, first in peers.items() if number != first}
+        agreeing = self._match(files, questions, strict.compare)
+        disputed = {peers[number] for number in questions if number not in agreeing}
+        staying = {number: link for number, link in links.items() if peers.get(number) not in disputed}
+        return staying | {number: link for number, link in agreeing.items() if link.keeper in disputed}
 
     def _match(self, files: Sequence[File], shortlists: Shortlists, compare: Comparer) -> dict[int, Link]:
         questions = (Question(n, {m: files[m] for m in (n, *near)}, near) for n, near in shortlists.items() if near)
         answers = self._run(partial(match, compare, self.tolerance), list(in_chunks(questions)))
-        return {number: link for answer in answers if answer for number, link in answer.items()}
+        return sure_links({number: fits for answer in answers if answer for number, fits in answer.items()})
 
     def _describe(
         self, files: Sequence[File], numbers: Sequence[int], describe: Callable[[Contents], Any]
@@ -129,6 +134,14 @@ class Grouping(NamedTuple):
                 raise outcome.error
             yield outcome.value
             self.watcher.progress(done, len(items))
+
+
+def _size(copy: File, keeper: File) -> object:
+    return copy.size != keeper.size and copy.size
+
+
+def _beats_keeper(copy: File, keeper: File) -> bool:
+    return copy.format.fidelity > keeper.format.fidelity
 
 
 def _read_and(describe: Callable[[Contents], Any], file: File) -> Any:

@@ -15,9 +15,8 @@ from PIL import Image
 from scipy import ndimage
 
 from lshsk.duplicates.content import DIRECTIONS, Content, content_of
-from lshsk.duplicates.difference import LOSSY, Difference, difference
+from lshsk.duplicates.difference import LOSSY, UNLIKE, Difference, difference
 from lshsk.duplicates.files import Contents, File
-from lshsk.duplicates.strict import UNLIKE
 from lshsk.duplicates.thumbnails import Flat
 
 Planes = NDArray[np.float32]

@@ -1,7 +1,7 @@
 """A worker's share of the comparing: some files, each against the keepers of its look-alikes."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from lshsk.duplicates.difference import Difference
@@ -10,8 +10,9 @@ from lshsk.errors import LshskError, explain
 from lshsk.notices import notice
 
 Comparer = Callable[[File, Contents, File, Contents], Difference]
-CLEAR_FIT = 0.6
-"""After a Difference this small, no other keeper is tried."""
+CLEAR_LEAD = 2
+"""Of two pictures that a copy fits, it shows the one only if it differs this many times as much from the other."""
+MAX_KEEPERS = 8
 MIN_CHUNK_PIXELS = 1 << 20
 MAX_CHUNK_FILES = 128
 MAX_HELD_PIXELS = 1 << 25
@@ -45,21 +46,34 @@ def in_chunks(questions: Iterable[Question]) -> Iterator[list[Question]]:
         yield chunk
 
 
-def match(compare: Comparer, tolerance: float, questions: list[Question]) -> dict[int, Link]:
-    """A look-alike that an earlier question has linked stands for its keeper. The closest keeper that fits is taken."""
+def match(compare: Comparer, tolerance: float, questions: list[Question]) -> dict[int, list[Link]]:
+    """All the keepers that each file fits, closest first. A look-alike that fits some itself stands for those."""
     files = {number: file for question in questions for number, file in question.files.items()}
     shelf = _Shelf()
-    links: dict[int, Link] = {}
+    fits: dict[int, list[Link]] = {}
     for number, _, look_alikes in questions:
-        for keeper in dict.fromkeys(links[other].keeper if other in links else other for other in look_alikes):
+        keepers = (k for other in look_alikes for k in [fit.keeper for fit in fits.get(other, ())] or [other])
+        found = []
+        for keeper in list(dict.fromkeys(keepers))[:MAX_KEEPERS]:
             better, copy = files[keeper], files[number]
             kept, copied = shelf.take(better.to_compare_with(copy)), shelf.take(copy.to_compare_with(better))
-            if kept.frames and copied.frames:
-                found = compare(better, kept, copy, copied)
-                if found.size <= (links[number].difference.size if number in links else tolerance):
-                    links[number] = Link(keeper, found)
-                if found.size <= min(CLEAR_FIT, tolerance):
-                    break
+            if kept.frames and copied.frames and (gap := compare(better, kept, copy, copied)).size <= tolerance:
+                found.append(Link(keeper, gap))
+        if found:
+            fits[number] = sorted(found, key=lambda fit: fit.difference.size)
+    return fits
+
+
+def sure_links(fits: Mapping[int, list[Link]]) -> dict[int, Link]:
+    """Each file's closest fit. A copy that is too coarse to tell two pictures apart joins neither."""
+    links: dict[int, Link] = {}
+    keepers: dict[int, int] = {}
+    for number in sorted(fits):
+        best, *others = fits[number]
+        keeper = keepers.get(best.keeper, best.keeper)
+        rivals = (fit for fit in others if keepers.get(fit.keeper, fit.keeper) != keeper)
+        if all(fit.difference.size > CLEAR_LEAD * best.difference.size for fit in rivals):
+            links[number], keepers[number] = best, keeper
     return links
 
 

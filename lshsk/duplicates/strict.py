@@ -7,7 +7,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.core.picture import Box
-from lshsk.duplicates.difference import EXACT, LOSSLESS, LOSSY, Difference, Limits, difference, resized
+from lshsk.duplicates.difference import (
+    EQUAL,
+    EXACT,
+    LOSSLESS,
+    LOSSY,
+    PALETTE,
+    UNLIKE,
+    Difference,
+    Limits,
+    difference,
+    resized,
+)
 from lshsk.duplicates.files import Contents, Fidelity, File
 from lshsk.duplicates.thumbnails import SIDE, Flat, thumbnail
 
@@ -17,14 +28,17 @@ TINY_GAP = 18
 """More, for a picture no larger than its thumbnail. It falls with the area."""
 ASPECT_WEIGHT = 400
 """A pixel's rounding in a 32-pixel picture then takes a fifth of that allowance."""
-METHODS = Image.Resampling.BICUBIC, Image.Resampling.BOX, Image.Resampling.NEAREST
-"""The first is close to every smooth way of resizing. The others are tried if it comes out NEAR."""
+METHODS = tuple(Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "BOX", "NEAREST"))
+"""The first is the most used. The others are tried if it comes out NEAR."""
 NEAR = 3
+AS_DRAWN = Image.Resampling.BICUBIC
+"""Between a renderer's anti-aliasing and a sharp resizing of its work."""
+LIMITS = {Fidelity.LOSSY: LOSSY, Fidelity.PALETTE: PALETTE, Fidelity.LOSSLESS: LOSSLESS, Fidelity.VECTOR: LOSSLESS}
+"""By the less faithful of two files."""
 STANDS_OUT_FROM_DRAWING = 4, 5, 6, 6
 """Higher than between images, as a renderer's anti-aliasing errs more along some edges than along others."""
 FRAME_MILLISECONDS = 10
 """A GIF's delays are rounded to this."""
-UNLIKE = Difference(math.inf, None)
 
 
 def vector(file: File, thumbnail: NDArray[np.uint8]) -> NDArray[np.int16]:
@@ -43,34 +57,46 @@ def thumbnail_of(contents: Contents) -> NDArray[np.uint8]:
 
 def compare(keeper: File, kept: Contents, copy: File, copied: Contents) -> Difference:
     fidelities = keeper.format.fidelity, copy.format.fidelity
-    if len(kept.frames) != len(copied.frames) or fidelities == (Fidelity.DEEP, Fidelity.DEEP):
+    if kept.labels and copied.labels:  # In a mask, any other value is another class.
+        return EQUAL if (kept.labels, kept.frames) == (copied.labels, copied.frames) else UNLIKE
+    if not _can_stand_for(kept, copy, copied):
         return UNLIKE
-    if abs(kept.milliseconds - copied.milliseconds) > FRAME_MILLISECONDS * len(kept.frames):
-        return UNLIKE
-    if kept.labels or copied.labels:  # In a mask, any other value is another class.
-        return Difference(0, None) if (kept.labels, kept.frames) == (copied.labels, copied.frames) else UNLIKE
     is_exact = min(fidelities) is Fidelity.VECTOR and kept.frames[0].image.size == copied.frames[0].image.size
-    limits = EXACT if is_exact else LOSSLESS if min(fidelities) >= Fidelity.LOSSLESS else LOSSY
+    limits = EXACT if is_exact else LIMITS[min(fidelities)]
     if Fidelity.VECTOR in fidelities:
         limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
-    methods = METHODS[:1] if Fidelity.VECTOR in fidelities or keeper.size == copy.size else METHODS
+    is_resized = Fidelity.VECTOR not in fidelities and keeper.size != copy.size
     pairs = zip(kept.frames, copied.frames, strict=True)
-    return max((_compare_frames(*pair, copy.size[0], limits, methods) for pair in pairs), key=lambda found: found.size)
+    return max(
+        (_compare_frames(*pair, copy.size[0], limits, is_resized) for pair in pairs), key=lambda found: found.size
+    )
 
 
-def _compare_frames(
-    kept: Flat, copied: Flat, own_width: int, limits: Limits, methods: tuple[Image.Resampling, ...]
-) -> Difference:
+def _can_stand_for(kept: Contents, copy: File, copied: Contents) -> bool:
+    """Whether, if they look alike, the copy can go with nothing lost."""
+    if copy.format.holds_more or copied.labels or len(kept.frames) != len(copied.frames):
+        return False
+    if kept.labels and not kept.labels.palette:  # Its grays are ours, and not the file's.
+        return False
+    if any(theirs.alpha and not ours.alpha for ours, theirs in zip(kept.frames, copied.frames, strict=True)):
+        return False
+    return all(abs(ours - theirs) < FRAME_MILLISECONDS for ours, theirs in zip(kept.delays, copied.delays, strict=True))
+
+
+def _compare_frames(kept: Flat, copied: Flat, own_width: int, limits: Limits, is_resized: bool) -> Difference:
     """At the smaller one's size. The box is for the copy at its own width."""
     small, large = sorted((copied, kept), key=lambda flat: flat.image.width * flat.image.height)
     (width, height), (large_width, large_height) = small.image.size, large.image.size
     if abs(width * large_height - height * large_width) > large_width + large_height:  # More than a pixel's rounding.
         return UNLIKE
-    best = UNLIKE
-    for method in methods:
+    found = difference(resized(large, (width, height), METHODS[0] if is_resized else AS_DRAWN), small, limits)
+    if is_resized and 0 < found.size < NEAR and (method := _likeliest(large.image, small.image)) != METHODS[0]:
         found = difference(resized(large, (width, height), method), small, limits)
-        best = found if found.size < best.size else best
-        if not 1 < best.size < NEAR:
-            break
     zoom = own_width / width
-    return best._replace(box=best.box and Box(*(round(zoom * number) for number in best.box)))
+    return found._replace(box=found.box and Box(*(round(zoom * number) for number in found.box)))
+
+
+def _likeliest(large: Image.Image, small: Image.Image) -> Image.Resampling:
+    """The method that comes closest in all, and not the kindest: a wrong one's errors would hide a small change."""
+    luma, goal = large.convert("L"), np.asarray(small.convert("L"), np.float32)
+    return min(METHODS, key=lambda method: float(np.linalg.norm(np.asarray(luma.resize(small.size, method)) - goal)))

@@ -9,9 +9,11 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import imagecodecs
+import numpy as np
 import pytest
 from drawings import drawing, save
-from pictures import groups, indexed, logo, scaled, svg
+from pictures import flag, groups, indexed, logo, scaled, svg
 
 import lshsk
 from lshsk.duplicates import grouping, matching
@@ -37,6 +39,34 @@ def test_an_svg_is_kept_before_the_pdf_that_was_made_from_it(run, tmp_path):
 def test_a_pdf_that_wraps_an_image_is_no_vector_source(tmp_path):
     drawing(0).save(tmp_path / "a.pdf", resolution=200, quality=95)
     assert groups(indexed(tmp_path, {"image.png": drawing(0)})) == [["image.png", "a.pdf"]]
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_color_of_16_bits_is_kept_and_is_never_spare(tmp_path, suffix):
+    for name, low in ("deep", 0), ("deeper", 90):
+        imagecodecs.imwrite(tmp_path / f"{name}.{suffix}", np.asarray(logo()) * np.uint16(256) + np.uint16(low))
+    assert groups(indexed(tmp_path)) == []
+    (tmp_path / f"deeper.{suffix}").unlink()
+    assert groups(indexed(tmp_path, {"a.png": logo()})) == [[f"deep.{suffix}", "a.png"]]
+
+
+@pytest.mark.parametrize("suffix", ["ico", "mpo"])
+def test_a_file_with_a_second_image_is_never_spare(tmp_path, suffix):
+    first, second = drawing(0).convert("RGB"), scaled(drawing(1), 1 / 3).convert("RGB")
+    options = {"sizes": [first.size, second.size]} if suffix == "ico" else {"format": "MPO", "save_all": True}
+    first.save(tmp_path / f"both.{suffix.replace('mpo', 'jpg')}", append_images=[second], **options)
+    index = indexed(tmp_path, {"a.png": scaled(first, 1.2)})
+    assert (len(index), groups(index)) == (2, [])
+
+
+def test_a_palette_mask_is_kept_before_its_copies_in_color(tmp_path):
+    files = {"mask.png": flag().quantize(2), "a.png": flag(), "b.jpg": flag()}
+    assert groups(indexed(tmp_path, files)) == [list(files)]
+
+
+def test_a_whole_file_is_kept_before_an_equal_page(tmp_path):
+    save(tmp_path / "a.tif", 0, 1)
+    assert groups(indexed(tmp_path, {"single.png": drawing(1)})) == [["single.png", "a.tif"]]
 
 
 def test_only_files_that_are_as_indexed_take_part(tmp_path):

@@ -82,13 +82,63 @@ def test_files_that_differ_where_their_keeper_has_lost_it_are_not_both_spare(tmp
     tagged = cutout(0)
     tagged.paste("white", (0, 0, 9, 9))
     files = {"large.png": scaled(drawing(0), 1.2), "a.png": cutout(0), "b.png": tagged}
-    assert groups(indexed(tmp_path, files)) == [["large.png", "a.png"]]
+    assert groups(indexed(tmp_path, files)) == []
+
+
+def test_a_transparent_file_is_never_spare_to_an_opaque_one(tmp_path):
+    files = {"large.png": scaled(drawing(0), 1.2).convert("RGBA"), "clear.png": cutout(0)}
+    assert groups(indexed(tmp_path, files)) == []
+
+
+@pytest.mark.parametrize("total", ["1,250.80", "1.250.60", "1,250 60", "1,250.60 -"])
+@pytest.mark.parametrize(("size", "suffix"), [(8, "png"), (14, "webp")])
+def test_one_small_sign_parts_a_page_from_a_shrunk_one(tmp_path, total, size, suffix):
+    files = {"a.png": invoice("1,250.60", 8, size), f"b.{suffix}": scaled(invoice(total, 8, size), 0.5)}
+    assert groups(indexed(tmp_path, files)) == []
+
+
+@pytest.mark.parametrize("method", ["BICUBIC", "BILINEAR", "HAMMING", "BOX", "NEAREST"])
+def test_a_page_may_be_shrunk_by_any_method(tmp_path, method):
+    files = {"a.png": invoice(), "b.png": scaled(invoice(), 0.6, Image.Resampling[method])}
+    assert groups(indexed(tmp_path, files)) == [list(files)]
+
+
+def test_a_copy_too_coarse_to_tell_two_files_apart_joins_neither(tmp_path):
+    first, second = invoice("1,250", 8, 8), invoice("1.250", 8, 8)
+    files = {"a.png": first, "coarse.webp": scaled(first, 0.4), "coarser.webp": scaled(first, 0.3)}
+    assert groups(indexed(tmp_path, files)) == [list(files)]
+    assert groups(indexed(tmp_path, {"b.png": second})) == []
+
+
+@pytest.mark.parametrize(("suffix", "zoom"), [("jpg", 1), ("png", 1.1)])
+def test_two_files_that_differ_share_no_keeper(tmp_path, suffix, zoom):
+    dotted = photograph()
+    dotted.paste(dotted.crop((50, 50, 52, 52)).point(lambda level: level + 10), (50, 50))
+    scaled(photograph(), zoom).save(tmp_path / "worn.jpg", quality=80)
+    worn = Image.open(tmp_path / "worn.jpg").copy()
+    (tmp_path / "worn.jpg").unlink()
+    files = {f"keeper.{suffix}": scaled(worn, 1.1), "a.png": photograph(), "a.bmp": photograph()}
+    if suffix == "jpg":  # Then any two lossless files are compared, and not only those of one size.
+        dotted = scaled(dotted, 0.95)
+    assert groups(indexed(tmp_path, files)) == [[f"keeper.{suffix}", "a.bmp", "a.png"]]
+    assert groups(indexed(tmp_path, {"b.png": dotted})) == [["a.bmp", "a.png"]]
+
+
+@pytest.mark.parametrize("zoom", [1, 0.6])
+@pytest.mark.parametrize(("mode", "ink"), [("RGB", (33, 160, 60)), ("P", (30, 160, 66))])
+def test_a_faint_change_of_a_fill_parts_lossless_files(tmp_path, zoom, mode, ink):
+    images = {"a.png": logo(), "b.png": scaled(logo(ink), zoom)}
+    files = {name: image.convert(mode, palette=Image.Palette.ADAPTIVE) for name, image in images.items()}
+    assert groups(indexed(tmp_path, files)) == []
 
 
 def test_every_frame_and_the_pace_of_an_animation_count(tmp_path):
     clips = {"a.gif": (2, 100), "a.png": (2, 100), "other.gif": (3, 100), "slow.gif": (2, 300)}
     for name, (last, pace) in clips.items():
         drawing(0).copy().save(tmp_path / name, save_all=True, append_images=[drawing(1), drawing(last)], duration=pace)
+    drawing(0).copy().save(
+        tmp_path / "uneven.gif", save_all=True, append_images=[drawing(1), drawing(2)], duration=[50, 100, 150]
+    )
     assert groups(indexed(tmp_path, {"still.png": drawing(0)})) == [["a.png", "a.gif"]]
 
 
@@ -109,7 +159,7 @@ def test_a_masks_classes_and_a_deep_images_low_bits_count(tmp_path):
 @pytest.mark.parametrize("chunk", [1, 128])
 def test_a_chain_of_small_steps_joins_nothing(tmp_path, monkeypatch, chunk):
     monkeypatch.setattr(matching, "MAX_CHUNK_FILES", chunk)
-    files = {f"{step}.png": Image.new("L", (40, 40), 100 + 2 * step) for step in range(5)}
+    files = {f"{step}.png": Image.new("L", (40, 40), 100 + step) for step in range(5)}
     found = groups(indexed(tmp_path, files))
     assert found[0] == ["0.png", "1.png"]
     assert all(len(group) == 2 for group in found)
@@ -122,11 +172,12 @@ def test_each_of_many_like_forms_finds_its_own_copy(tmp_path):
     assert groups(indexed(tmp_path, files), jobs=2) == [[f"{n:02}.png", f"{n:02}.webp"] for n in forms]
 
 
-@pytest.mark.parametrize(("sizes", "keeper"), [((0.9, 0.7, 0.8), 1), ((1.1, 0.5, 0.1), 1), ((1.1, 2, 3), None)])
-def test_the_closest_keeper_is_taken_unless_one_fits_clearly(monkeypatch, sizes, keeper):
+@pytest.mark.parametrize(("sizes", "keeper"), [((0.9, 0.7, 2), None), ((0.9, 0.4, 2), 1), ((1.1, 2, 0.9), 2)])
+def test_of_two_keepers_that_fit_one_must_be_clearly_closer(monkeypatch, sizes, keeper):
     monkeypatch.setattr(matching, "contents_of", lambda file: Contents([Flat(drawing(0), None)]))
     compare = mock.Mock(side_effect=[Difference(size, None) for size in sizes])
-    links = matching.match(compare, 1, [matching.Question(3, {n: mock.Mock() for n in range(4)}, [0, 1, 2])])
+    fits = matching.match(compare, 1, [matching.Question(3, {n: mock.Mock() for n in range(4)}, [0, 1, 2])])
+    links = matching.sure_links(fits)
     assert (links[3].keeper if links else None) == keeper
 
 
