@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.api.cropping import clip
+from lshsk.api.cropping import clip, crop
 from lshsk.api.sizes import Size, parse_size
 from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
@@ -78,6 +78,11 @@ class Exporter:
         found = read(sketch)
         view = self._view(found, None if self.region is None else clip(self.region, found.size))
         needs_curves = WRITERS[self.format].needs_curves or not self.background
+        if needs_curves and view.region and isinstance(found, Picture):
+            # What lies outside, such as a photograph, must have no say in the part's colors, ground or strokes.
+            box, window = view.crop(found.size)
+            found = crop(found, box)
+            view = view._replace(region=None if window == (0, 0, *found.size) else window)
         if not self.sketcher.is_default:
             made = self.sketcher(found)[0]
             # Squares that are blends would bring back the colors that were taken away.

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pypdfium2
@@ -243,6 +244,16 @@ def test_nothing_from_outside_a_region_is_written(kind, options):
 
     export = lshsk.Exporter(kind, region=(0, 0, 24, 30), **options)
     assert export(page(BLUE, (50, 5, -99, -99, -99))) == export(page((0, 99, 0, 255)))
+
+
+@pytest.mark.parametrize("options", [{}, {"colors": 2}, {"centerline": True}])
+def test_a_region_of_an_image_is_traced_as_if_it_stood_alone(options):
+    part = lshsk.render(sketch_of([WHITE, RED], circle(32, 32, 33, 0, 1), circle(32, 32, 27, 1, 0)))
+    page = Image.new("RGBA", (200, 100), BLUE)
+    page.paste(part, (90, 20))
+    export = partial(lshsk.render_svg, background=False, sketcher=lshsk.Sketcher(**options))
+    assert export(page, region=(90, 20, 64, 64)) == export(part)
+    assert 'viewBox=".5 0 63 64"' in export(page, region=(90.5, 20, 63, 64))
 
 
 def test_a_region_of_a_palette_mask_keeps_only_its_own_colors():
