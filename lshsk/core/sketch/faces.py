@@ -60,6 +60,11 @@ class Faces:
         return self.loop_regions[self.side_loops]
 
     @cached_property
+    def side_neighbors(self) -> Numbers:
+        """The region across each side."""
+        return self.side_regions[np.arange(len(self.side_loops)) ^ 1]
+
+    @cached_property
     def side_lengths(self) -> NDArray[np.float64]:
         return np.add.reduceat(lengths(self.sides.values), self.sides.starts[:-1])
 

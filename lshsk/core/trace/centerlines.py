@@ -52,7 +52,7 @@ def with_centerlines(sketch: Sketch, degree: int) -> Sketch:
     lines: list[Line] = []
     batches = np.cumsum(perimeters / np.maximum(widths, 1)) // MESH_POINTS
     sides = faces.sides._replace(values=faces.sides.values.copy())
-    sides.values["left"] = np.isin(faces.side_regions[sides.owners ^ 1], [OUTSIDE, *candidates])
+    sides.values["left"] = np.isin(faces.side_neighbors[sides.owners], [OUTSIDE, *candidates])
     for batch in np.unique(batches):
         regions = candidates[batches == batch]
         outlines = faces.outlines(faces.loops_of(regions), sides).split()
@@ -76,13 +76,17 @@ def _candidates(sketch: Sketch, faces: Faces) -> tuple[Numbers, NDArray[np.float
     """The regions that may have lines, with their mean widths and their perimeters.
 
     The ground has none, and nor has a fill: a region that is wider than what lies beside most of its border.
+    What runs around the frame is a margin if it is lighter than the commonest paint, and a ruled line if darker.
     """
-    count, own, beside = len(faces.paints), faces.side_regions, faces.side_regions[np.arange(len(faces.side_loops)) ^ 1]
+    count, own, beside = len(faces.paints), faces.side_regions, faces.side_neighbors
     areas = np.bincount(faces.loop_regions + 1, faces.loop_areas, count + 1)[1:]
     perimeters = np.bincount(own + 1, faces.side_lengths, count + 1)[1:].astype(float)
     is_ground = sketch.colors[faces.paints, 3] == 0
     if areas[is_ground].sum() < MIN_CLEAR_SHARE * areas.sum():
-        is_ground |= faces.paints == np.bincount(faces.paints, areas).argmax()
+        commonest, lightness = np.bincount(faces.paints, areas).argmax(), sketch.colors[:, :3].sum(axis=1)
+        is_ground |= faces.paints == commonest
+        if lightness[0] > lightness[commonest] and not sketch.labels:
+            is_ground |= (faces.paints == 0) & np.isin(np.arange(count), own[beside == OUTSIDE])
     widths = np.append(np.where(is_ground, np.inf, 2 * areas / perimeters), np.inf)
     narrower = np.bincount(own + 1, faces.side_lengths * (widths[beside] < widths[own]), count + 1)[1:]
     is_long = perimeters > np.maximum(2 * MIN_LINE * widths[:-1], MIN_PERIMETER)
@@ -95,7 +99,7 @@ def _paints_beneath(faces: Faces, lined: Numbers) -> Numbers:
     paints = np.append(faces.paints, 0)
     paints[lined] = 0
     is_lined = np.isin(np.arange(len(paints)), lined)
-    own, beside = faces.side_regions, faces.side_regions[np.arange(len(faces.side_loops)) ^ 1]
+    own, beside = faces.side_regions, faces.side_neighbors
     sides = np.flatnonzero(is_lined[own] & ~is_lined[beside] & (beside != OUTSIDE))
     pairs, numbers = np.unique(np.stack([own[sides], paints[beside[sides]]], axis=1), axis=0, return_inverse=True)
     for region, paint in pairs[np.bincount(numbers.ravel(), faces.side_lengths[sides]).argsort(kind="stable")].tolist():

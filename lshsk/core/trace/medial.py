@@ -110,13 +110,18 @@ def _following(loops: NDArray[np.int32]) -> Numbers:
 
 
 def _disks(corners: Points, normals: Points) -> tuple[Points, NDArray[np.float64], NDArray[np.bool]]:
-    """Each triangle's circumcenter, how far that is from the border, and whether the triangle is in its region."""
+    """Each triangle's circumcenter, how far that is from the border, and whether the triangle is in its region.
+
+    A sliver along a straight border has its circumcenter far outside, so its centroid stands in.
+    """
     a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     centers = corners[:, 0] + 1j * (a * abs(b) ** 2 - b * abs(a) ** 2) / (2 * (a.conj() * b).imag + JITTER**3)
-    inward = np.zeros(len(corners))
-    for middles in centers, corners.mean(axis=1):
+    inward, centroids = np.zeros(len(corners)), corners.mean(axis=1)
+    for middles in centers, centroids:
         toward = middles[:, None] - corners
         inward += ((toward * normals.conj()).real / (abs(toward) + JITTER)).sum(axis=1)
+    depths = ((centers[:, None] - corners) * normals.conj()).real
+    centers = np.where(depths.min(axis=1) < -abs(a) - abs(b), centroids, centers)
     return centers, ((centers[:, None] - corners) * normals.conj()).real.max(axis=1), inward > 0
 
 

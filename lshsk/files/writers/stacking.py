@@ -34,7 +34,7 @@ def stacked(faces: Faces, is_opaque: Flags, is_shown: Flags, trap_depth: float) 
     ranks[regions] = np.where(is_opaque[faces.paints[regions]], np.arange(len(regions)), -1)
     loops = faces.loops_of(regions, _see_through(faces, ranks[:-1] < 0)[faces.webs])
     sides = faces.loops.take(loops.values).values
-    hidden = sides[ranks[faces.side_regions[sides ^ 1]] > ranks[faces.side_regions[sides]]]
+    hidden = sides[ranks[faces.side_neighbors[sides]] > ranks[faces.side_regions[sides]]]
     return faces.paints[regions], faces.outlines(
         loops, trapped_sides(faces, hidden, trap_depth) if trap_depth else None
     )

@@ -26,7 +26,7 @@ def trapped_sides(faces: Faces, hidden: Numbers, depth: float) -> Lists:
     hidden = hidden[faces.side_lengths[hidden] >= MIN_LENGTH] if len(hidden) else hidden
     if not len(hidden):
         return faces.sides
-    covers = faces.side_regions[hidden ^ 1]
+    covers = faces.side_neighbors[hidden]
     is_cover = np.zeros(len(faces.paints) + 1, bool)
     is_cover[covers] = True
     walls = np.flatnonzero(is_cover[faces.side_regions])

@@ -14,6 +14,7 @@ import lshsk
 from lshsk.core.geometry.paths import polyline, split_paths
 from lshsk.core.picture import Labels, Picture
 from lshsk.core.sketch.model import Shadow
+from lshsk.core.trace.medial import _disks
 
 
 def picture_of(markup, ground="white"):
@@ -91,6 +92,18 @@ def test_a_scribble_is_followed_through_its_tangles():
     sketch = lshsk.sketch(image, centerline=True)
     assert 'fill="#000"' not in lshsk.render_svg(sketch)
     assert (abs(np.asarray(lshsk.render(sketch).convert("L"), int) - image.convert("L")) > 128).sum() < 100
+
+
+def test_a_sliver_on_a_border_has_its_middle_there():
+    """Its circumcenter lies 500 px outside, and a line that wound through that would cross the whole picture."""
+    centers, radii, _ = _disks(np.array([[0, 1 + 0.001j, 2]]), np.full((1, 3), 1j))
+    assert [centers[0], radii[0]] == pytest.approx([1, 0], abs=0.01)
+
+
+def test_a_margin_is_no_line_but_a_ruled_frame_is():
+    badge = '<rect x="6" y="6" width="188" height="188" rx="30" fill="blue"/>' + pen("M50 50L150 140", 9, "white")
+    assert traced(badge).strokes()[1] == pytest.approx([9], abs=0.1)
+    assert traced(pen("M0 0H200V200H0z", 12)).strokes()[1] == pytest.approx([6], abs=0.1)
 
 
 def test_a_narrow_fill_is_no_line_but_a_line_on_a_fill_is():
