@@ -62,7 +62,7 @@ class Faces:
     @cached_property
     def side_neighbors(self) -> Numbers:
         """The region across each side."""
-        return self.side_regions[np.arange(len(self.side_loops)) ^ 1]
+        return self.side_regions.take(np.arange(len(self.side_loops)) ^ 1)
 
     @cached_property
     def side_lengths(self) -> NDArray[np.float64]:
