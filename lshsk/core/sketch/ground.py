@@ -18,20 +18,21 @@ SAME_COLOR = 2
 """In levels: how far an inset's rounding may have moved the ground's color."""
 
 
-def _grounds(sketch: Sketch) -> NDArray[np.bool]:
-    """Which paints are the ground, or cannot be told from it. A mask's is its label 0, if it has one."""
-    if sketch.labels:
-        values = sketch.labels.values_at(sketch.paints[None])[0]
-        return np.asarray(values == (0 if 0 in sketch.labels.values else values[0]))
+def _grounds(sketch: Sketch) -> NDArray[np.uint8]:
+    """The ground's color, and the paints that cannot be told from it. A mask's is its label 0, if it has one."""
+    if labels := sketch.labels:
+        return labels.paints[[labels.values.index(0)]] if 0 in labels.values else sketch.paints[:1]
     figure, levels = figure_of(sketch), premultiply(sketch.paints)
     spans = lengths(figure.frame)
     is_stray = spans[figure.frame["right"] == figure.ground].sum() < MIN_FRAME_SHARE * spans.sum()
-    return np.asarray(abs(levels - levels[0 if is_stray else figure.ground]).max(axis=1) <= SAME_COLOR)
+    is_ground = abs(levels - levels[0 if is_stray else figure.ground]).max(axis=1) <= SAME_COLOR
+    return sketch.paints.compress(is_ground, axis=0)
 
 
 def without_ground(sketch: Sketch) -> Sketch:
     """A mask loses its labels, which cannot be clear."""
-    is_ground, has_alpha = _grounds(sketch), sketch.channels % 2 == 0
+    grounds, has_alpha = _grounds(sketch), sketch.channels % 2 == 0
+    is_ground = (sketch.paints[:, None] == grounds).all(axis=2).any(axis=1)
     paints = _with_alpha(sketch.paints)
     paints[is_ground] = 0
     shadings = {
@@ -43,8 +44,7 @@ def without_ground(sketch: Sketch) -> Sketch:
     bare = replace(
         sketch, paints=paints, shadings=shadings, labels=None, dots=sketch.dots[:0], insets=(), tolerance=tolerance
     )
-    grounds = sketch.paints[is_ground]
-    insets = [part for inset in sketch.insets for part in _cleared_inset(inset, sketch.channels, grounds)]
+    insets = [part for inset in sketch.insets for part in _cleared_inset(inset, sketch, grounds)]
     dots, blends = sketch.dots.copy(), blends_of(sketch, sketch.dots)
     under = pixels_at(bare, dots["x"], dots["y"])
     blended = premultiply(under) + blends.shares[:, None] * (premultiply(paints)[blends.paints] - premultiply(under))
@@ -69,7 +69,8 @@ def _cleared(pixels: NDArray[np.uint8], grounds: NDArray[np.uint8], slack: int) 
     return cleared
 
 
-def _cleared_inset(inset: Inset, channels: int, grounds: NDArray[np.uint8]) -> list[Inset]:
-    pixels = np.atleast_3d(np.asarray(open_inset(inset, channels)))
-    parts = make_insets(Picture(_cleared(pixels, grounds, SAME_COLOR)), inset.box._replace(x=0, y=0), 0)
+def _cleared_inset(inset: Inset, sketch: Sketch, grounds: NDArray[np.uint8]) -> list[Inset]:
+    pixels = np.atleast_3d(np.asarray(open_inset(inset, sketch.channels)))
+    cleared = _cleared(pixels, grounds, 0 if sketch.labels else SAME_COLOR)
+    parts = make_insets(Picture(cleared), inset.box._replace(x=0, y=0), 0)
     return [Inset(box._replace(x=inset.box.x, y=inset.box.y + box.y), png) for box, png in parts]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -78,3 +79,11 @@ def test_curves_that_cross_by_a_hair_still_make_valid_polygons():
     shapes, _ = read(sketch_of([WHITE, RED, BLUE], circle(32, 32, 20, 0, 1), circle(42.1, 32, 10, 1, 2)))
     assert shapely.coverage_is_valid(shapes)
     assert shapely.area(shapes).sum() == pytest.approx(64 * 64)
+
+
+@pytest.mark.parametrize("paint", [0, 128])
+def test_only_label_0_is_the_ground_of_a_mask_that_is_kept_as_pixels(paint):
+    values, labels = np.random.default_rng(0).integers(0, 256, (64, 64)), Labels(tuple(range(256)), 8)
+    sketch = replace(lshsk.sketch(Picture(labels.paints[values], labels)), paints=labels.paints[[paint]])
+    assert sketch.insets
+    assert {each["label"] for each in read(sketch, background=False)[1]} == set(range(1, 256))
