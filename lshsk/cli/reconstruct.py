@@ -100,7 +100,7 @@ def _choose_format(asked: str | None, file: str | None) -> str:
     named = SUFFIXES.get(suffix)
     if suffix and not (asked or named):
         raise InputError(f"{suffix} cannot be written: end the name in .{', .'.join(FORMATS)}")
-    kind = asked or named or "png"
+    kind = (asked or named or "png").lower()
     if kind in FORMATS and named != kind and (named or suffix in (*IMAGE_SUFFIXES, ".npz", ".eps")):
         raise InputError(f"{file} would hold {kind.upper()}: end its name in .{kind}")
     return kind

@@ -61,7 +61,7 @@ def test_the_size_of_the_output(run, options, size):
 def test_the_format_follows_the_name_or_the_option(run):
     lshsk.save(lshsk.sketch(DISC), "a.npz")
     run("reconstruct", "a.npz", "-o", "b.svg")
-    run("reconstruct", "a.npz", "--format", "svg")
+    run("reconstruct", "a.npz", "--format", "SVG")
     assert Path("a.svg").read_text() == Path("b.svg").read_text() == lshsk.render_svg("a.npz")
 
 
