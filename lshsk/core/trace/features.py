@@ -83,7 +83,10 @@ def is_seam(canvas: Canvas, x: Index, y: Index, near: Nearby) -> Flag:
         return False
     color = canvas.color_at(x, y)
     miss = mix_of(color, near.color[0], near.color[1]).miss
-    for paint in range(-1 if canvas.channels % 2 == 0 else 0, min(canvas.paint_count, MAX_BENEATH)):
+    for paint in range(-1, min(canvas.paint_count, MAX_BENEATH)):
+        # Only a picture with alpha can have nothing beneath.
+        if paint < 0 and canvas.channels % 2:
+            continue
         beneath = canvas.paint[paint] if paint >= 0 else Color([0, 0, 0, 0])
         near.count = 2
         consider(address(near), paint, beneath, 4)

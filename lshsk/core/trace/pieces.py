@@ -44,7 +44,9 @@ def cover_chain(cover: CoverPtr) -> Void:
         cover_cells(cover, size, size / 2)
         size /= 2
     for shortest in range(3, 0, -1):
-        for i in range(cover.count - (0 if cover.closed else shortest - 1)):
+        for i in range(cover.count):
+            if not cover.closed and i + shortest > cover.count:
+                break
             if shortest <= cover.count and is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
                 claim(cover, i, i + shortest)
     qsort(cover.pieces, cover.piece_count, sizeof(Piece), by_start)

@@ -26,12 +26,13 @@ MIN_BEND = declare(Single, 0.06)
 GAMMA = declare(Single, 2.2)
 MAX_SOFT_SHARE, MIN_VOTES = 0.12, 2
 """Fine detail in a clean picture passes for ripples too, but seldom."""
+SURE_VOTES = 48
 MIN_LINEAR_SHARE, PRIOR_BENDS = 0.42, 12
 """Of the votes on whether edges are straighter in linear light, after so many abstentions."""
 MIN_FADE_SHARE = 0.2
 """Of the edges. A shadow shows on about half."""
 LINES, MORE_LINES = 16, 96
-"""Rows that are looked along, and as many columns; more if the picture may be in linear light."""
+"""Rows that are looked along, and as many columns; more if the votes are too few, or for linear light."""
 
 
 class Damage(NamedTuple):
@@ -49,6 +50,8 @@ class Damage(NamedTuple):
 
 def probe(canvas: Canvas) -> Damage:
     votes = count_votes(canvas, LINES)
+    if votes.soft and votes.soft + votes.crisp < SURE_VOTES:
+        votes = count_votes(canvas, MORE_LINES)
     is_soft = votes.soft > MIN_VOTES + MAX_SOFT_SHARE * (votes.soft + votes.crisp)
     is_linear = False
     if not is_soft and canvas.channels % 2 and votes.linear > 1:
@@ -78,7 +81,8 @@ def count_votes(canvas: Canvas, lines: Index) -> Votes:
 def probe_line(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: VotesPtr) -> Void:
     start, stride = canvas.data + (y * canvas.width + x) * canvas.channels, (dx + dy * canvas.width) * canvas.channels
     last = canvas.channels - 1
-    for i in range(2, (canvas.width if dx else canvas.height) - 1):
+    length = canvas.width if dx else canvas.height
+    for i in range(2, length - 1):
         here, before = start + i * stride, start + (i - 1) * stride
         step: Index = max(abs(here[0] - before[0]), abs(here[last // 2] - before[last // 2]))
         step = max(step, abs(here[last] - before[last]))
@@ -155,10 +159,10 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
 @inline
 @nogil
 def lightness(canvas: Canvas, color: Color) -> Single:
-    """With any alpha, so that ink on a clear ground shows."""
+    """Plus any alpha, so that ink on a clear ground shows."""
     if canvas.channels < 3:
-        return max(color.level[0], color.level[1])
-    return max((3 * color.level[0] + 6 * color.level[1] + color.level[2]) / 10, color.level[3])
+        return color.level[0] + color.level[1]
+    return (3 * color.level[0] + 6 * color.level[1] + color.level[2]) / 10 + color.level[3]
 
 
 @cfunc
@@ -174,8 +178,8 @@ def ripple(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Single:
     change = max(gap_between(first, second), gap_between(first, third))
     if change:
         # The fringe of another edge is no ripple, and then more of that edge lies close by.
-        for i in range(6):
-            along, across = 2 + i // 3, i % 3 - 1
+        for i in range(15):
+            along, across = 2 + i // 5, i % 5 - 2
             change = max(
                 change, gap_between(first, canvas.color_at(x + along * dx + across * dy, y + along * dy + across * dx))
             )

@@ -10,7 +10,7 @@ from lshsk.core.sketch.insets import window_of
 BLOCK = 16
 MODE_SHARE, MODE_SPREAD = 1 / 4, 2
 """A block of flat art has this share of its pixels within so many levels, once halved."""
-PAPER_SPREAD = 0.12
+PAPER_SPREAD = 0.16
 """Or, as in small print, within this share of its range at the lightest end."""
 MAX_BEND = 5
 """Or it is smooth, as a gradient is: this is its second difference in levels, at a quarter of the size."""

@@ -35,7 +35,9 @@ class Doubt(NamedTuple):
 
 
 CLEAN = Doubt(0.012, 0.03, 0.22, 1 / 12)
-RESTORED = Doubt(0.015, 0.028, 0.28, 0.2)
+RESTORED = Doubt(0.015, 0.028, 0.2, 0.2)
+ROUNDING_PER_BLUR = 0.4
+"""Of a restored corner, which the solver can sharpen only so far."""
 HARD_TOLERANCE = (0.36, 0.2, 0.5, 0.25, True)
 """A TOLERANCE record for points that only say between which two pixels the edge passes."""
 HARD_JITTER = 0.12
@@ -69,7 +71,9 @@ def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     if not found or (crack_count := count_cracks(found.labeling)) > _max_cracks(found, options):
         return None
     chains, points, hard = _find_points(found, crack_count)
-    doubt = RESTORED if found.restored else CLEAN
+    doubt = CLEAN
+    if found.restored:
+        doubt = RESTORED._replace(rounding=max(RESTORED.rounding, ROUNDING_PER_BLUR * found.restored.model.blur))
     tolerances = _tolerances(found, chains, doubt, hard)
     lattice, ends = _find_junctions(chains, found.labeling)
     # The fit is made in the pixels that were solved, which hold two cells each way.

@@ -1,5 +1,7 @@
 """The blur: separable and symmetric, one for the luma and the alpha and one for the chroma."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,11 @@ def gaussian(sigma: float) -> Levels:
     offsets = (np.arange(TAPS) - (TAPS - 1) / 2) / 2
     taps = np.exp(-((offsets / max(sigma, MIN_SIGMA)) ** 2) / 2).round(6)
     return np.repeat(taps / taps.sum(), 4).reshape(-1, 4).astype(np.float32)
+
+
+def spread_of(taps: Levels) -> float:
+    """In pixels: the sigma of the Gaussian that is as steep as the luma's blur."""
+    return 1 / (2 * math.sqrt(math.tau) * max(float(taps[TAPS // 2, 0]), 1 / TAPS))
 
 
 def refit(taps: Levels, equations: NDArray[np.float64]) -> Levels:

@@ -47,6 +47,10 @@ class Model(NamedTuple):
     fits: bool
     """If not, the picture was never flat paints: it is painted, or has detail finer than its pixels."""
 
+    @property
+    def blur(self) -> float:
+        return blur.spread_of(self.taps)
+
 
 def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Model]:
     """The cells, with their margin, and the rest of the model."""
@@ -64,7 +68,7 @@ def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Mode
         if rounds_left <= 1:
             drop_specks(grid)
         grid.set_blur(taps)
-    noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * tally.grain)
+    noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * min(tally.grain, damage.grain))
     fits = tally.misfit < MAX_MISFIT + MISFIT_PER_GRAIN * damage.grain or tally.grain < MAX_INNER_MISFIT
     return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits and tally.grain < MAX_GRAIN)
 
