@@ -90,7 +90,7 @@ class Detector:
         self._names = [(path, label) for path, label, mark in entries if mark]
         for path, label, mark in entries:
             if not mark:
-                notice(f"{path or label}: this mark is blank, so it is never found")
+                notice(f"{path or label}: this mark shows nothing, so it is never found")
         if not self._names:
             raise InputError("there is no mark to look for")
         self._legend = Legend([entry.mark for entry in entries if entry.mark], constraints)
@@ -178,7 +178,7 @@ def _stem(name: str, page: int | None) -> str:
 
 
 def _indexed(index: "Index") -> Iterator[Entry]:
-    """From the stored curves, so the files need not be there."""
+    """From the stored curves, so the files need not be there; but what was indexed as a photograph is read again."""
     from lshsk.search.detect.redraw import redraw
 
     view = index._view
@@ -186,4 +186,8 @@ def _indexed(index: "Index") -> Iterator[Entry]:
     outlines = view.outlines(np.array([number for *_, number in listed], np.int64))
     for i, (name, page, _) in enumerate(listed):
         zoom = min(1, MAX_SIDE / outlines.sizes[i].max())
-        yield Entry(name, _stem(name, page), mark_of(redraw(outlines.one(i), zoom), zoom=zoom))
+        if picture := redraw(outlines.one(i), zoom):
+            mark = mark_of(picture, zoom=zoom)
+        else:
+            mark = _read(Source(name, page or None)) if Path(name).is_file() else None
+        yield Entry(name, _stem(name, page), mark)

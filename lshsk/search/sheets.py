@@ -50,10 +50,10 @@ def with_symbols(hits: list[Hit], library: Library, query: Picture, request: Req
     sheets = zip(map(library.identify, images[is_sheet].tolist()), images[is_sheet], areas[is_sheet], strict=True)
     found, searched = [], set()
     for (name, page), image, area in sorted(sheets, key=lambda sheet: (sheet[0] not in pointed, sheet[0])):
-        if budget > 0 or (name, page) in pointed:
+        if (budget > 0 or (name, page) in pointed) and (sheet := redraw(library.outlines(np.array([image])))):
             budget -= area
             searched.add((name, page or None))
-            occurrences = legend.find(redraw(library.outlines(np.array([image]))), request.min_score)
+            occurrences = legend.find(sheet, request.min_score)
             found += [Hit._make((name, page or None, *one[1:], _box_of(mark))) for one in occurrences]
     if not any(hit.score >= SURE for hit in found):
         searched = {(hit.path, hit.page) for hit in found} - {(hit.path, hit.page) for hit in hits if hit.score >= SURE}

@@ -27,7 +27,9 @@ SMALL_FLAW = 0.05
 """Flaws under this are all alike."""
 FEW_MARKS, MAX_BREADTH = 8, 4
 """A budget grows with more marks than few, up to this many times. Marks of unknown size get the most."""
-BAND, BAND_LENGTH = 16, 2**32
+APART = 2**20
+"""Moved this far apart, the guesses of two marks are never neighbors."""
+BAND, BAND_LENGTH = 16, 2**36
 
 
 class Budget(NamedTuple):
@@ -113,11 +115,13 @@ def _align(aligner: Aligner, marks: Sequence[Mark], guesses: Guesses, sides: NDA
 
 
 def _distinct(guesses: Guesses, extents: Reals, outclassed: float) -> Guesses:
+    """Without those that repeat a better guess, or fit worse by `outclassed` than another at their place."""
     own = extents[guesses.marks]
     middles = placed(guesses.poses, middles_of(own)[:, None])[:, 0]
     spans = axes(guesses.poses) * own[:, 2:].max(axis=1, keepdims=True)
     sizes = np.sqrt(abs(spans).prod(axis=1))
-    one, other = neighbors(middles, SAME_PLACE * sizes)
+    apart = 0 if outclassed < np.inf else APART * guesses.marks
+    one, other = neighbors(middles + apart, SAME_PLACE * sizes)
     lead = guesses.fits[one] - guesses.fits[other]
     is_same = (guesses.marks[one] == guesses.marks[other]) & (
         abs(spans[one] - spans[other]).max(axis=1) < SAME_AXES * sizes[one]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lshsk.search.detect.cells import correlate
 from lshsk.search.detect.marks import Mark
-from lshsk.search.detect.patterns import SPAN, patterns_of, probes_of
+from lshsk.search.detect.patterns import MAX_VARIED_MARKS, SPAN, Patterns, patterns_of, probes_of
 from lshsk.search.detect.places import CHUNK, MIN_LIKENESS, SLANT_COST, Places, free_blobs, peaks
 from lshsk.search.detect.poses import Reals
 from lshsk.search.detect.pyramid import Pyramid
@@ -48,22 +48,31 @@ class Guesser:
     def __init__(self, marks: Sequence[Mark], upright: bool) -> None:
         self.patterns = patterns_of(marks, upright)
         self.probes = probes_of(self.patterns)
+        self.needs_blobs = len(marks) > MAX_VARIED_MARKS or not all(mark.is_cut for mark in marks)
 
     def guesses(self, sheet: Pyramid, sizes: Reals, usual: Reals) -> Guesses:
         """`sizes` has each mark's least and greatest length on the sheet, and `usual` its likeliest, or NaN."""
         sizes = sizes * [1 / SIZE_SLACK, SIZE_SLACK]
+        blobs = [free_blobs(sheet, sizes.min(), sizes.max())] if self.needs_blobs else []
         found = [
             self._likeliest(places.take(slice(start, start + CHUNK)), sizes, usual)
-            for places in (*peaks(sheet, self.probes, sizes), free_blobs(sheet, sizes.min(), sizes.max()))
+            for places in (*peaks(sheet, self.probes, sizes), *blobs)
             for start in range(0, len(places.cells), CHUNK)
         ]
         return Guesses(*map(np.concatenate, zip(NO_GUESSES, *found, strict=True)))
 
     def _likeliest(self, places: Places, sizes: Reals, usual: Reals) -> Guesses:
-        patterns = self.patterns
+        fitting = (sizes[:, 0] <= SPAN * places.cells.max()) & (SPAN * places.cells.min() <= sizes[:, 1])
+        patterns = (
+            self.patterns if fitting.all() else Patterns._make(c[fitting[self.patterns.marks]] for c in self.patterns)
+        )
+        if not fitting.any():
+            return NO_GUESSES
         likeness = correlate(places.windows, patterns.values, patterns.masks)
-        likeness -= np.float32(SLANT_COST) * patterns.slanted
-        place, pattern = np.nonzero(likeness >= _rivals_floor(likeness.max(axis=1) - RESIZE_COST)[:, None])
+        if patterns.slanted.any():
+            likeness -= np.float32(SLANT_COST) * patterns.slanted
+        floors = _rivals_floor(likeness.max(axis=1) - RESIZE_COST)
+        place, pattern = np.divmod(np.flatnonzero(likeness >= floors[:, None]), likeness.shape[1])
         mark, size = patterns.marks[pattern], SPAN * places.cells[place]
         fits = likeness[place, pattern] - RESIZE_COST * np.nan_to_num(abs(np.log(size / usual[mark])))
         fits[(size < sizes[mark, 0]) | (size > sizes[mark, 1])] = 0

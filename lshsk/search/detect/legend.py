@@ -29,6 +29,8 @@ CONVINCING = 3
 """Log odds that show at what scale a sheet is drawn."""
 RESCALE_COST = 2
 """Of log odds, for taking a sheet to be drawn at another scale than its legend."""
+LONE_COST = 1
+"""Of log odds. The score is fitted for legends, where a look-alike mostly goes to a rival. A lone mark has none."""
 MAX_ROUGH = 0.15
 """Not one drawn symbol in a thousand is rougher than its mark by this much. A line of text is."""
 MAX_EXACT_STRETCH = 0.08
@@ -57,7 +59,7 @@ class Legend:
     def find(self, picture: Picture, min_score: float) -> list[Occurrence]:
         """Best first."""
         claims, odds = self.judge(Pyramid(gray_of(picture)))
-        scores = (1 + np.tanh(odds / 2)) / 2
+        scores = (1 + np.tanh((odds - LONE_COST * (len(self.marks) == 1)) / 2)) / 2
         kept = np.flatnonzero((scores >= min_score) & (claims.evidence["rough"] < MAX_ROUGH))
         kept = kept[self._are_allowed(claims.take(kept), picture)]
         bounds = np.array([self._bounds(claims.marks[i], claims.poses[i]) for i in kept]).reshape(-1, 4)

@@ -5,7 +5,9 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import lshsk
+from lshsk.api.sources import as_picture
 from lshsk.search.describe.edge_map import outlines_of
+from lshsk.search.describe.pictures import contours_of
 from lshsk.search.detect.blobs import label
 from lshsk.search.detect.parts import bounds_of, parts_of_cut
 from lshsk.search.detect.redraw import redraw
@@ -51,3 +53,23 @@ def test_an_outline_is_drawn_again_though_its_regions_reach_the_frame():
         turned = image.rotate(90 * turns, expand=True)
         again = redraw(outlines_of(lshsk.sketch(turned))).pixels
         assert np.abs(again.astype(int) - np.asarray(turned)).mean() < 1
+
+
+def test_a_disc_that_only_touches_the_frame_keeps_its_ground():
+    spec = {"size": [64, 64], "shapes": [{"type": "circle", "center": [32, 32], "radius": 32, "fill": "#000"}]}
+    again = redraw(outlines_of(lshsk.sketch(spec))).pixels
+    assert again[32, 32].max() == 0
+    assert again[1, 1].min() == 255
+
+
+def test_a_photographs_open_contours_are_not_drawn():
+    grain = ndimage.gaussian_filter(np.random.default_rng(0).normal(128, 400, (100, 100)), 3)
+    assert redraw(contours_of(as_picture(grain.clip(0, 255).astype(np.uint8)))) is None
+
+
+def test_a_wire_that_turns_a_corner_in_the_box_is_no_part_of_the_symbol():
+    ink = np.zeros((60, 60), bool)
+    ink[5:7, :31] = ink[5:25, 29:31] = ink[25:45, 15:45] = True
+    parts = parts_of_cut(ink)
+    assert bounds_of(parts.core) == (15, 25, 30, 20)
+    assert bounds_of(parts.body).x == 15

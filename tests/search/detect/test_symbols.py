@@ -61,14 +61,6 @@ def test_a_hollow_symbol_is_not_a_filled_one():
     assert slots(like_the_first(sheet("valve half", "valve plain", "valve solid", "valve half"))) == [0, 3]
 
 
-def test_a_wire_that_turns_a_corner_in_the_box_is_no_part_of_the_symbol():
-    image = sheet(("ground flag", {"wire": 0.8}), "ground flag", "ground terminal")
-    draw, corner = ImageDraw.Draw(image), middle(0) - 23j
-    draw.rectangle((0, 0, 130, corner.imag - 2), "white")
-    draw.line((0, corner.imag, corner.real, corner.imag), "black", 2)
-    assert slots(like_the_first(image)) == [0, 1]
-
-
 def test_a_place_goes_to_the_mark_that_explains_most():
     names = ["diode reducer", "valve plain", "valve stem", "valve three-way", "diode plain", "diode light"]
     assert labels(lshsk.detect(sheet(*names), {name: alone(name) for name in names})) == names
