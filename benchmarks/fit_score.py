@@ -27,7 +27,7 @@ from lshsk.search.verify.score import GLANCE_WEIGHTS, SURE, TERMS, WEIGHTS, inpu
 from lshsk.search.verify.verifier import Verifier
 
 QUERIES = 4000
-VARIANTS, FINALISTS = 2, 20
+VARIANTS, FINALISTS = 5, 20
 RISING = {"loose", "curved", "bends", "part", "whole", "extent", "votes"}
 FALLING = {"lost", "far", "worst", "stroke", "coarseness", "round"}
 FALLING |= {"color_gap", "mirrored", "turn", "zoom", "stretch", "tilt", "pen"}
@@ -61,7 +61,7 @@ def glanced(library, held, query, asked):
     verifier = Verifier(query)
     for variant in islice(variants_of(query), VARIANTS):
         found = candidates_for(library, variant, probes_of(variant))
-        candidates, sampler, _ = Batch.of(library, found)
+        candidates, sampler, *_ = Batch.of(library, found)
         glances = verifier.align(sampler, candidates, variant.is_cluttered)
         candidates["image"] = found["image"]
         labels = [label_of(candidate, asked, held[candidate["image"]]) for candidate in candidates]
@@ -73,7 +73,7 @@ def glanced(library, held, query, asked):
 def measured(library, held, query, asked, candidates):
     """The evidence and the label of each. Of several at one place, only the one that fits best."""
     verifier, best = Verifier(query), {}
-    candidates, sampler, images = Batch.of(library, candidates)
+    candidates, sampler, images, _ = Batch.of(library, candidates)
     evidence = verifier.measure(sampler, candidates)
     plainer = verifier.plainer(sampler, candidates.compress(evidence["part"]["close"] > 0.6))
     evidence = join([evidence, verifier.measure(sampler, plainer)])
@@ -115,7 +115,11 @@ def signs_of(terms):
 
 
 def fitted(evidence, labels):
-    return monotone.fit(inputs_of(evidence), labels, signs_of(TERMS), units=24, decay=6e-4)
+    inputs = inputs_of(evidence)
+    inputs[:, TERMS.index("zoom")] = 0  # Size says nothing of whether a mark is the same.
+    network = monotone.fit(inputs, labels, signs_of(TERMS), units=24, decay=6e-4)
+    network.weights[TERMS.index("zoom")] = 0
+    return network
 
 
 def main() -> None:

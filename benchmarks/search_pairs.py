@@ -510,9 +510,15 @@ def are_twins(one: Mark, other: Mark) -> bool:
     if "altered" in one.name + other.name and one.name.split(" altered")[0] == other.name.split(" altered")[0]:
         return False
     is_family = one.name.split("-")[0] == other.name.split("-")[0] or one.kind in ("symbol", "word")
-    return (likeness_map(one) @ likeness_map(other)[0]).max() > (
-        0.75 if not is_family else 0.88 if one.kind == "colored" else 0.97
-    )
+    upright, *turned = likeness_map(one) @ likeness_map(other)[0]
+    return max(turned) > 0.97 or upright > (0.8 if not is_family else 0.92 if one.kind == "colored" else 0.97)
+
+
+def plain_shapes() -> Iterator[Drawing]:
+    """Most libraries have some, and most marks have one for a part."""
+    for shape in PLAIN_SHAPES:
+        mark = Mark(shape, f'<g fill="currentColor">{shape}</g>', "solid")
+        yield alone(mark, inked(mark), 256, 0.75)
 
 
 def corpus(seed: int, queries: int) -> tuple[Iterator[Drawing], Iterator[tuple[str, Drawing]]]:
@@ -535,6 +541,7 @@ def corpus(seed: int, queries: int) -> tuple[Iterator[Drawing], Iterator[tuple[s
         yield from (sheet(rng.sample(one_ink, 12), rng) for _ in range(24))
         yield from (screen(rng.sample(one_ink, 24), rng) for _ in range(8))
         yield from (plan(rng.choices(furniture, k=24), rng) for _ in range(8))
+        yield from plain_shapes()
 
     def asked() -> Iterator[tuple[str, Drawing]]:
         for _ in range(queries):

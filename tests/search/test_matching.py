@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from search.artwork import BADGE, HOOK, answer, at, hits, icon, image, mapped, mark, only, outline, outline_of
+from search.artwork import BADGE, HOOK, answer, at, found, hits, icon, image, mapped, mark, only, outline, outline_of
 
 from lshsk.api.sources import as_sketch
 from lshsk.core.picture import Box
@@ -100,6 +100,11 @@ def test_a_minus_is_not_the_plus_that_holds_it_however_coarse(held):
     plus = MemoryLibrary([icon(badge + minus + upright, held)])
     scores = [hits(plus, icon(badge + minus, side), min_score=0)[0].score for side in (256, 160, 110, 100, 64, 48)]
     assert max(scores) < min(SURE, scores[0] + 0.1)
+
+
+def test_of_like_discs_the_one_with_the_same_margins_comes_first():
+    discs = [outline(at(BADGE, 128, 128, size)) for size in (250, 130, 190)]
+    assert found(MemoryLibrary(discs), outline(at(BADGE, 64, 64, 95), 128))[0] == 2
 
 
 def test_a_plain_circle_comes_before_the_circles_within_other_marks():

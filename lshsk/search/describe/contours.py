@@ -53,10 +53,8 @@ def smoothed(pixels: ConstBytes3D) -> NDArray[np.float32]:
     with nogil:
         for y in range(height):
             far_up, up = address(pixels[max(y - 2, 0), 0, 0]), address(pixels[max(y - 1, 0), 0, 0])
-            down, far_down = (
-                address(pixels[min(y + 1, height - 1), 0, 0]),
-                address(pixels[min(y + 2, height - 1), 0, 0]),
-            )
+            down = address(pixels[min(y + 1, height - 1), 0, 0])
+            far_down = address(pixels[min(y + 2, height - 1), 0, 0])
             own, tall, both = address(pixels[y, 0, 0]), address(rows[0, 0]), address(rows[1, 0])
             for x in range(3 * width):
                 tall[x + 6] = far_up[x] + far_down[x] + 4 * (up[x] + down[x]) + 6 * own[x]

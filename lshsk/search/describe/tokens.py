@@ -43,6 +43,7 @@ PROBES, DENSE_PROBES = (0.2, 240), (0.14, 700)
 MAX_THINNING = 1.7
 PROBE_TURNS = np.arange(24) * np.pi / 24
 PROBE_SLACK = 0.025
+"""A keypoint this near a symmetry is read both ways."""
 
 _NO_KEYPOINTS = np.zeros(0, POSE)
 

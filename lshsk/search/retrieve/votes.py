@@ -21,6 +21,7 @@ SIZE_POWER = declare(Real, 0.65)
 POSES_A_PLACE = declare(Index, 3)
 """A round shape votes for every turn."""
 MIN_SEEDS = 1000
+"""A real cluster has some strong pair, so past this many the weak ones need not start any."""
 X_BITS = declare(Index, 22)
 
 
@@ -60,7 +61,6 @@ class PoseClusters:
 
     def candidates(self, most: Index) -> Records:
         """Most votes first, and only a few at one place."""
-        # A real cluster has some strong pair, so the weak ones need not start any.
         seeds: Longs = (-self.pairs.base["vote"]).argsort()[: max(MIN_SEEDS, self.pairs.shape[0] // 5)]
         fitted: Poses = np.empty(seeds.shape[0], POSE)
         votes: Doubles = np.zeros(seeds.shape[0])
@@ -96,11 +96,9 @@ class PoseClusters:
         turned: Flag = (one.a - two.a) ** 2 + (one.b - two.b) ** 2 >= AGREEMENT**2 * (one.a**2 + one.b**2)
         if turned or one.flip != two.flip or self.pairs[seed].image != self.pairs[other].image:
             return False
-        start, token, expected = (
-            self.tokens[seed],
-            self.tokens[other],
-            compose(one, self.probes[self.pairs[other].probe]),
-        )
+        start = self.tokens[seed]
+        token = self.tokens[other]
+        expected = compose(one, self.probes[self.pairs[other].probe])
         apart = (token.x - start.x) ** 2 + (token.y - start.y) ** 2 + token.a**2 + token.b**2
         return (token.x - expected.x) ** 2 + (token.y - expected.y) ** 2 < AGREEMENT**2 * apart
 

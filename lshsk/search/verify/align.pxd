@@ -39,7 +39,7 @@ cdef class Aligner:
     cdef Point at
     cdef Doubles equations, sides
     cdef object load(self, Index image, Transform transform, Real points, Real step)
-    cdef void normalize(self, Real step) noexcept nogil
+    cdef void thin_out(self, Real step) noexcept nogil
     cdef Fit rough(self, Fit fit) noexcept nogil
     cdef Fit restarted(self) noexcept nogil
     cdef Fit fine(self, Real polarity) noexcept nogil

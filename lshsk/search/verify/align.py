@@ -135,12 +135,12 @@ class Aligner:
         window = bounds_under(product(self.base, back), grown(self.overlap.window, WIDE * radius))
         spacing = self.overlap.length / points / radius
         self.images.load(image, self.base, window, min(spacing, WIDE * self.overlap.unit / radius))
-        self.normalize(spacing)
+        self.thin_out(spacing)
         return True
 
     @cfunc
     @nogil
-    def normalize(self, step: Real) -> Void:
+    def thin_out(self, step: Real) -> Void:
         """Keep one point a `step`, with the weight of those before it: even the shortest curve has given one."""
         items = address(self.images.items[0])
         length: Real = 0
@@ -245,36 +245,19 @@ class Aligner:
             partner = self.partner(address(motion), edge, fit, tolerance)
             if partner.edge < 0:
                 continue
-            own, at, u, v = address(self.fixed.items[partner.edge]), self.at, edge.x, edge.y
-            nx, ny = own.nx, own.ny
-            gap = (
-                (at.x - (own.x - center.x) / radius) * nx
-                + (at.y - (own.y - center.y) / radius) * ny
-                - fit.terms[OFFSET]
-            )
+            own, at = address(self.fixed.items[partner.edge]), self.at
+            place = Point(center.x + radius * at.x, center.y + radius * at.y)
+            gap = ((place.x - own.x) * own.nx + (place.y - own.y) * own.ny) / radius - fit.terms[OFFSET]
             weight = edge.weight * max(0.0, 1 - (gap * radius / tolerance) ** 2)
             matched, fit.agreement = matched + weight, fit.agreement + weight * partner.cosine
             rim += edge.weight if (own.path if self.overlap.query_is_part else edge.path) == RIM else 0
-            if (
-                own.path == RIM
-                or edge.path == RIM
-                or depth_in(frame, Point(at.x * radius + center.x, at.y * radius + center.y)) < 0
-            ):
+            if own.path == RIM or edge.path == RIM or depth_in(frame, place) < 0:
                 weight *= UNSURE_PULL
-            outward = nx * at.x + ny * at.y
-            row[SHIFT_X], row[SHIFT_Y], row[GROWTH], row[TURN], row[OFFSET] = (
-                nx,
-                ny,
-                nx * u + ny * v,
-                ny * u - nx * v,
-                -1,
-            )
-            row[STRETCH], row[SHEAR], row[TILT_X], row[TILT_Y] = (
-                nx * u - ny * v,
-                nx * v + ny * u,
-                -outward * u,
-                -outward * v,
-            )
+            u, v, nx, ny, outward = edge.x, edge.y, own.nx, own.ny, own.nx * at.x + own.ny * at.y
+            row[SHIFT_X], row[SHIFT_Y], row[OFFSET] = nx, ny, -1
+            row[GROWTH], row[TURN] = nx * u + ny * v, ny * u - nx * v
+            row[STRETCH], row[SHEAR] = nx * u - ny * v, nx * v + ny * u
+            row[TILT_X], row[TILT_Y] = -outward * u, -outward * v
             row[UNKNOWNS] = -gap
             for j in range(model):
                 weighted: Single = weight * row[j]

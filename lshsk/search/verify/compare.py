@@ -54,6 +54,7 @@ CORE = declare(Real, 0.2)
 LITTLE = declare(Real, 0.2)
 """A length in radii, or a turn in radians, too small to take shares of."""
 CHANCE = declare(Real, 0.2)
+"""The share of an unrelated border that is found all the same."""
 FAR = declare(Real, 0.07)
 """Another artist may put an edge this many units past the loose tolerance."""
 SHARED_CAUSE = declare(Index, 3)
@@ -140,10 +141,8 @@ class Comparison:
     @cfunc
     def measure(self, candidate: CandidatePtr, alignment: Alignment, evidence: EvidencePtr) -> object:
         """Fill in the evidence, which must be zeros, and the candidate's boxes."""
-        self.overlap, self.polarity = (
-            overlap_of(self.query, self.images, candidate.image, candidate.transform),
-            alignment.polarity,
-        )
+        self.overlap = overlap_of(self.query, self.images, candidate.image, candidate.transform)
+        self.polarity = alignment.polarity
         unit, pixel, scale = self.overlap.unit, self.overlap.pixel, self.overlap.scale
         if not self.overlap.radius > pixel:
             return None
@@ -201,7 +200,7 @@ class Comparison:
     def sum_found(self, own: Outline, side: SidePtr) -> Void:
         radius = self.overlap.radius
         bends, inner, path = Tally(0, 0), Tally(0, 0), Tally(0, 0)
-        weight = sampled = seen_weight = inside = cut = 1e-9
+        weight = sampled = inside = cut = 1e-9
         for i in range(own.edges.items.shape[0]):
             edge, seen, last = address(own.edges.items[i]), address(own.sightings[i]), max(i - 1, 0)
             before = address(own.edges.items[last])
@@ -231,11 +230,9 @@ class Comparison:
         side.length, side.bends = log1p(side.close / radius), log1p(bends.found / M_PI)
         side.tight, side.close, side.loose = side.tight / weight, side.close / weight, side.loose / weight
         side.curved, side.inner = bends.found / (bends.total + LITTLE), inner.found / (inner.total + LITTLE * radius)
-        side.beside, side.inside, side.cut = (
-            side.beside / seen_weight,
-            own.share * inside / sampled,
-            min(cut / radius, 1.0),
-        )
+        side.beside = side.beside / seen_weight
+        side.inside = own.share * inside / sampled
+        side.cut = min(cut / radius, 1.0)
         own.weight, own.found = weight, side.close
 
     @cfunc
@@ -314,12 +311,9 @@ class Comparison:
                 weight, paints = edge.weight * seen.close, whole.edges.items[seen.partner].paints
                 swapped: Flag = seen.cosine * self.polarity < 0
                 signs[slot_of(edge)] += -weight if swapped else weight
-                squares += (
-                    weight * self.color_gap(part, edge.paints[DARK], whole, paints[LIGHT if swapped else DARK]) ** 2
-                )
-                squares += (
-                    weight * self.color_gap(part, edge.paints[LIGHT], whole, paints[DARK if swapped else LIGHT]) ** 2
-                )
+                dark = self.color_gap(part, edge.paints[DARK], whole, paints[LIGHT if swapped else DARK])
+                light = self.color_gap(part, edge.paints[LIGHT], whole, paints[DARK if swapped else LIGHT])
+                squares += weight * (dark * dark + light * light)
                 total += weight
         for i in range(SLOTS):
             steady += fabs(signs[i])

@@ -1,9 +1,11 @@
 """From candidates to hits: align them all roughly, and measure and score the promising ones."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
 from lshsk.search.constraints import Constraints
@@ -11,11 +13,13 @@ from lshsk.search.describe.sampling import Sampler
 from lshsk.search.hits import Hit, Places, distinct, hit_of, overlap
 from lshsk.search.library import Library, Outlines
 from lshsk.search.records import Records
-from lshsk.search.verify.score import SURE, probability, promise
+from lshsk.search.verify.score import SURE, probability, promise, same_framing
 from lshsk.search.verify.verifier import Model, Verifier
 
 FINALISTS = 4
 """Candidates measured at a time, at first."""
+LIKELY = 3
+"""With such odds the first is measured alone, since it may spare the others."""
 MIN_PROMISE, MIN_PROMISE_BESIDE_COPY = 0.025, 0.1
 """Candidates with lower odds are measured only for want of hits."""
 SAME_POSE, SAME_ANGLE = 0.8, 8
@@ -49,25 +53,29 @@ class Batch(NamedTuple):
     candidates: Records
     sampler: Sampler
     images: list[int]
+    sizes: NDArray[np.float64]
 
     @classmethod
     def of(cls, library: Library, candidates: Records) -> Self:
         local = candidates.copy()
         images, local["image"] = np.unique(candidates["image"], return_inverse=True)
-        return cls(local, Sampler(library.outlines(images)), images.tolist())
+        outlines = library.outlines(images)
+        return cls(local, Sampler(outlines), images.tolist(), outlines.sizes)
 
 
 class Judge:
     """`hits` are the distinct occurrences so far, best first, however low their scores."""
 
     def __init__(self, library: Library, query: Outlines, request: Request) -> None:
-        self.library, self.request = library, request
+        self.library, self.request, self.size = library, request, query.sizes[0]
         self.verifier = Verifier(query, Model.SIMILARITY if request.constraints.exact else Model.PERSPECTIVE)
         self.hits: list[Hit] = []
         self.barred = 0
         """How many sure hits the constraints have left out."""
         self.is_explained = self.is_on_sheets = False
-        self._measured = Places()
+        self._measured, self._identify = Places(), cache(library.identify)
+        self._copies: set[int] = set()
+        """The images that match as wholes, and so have no other place to offer."""
 
     @property
     def sure(self) -> int:
@@ -82,16 +90,17 @@ class Judge:
         """Measure the most promising, in rounds that double until one brings nothing sure."""
         if not len(candidates):
             return
-        batch, size = Batch.of(self.library, candidates), FINALISTS
+        batch = Batch.of(self.library, candidates)
         odds = promise(self.verifier.align(batch.sampler, batch.candidates, is_cluttered))
         odds *= batch.candidates["share"] > 0
+        size = 1 if odds.max() > LIKELY and not self.hits else FINALISTS
         while chosen := self._finalists(batch, odds, size):
             is_fruitful = self._score(batch, batch.candidates.take(chosen))
             if self.is_served and (self.sure >= self.request.wanted or (size > FINALISTS and not is_fruitful)):
                 return
-            size *= 2
+            size = max(2 * size, FINALISTS)
 
-    def _finalists(self, batch: Batch, odds: Records, most: int) -> list[int]:
+    def _finalists(self, batch: Batch, odds: NDArray[np.float64], most: int) -> list[int]:
         """One a place, in a pose that is new there, unless a convincing hit has it. Those dealt with get odds of 0."""
         least = MIN_PROMISE_BESIDE_COPY if self.is_explained and not self.is_on_sheets else MIN_PROMISE
         count = int(np.count_nonzero(odds > least))
@@ -99,6 +108,8 @@ class Judge:
             count = max(count, 1) if self.request.min_score >= SURE else len(odds)
         chosen, busy = [], Places()
         for i in np.argsort(-odds, kind="stable")[: min(count, int(np.count_nonzero(odds)))].tolist():
+            if batch.images[batch.candidates["image"][i]] in self._copies:
+                continue
             hit = self._hit(batch, batch.candidates[i])
             if any(one.score > CONVINCING or _repeats(hit, one) for one in self._measured.at(hit)):
                 odds[i] = 0
@@ -122,9 +133,13 @@ class Judge:
             plainer["score"] = probability(more)
             candidates, evidence = join([candidates, plainer]), join([evidence, more])
         scales = np.abs(np.linalg.det(candidates["transform"]["m"])) ** -0.5
+        candidates["score"] *= same_framing(candidates, batch.sizes[candidates["image"]], self.size)
         kept = self.request.constraints.allows(evidence, scales) & (candidates["score"] > 0)
         self.barred += int(np.count_nonzero(is_sure & ~kept[: len(is_sure)]))
-        for one in evidence.compress(kept & (candidates["score"] > CONVINCING)):
+        for i in np.flatnonzero(kept & (candidates["score"] > CONVINCING)):
+            one = evidence[i]
+            if min(one["part"]["inside"], one["whole"]["inside"]) > WHOLE_QUERY:
+                self._copies.add(batch.images[candidates["image"][i]])
             self.is_explained |= bool(one["part" if one["asked"] else "whole"]["inside"] > WHOLE_QUERY)
             self.is_on_sheets |= bool(one["asked"] and one["whole"]["inside"] < SYMBOL)
         hits = [self._hit(batch, candidate) for candidate in candidates.compress(kept)]
@@ -134,7 +149,7 @@ class Judge:
         return bool(is_sure.any())
 
     def _hit(self, batch: Batch, candidate: np.void) -> Hit:
-        return hit_of(candidate, *self.library.identify(batch.images[candidate["image"]]), self.request.origin)
+        return hit_of(candidate, *self._identify(batch.images[candidate["image"]]), self.request.origin)
 
 
 def _repeats(hit: Hit, other: Hit) -> bool:

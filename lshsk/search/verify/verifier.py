@@ -66,14 +66,10 @@ class Verifier:
             overlap = overlap_of(self.query, images, candidate.image, candidate.transform)
             candidate.share, candidate.query_box = max(fit.share, 1e-3) * (overlap.radius > 0), overlap.window
             candidate.box = bounds_under(inverse(candidate.transform), overlap.window)
-            glance.part, glance.whole = (
-                min(fit.share, 1.0),
-                min(fit.share * overlap.length / aligner.whole_length(), 1.0),
-            )
-            glance.extent, glance.votes = (
-                log(overlap.length / self.query.summaries[0].length),
-                log(candidate.votes + 1e-3),
-            )
+            glance.part = min(fit.share, 1.0)
+            glance.whole = min(fit.share * overlap.length / aligner.whole_length(), 1.0)
+            glance.extent = log(overlap.length / self.query.summaries[0].length)
+            glance.votes = log(candidate.votes + 1e-3)
             glance.turn, glance.stretch = turn_of(candidate.transform), stretch_of(candidate.transform)
         return glances
 
