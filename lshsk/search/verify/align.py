@@ -76,8 +76,8 @@ MAX_TILT = declare(Real, 0.4)
 RESTART = declare(Real, 0.12)
 """The stretch, either way, from which a poor fit starts again."""
 OTHER_WAY = declare(Real, 0.6)
-"""The share of the tolerance that an edge loses by facing the other way. A recolored edge may, but so does the far side
-of a thin stroke."""
+"""An edge that faces the other way loses this share of the tolerance, and counts for this share of its length. A
+recolored edge may, but so does the far side of a thin stroke."""
 UNSURE_PULL = declare(Real, 0.05)
 """Of a rim, and of what lies outside the query's frame: enough to settle only what the outline leaves free."""
 HOPELESS = declare(Real, 0.3)
@@ -249,7 +249,8 @@ class Aligner:
             place = Point(center.x + radius * at.x, center.y + radius * at.y)
             gap = ((place.x - own.x) * own.nx + (place.y - own.y) * own.ny) / radius - fit.terms[OFFSET]
             weight = edge.weight * max(0.0, 1 - (gap * radius / tolerance) ** 2)
-            matched, fit.agreement = matched + weight, fit.agreement + weight * partner.cosine
+            matched += weight * (OTHER_WAY if fit.polarity and partner.cosine < 0 else 1)
+            fit.agreement += weight * partner.cosine
             rim += edge.weight if (own.path if self.overlap.query_is_part else edge.path) == RIM else 0
             if own.path == RIM or edge.path == RIM or depth_in(frame, place) < 0:
                 weight *= UNSURE_PULL
