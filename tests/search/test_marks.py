@@ -38,7 +38,6 @@ def test_a_mark_seen_at_a_slant(library, seed):
     assert (hit.path, hit.score > 0.9) == (str(seed), True)
 
 
-@pytest.mark.xfail(reason="the weights predate the tracer")
 def test_two_inks_are_the_same_mark_as_one():
     halves = '<linearGradient id="g"><stop offset=".5" stop-color="#d22"/><stop offset=".5" stop-color="#22d"/>'
     colored = icon(f'{halves}</linearGradient><g fill="url(#g)">{mark(7)}</g>')
@@ -108,7 +107,6 @@ def on_photograph(seed, opacity=1.0):
 
 
 @pytest.mark.parametrize("opacity", [1, 0.55])
-@pytest.mark.xfail(reason="the weights predate the tracer")
 def test_marks_on_photographs(library, opacity):
     for seed in range(4):
         hit = only(library, outline_of(on_photograph(seed, opacity)))
@@ -127,7 +125,6 @@ def test_a_large_photograph_keeps_its_coordinates(library):
     assert mapped(only(library, outline_of(grainy)), 520, 720) == pytest.approx((128, 128), abs=2)
 
 
-@pytest.mark.xfail(reason="the weights predate the tracer")
 def test_a_mark_under_a_watermark(library):
     stamp, picture = Image.new("L", (256, 256)), image(at(mark(5), 128, 128, 256))
     for y in range(20, 256, 60):

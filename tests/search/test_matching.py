@@ -126,7 +126,6 @@ def test_a_small_mark_on_a_huge_canvas(library):
 
 
 @pytest.mark.parametrize("zoom", [0.9, 1.25, 2])
-@pytest.mark.xfail(reason="the weights predate the tracer")
 def test_small_icons_in_a_screenshot(zoom):
     row = "".join(at(mark(seed), (40 + 45 * seed) * zoom, 50 * zoom, 24 * zoom) for seed in range(8))
     screen = MemoryLibrary([outline(f'<rect y="200" width="900" height="300" fill="#ddd"/>{row}', 900, 500)])
