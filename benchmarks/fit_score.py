@@ -30,7 +30,7 @@ QUERIES = 4000
 VARIANTS, FINALISTS = 5, 20
 RISING = {"loose", "curved", "bends", "part", "whole", "extent", "votes"}
 FALLING = {"lost", "far", "worst", "stroke", "coarseness", "round"}
-FALLING |= {"color_gap", "mirrored", "turn", "zoom", "stretch", "tilt", "pen"}
+FALLING |= {"color_gap", "mirrored", "turn", "zoom", "stretch", "tilt", "pen", "reframing"}
 """The others are free. A stroke is lost from a look-alike that is otherwise tight, and from a redrawing that is not."""
 
 
@@ -61,7 +61,7 @@ def glanced(library, held, query, asked):
     verifier = Verifier(query)
     for variant in islice(variants_of(query), VARIANTS):
         found = candidates_for(library, variant, probes_of(variant))
-        candidates, sampler, *_ = Batch.of(library, found)
+        candidates, sampler, _ = Batch.of(library, found)
         glances = verifier.align(sampler, candidates, variant.is_cluttered)
         candidates["image"] = found["image"]
         labels = [label_of(candidate, asked, held[candidate["image"]]) for candidate in candidates]
@@ -73,7 +73,7 @@ def glanced(library, held, query, asked):
 def measured(library, held, query, asked, candidates):
     """The evidence and the label of each. Of several at one place, only the one that fits best."""
     verifier, best = Verifier(query), {}
-    candidates, sampler, images, _ = Batch.of(library, candidates)
+    candidates, sampler, images = Batch.of(library, candidates)
     evidence = verifier.measure(sampler, candidates)
     plainer = verifier.plainer(sampler, candidates.compress(evidence["part"]["close"] > 0.6))
     evidence = join([evidence, verifier.measure(sampler, plainer)])

@@ -1,5 +1,6 @@
 """Search a library for an outline, working only as hard as the hits so far call for."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from lshsk.core.picture import Picture
@@ -17,6 +18,8 @@ __all__ = ["SURE", "Answer", "Request", "search"]
 
 FIRST_CANDIDATES = 12
 """If these bring one convincing hit and no other, the rest are left."""
+PLAIN, PLAIN_DEPTH = 20, 3
+"""An outline of so few curves has only tokens that many images share, so its image may lie this deep."""
 HITS_A_DEPTH = 3
 """So many occurrences do not yet fill a probe's list of neighbors."""
 NEAREST_A_DEPTH = 16
@@ -39,6 +42,9 @@ def search(library: Library, query: Outlines, request: Request, picture: Picture
             _look_for(judge, variant)
         if judge.sure >= request.wanted or (judge.is_explained and (variant.is_guess or not judge.is_on_sheets)):
             break
+    if not judge.sure and len(query.curves) <= PLAIN:
+        for variant in islice(variants_of(query), 2):
+            judge.verify(candidates_for(library, variant, probes_of(variant, dense=True), PLAIN_DEPTH), False)
     found = with_symbols(judge.hits, library, picture, request) if picture else judge.hits
     hits = [hit for hit in found if hit.score >= request.min_score]
     if top is not None and sum(hit.score >= SURE for hit in hits) > top:

@@ -83,7 +83,7 @@ And the longest stretch:
 EVIDENCE = np.dtype(
     [("part", SIDE), ("whole", SIDE)]
     + [(name, "f4") for name in ("asked", "coarseness", "steady", "color_gap", "parallel", "square", "round")]
-    + [(name, "f4") for name in ("mirrored", "turn", "zoom", "stretch", "tilt", "pen")]
+    + [(name, "f4") for name in ("mirrored", "turn", "zoom", "stretch", "tilt", "pen", "reframing")]
 )
 """How an aligned image and the query compare. The part is the shorter of their outlines, and the whole the other.
 
@@ -93,4 +93,5 @@ EVIDENCE = np.dtype(
     color_gap    between the paints on matched edges, 0 to 1
     parallel, square, round     how much of the match is bars, boxes or circles, which are everywhere
     mirrored, turn, zoom, stretch, tilt, pen    how far the alignment had to go, each 0 for not at all
+    reframing    0 if the two frames coincide, as an edited copy's does, rising soon to 1
 """

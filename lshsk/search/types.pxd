@@ -92,6 +92,7 @@ cdef struct Evidence:
     float stretch
     float tilt
     float pen
+    float reframing
 
 cdef struct Cursor:
     const uint64_t* codes

@@ -9,6 +9,7 @@ from cython.cimports.lshsk.core.geometry.curves import Bounds, Point
 from cython.cimports.lshsk.core.geometry.projective import (
     Transform,
     affine,
+    bounds_under,
     depth_in,
     determinant,
     grown,
@@ -53,8 +54,8 @@ CORE = declare(Real, 0.2)
 """This many radii inside the other's hull, an edge is wholly `inner`."""
 LITTLE = declare(Real, 0.2)
 """A length in radii, or a turn in radians, too small to take shares of."""
-CHANCE = declare(Real, 0.2)
-"""The share of an unrelated border that is found all the same."""
+CHANCE = declare(Real, 0.28)
+"""An unrelated border is found this share as often as a true one."""
 FAR = declare(Real, 0.07)
 """Another artist may put an edge this many units past the loose tolerance."""
 SHARED_CAUSE = declare(Index, 3)
@@ -169,6 +170,11 @@ class Comparison:
         evidence.asked, evidence.mirrored, evidence.turn = self.overlap.query_is_part, determinant(t) < 0, turn_of(t)
         evidence.stretch, evidence.tilt, evidence.pen = stretch_of(t), alignment.tilt, fabs(alignment.offset) / unit
         evidence.coarseness, evidence.zoom = self.tight / unit, fabs(log(scale))
+        ours, theirs = self.query.frame(0), bounds_under(t, self.images.frame(candidate.image))
+        gaps = (
+            fabs(theirs.left) + fabs(theirs.top) + fabs(theirs.right - ours.right) + fabs(theirs.bottom - ours.bottom)
+        )
+        evidence.reframing = min(8 * gaps / (ours.right + ours.bottom), 1.0)
         return None
 
     @cfunc
@@ -191,9 +197,9 @@ class Comparison:
             elif seen.loose < 1 and seen.depth < -self.loose / 2:
                 seen.place = BESIDE
             if seen.place == INSIDE:
-                count(address(own.borders[slot_of(edge)]), edge.weight, seen.close)
-                count(address(own.paints[edge.paints[DARK] % SLOTS]), edge.weight, seen.close)
-                count(address(own.paints[edge.paints[LIGHT] % SLOTS]), edge.weight, seen.close)
+                count(address(own.borders[slot_of(edge)]), edge.weight, seen.tight)
+                count(address(own.paints[edge.paints[DARK] % SLOTS]), edge.weight, seen.tight)
+                count(address(own.paints[edge.paints[LIGHT] % SLOTS]), edge.weight, seen.tight)
 
     @cfunc
     @nogil
@@ -233,7 +239,7 @@ class Comparison:
         side.beside = side.beside / seen_weight
         side.inside = own.share * inside / sampled
         side.cut = min(cut / radius, 1.0)
-        own.weight, own.found = weight, side.close
+        own.weight, own.found = weight, side.tight
 
     @cfunc
     @nogil
@@ -272,6 +278,8 @@ class Comparison:
         if self.runs_on(own, other, edge):
             return Cause(1, 0, 0, 0, 0)
         cause = Cause(0, foreign(own.borders[slot_of(edge)], own.found), 0, 0, 0)
+        for k in range(2):
+            cause.foreign = max(cause.foreign, foreign(own.paints[edge.paints[k] % SLOTS], own.found))
         if cause.foreign < 1:
             around = other.edges.around(edge)
             paper, met = other.sampler.summaries[other.image].paper, DARK if around.cosine > 0 else LIGHT

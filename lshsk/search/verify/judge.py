@@ -13,7 +13,7 @@ from lshsk.search.describe.sampling import Sampler
 from lshsk.search.hits import Hit, Places, distinct, hit_of, overlap
 from lshsk.search.library import Library, Outlines
 from lshsk.search.records import Records
-from lshsk.search.verify.score import SURE, probability, promise, same_framing
+from lshsk.search.verify.score import SURE, probability, promise
 from lshsk.search.verify.verifier import Model, Verifier
 
 FINALISTS = 4
@@ -53,21 +53,19 @@ class Batch(NamedTuple):
     candidates: Records
     sampler: Sampler
     images: list[int]
-    sizes: NDArray[np.float64]
 
     @classmethod
     def of(cls, library: Library, candidates: Records) -> Self:
         local = candidates.copy()
         images, local["image"] = np.unique(candidates["image"], return_inverse=True)
-        outlines = library.outlines(images)
-        return cls(local, Sampler(outlines), images.tolist(), outlines.sizes)
+        return cls(local, Sampler(library.outlines(images)), images.tolist())
 
 
 class Judge:
     """`hits` are the distinct occurrences so far, best first, however low their scores."""
 
     def __init__(self, library: Library, query: Outlines, request: Request) -> None:
-        self.library, self.request, self.size = library, request, query.sizes[0]
+        self.library, self.request = library, request
         self.verifier = Verifier(query, Model.SIMILARITY if request.constraints.exact else Model.PERSPECTIVE)
         self.hits: list[Hit] = []
         self.barred = 0
@@ -133,7 +131,6 @@ class Judge:
             plainer["score"] = probability(more)
             candidates, evidence = join([candidates, plainer]), join([evidence, more])
         scales = np.abs(np.linalg.det(candidates["transform"]["m"])) ** -0.5
-        candidates["score"] *= same_framing(candidates, batch.sizes[candidates["image"]], self.size)
         kept = self.request.constraints.allows(evidence, scales) & (candidates["score"] > 0)
         self.barred += int(np.count_nonzero(is_sure & ~kept[: len(is_sure)]))
         for i in np.flatnonzero(kept & (candidates["score"] > CONVINCING)):

@@ -25,9 +25,8 @@ _FAULTS = np.isin(_NAMES, ["beside", "torn", "passing", "hidden", "foreign", "bu
 _FAULTS |= np.isin(_NAMES, ["worst", "stroke", "flaw", "color_gap", "turn", "pen"])
 
 EDITS = {"mirrored": 0.001, "turn": 0.002, "zoom": 0.002, "stretch": 0.03, "color_gap": 0.004, "pen": 0.01}
-EDITS |= {"whole.inside": -0.004, "whole.tight": -0.004, "part.tight": -0.004}
+EDITS |= {"reframing": 0.006, "whole.inside": -0.004, "whole.tight": -0.004, "part.tight": -0.004}
 """Shares of the score, too small to matter but among the certain: of those, the least edited comes first."""
-REFRAMING = 0.006
 _EDITS = np.array([EDITS.get(term, 0) for term in TERMS])
 
 
@@ -45,13 +44,6 @@ def probability(evidence: Records) -> NDArray[np.float64]:
     matched = evidence["part"]["loose"] * evidence["part"]["inside"]
     likely = (1 + np.tanh(_network(WEIGHTS).logits(inputs) / 2)) / 2
     return np.asarray(likely * (1 - inputs @ _EDITS) * np.minimum(matched / MIN_MATCH, 1) ** 4)
-
-
-def same_framing(candidates: Records, sizes: NDArray[np.float64], size: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A factor just under 1 unless an image's frame falls on the query's: of two like discs, the copy comes first."""
-    matrices = candidates["transform"]["m"]
-    gaps = np.abs(matrices[:, :2, 2]) + np.abs(np.einsum("nij,nj->ni", matrices[:, :2, :2], sizes) - size)
-    return np.asarray(1 - REFRAMING * np.minimum(1, 8 * gaps.sum(axis=1) / size.sum()))
 
 
 def promise(glances: Records) -> NDArray[np.float64]:
