@@ -116,7 +116,7 @@ def test_a_patch_of_an_ellipse_finds_that_ellipse():
     ellipses = [f'<ellipse cx="128" cy="128" rx="115" ry="{minor}"/>' for minor in range(35, 105, 7)]
     library = MemoryLibrary([outline(ellipse) for ellipse in ellipses])
     for number, ellipse in enumerate(ellipses):
-        assert hits(library, outline(ellipse, 140), exact=True, min_score=0)[0].path == str(number)
+        assert hits(library, outline(ellipse, 140), min_score=0)[0].path == str(number)
 
 
 def test_a_small_mark_on_a_huge_canvas(library):

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.geometry.curves import Kind, lines, points_at
+from lshsk.core.geometry.curves import Kind, ends, lengths, lines, points_at, starts
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, ellipse_through
 from lshsk.search.describe.edge_map import EdgeMap, edge_map_of, sampled
 from lshsk.search.describe.sampling import Sampler
@@ -27,6 +27,9 @@ HAIRLINE = 0.008
 """The width of a wire, at most, as a share of its sheet's radius."""
 MIN_SOLIDS = 0.1
 MIN_EDGES = 16
+MAX_PATCH_CURVES = 4
+STRONG = 0.7
+"""Of the strongest contrast: an edge with less may be a watermark's."""
 MIN_STRETCH, MAX_STRETCH = 1.2, 1.9
 MIN_ROUNDNESS = 0.5
 """Of a cover: 4 pi area / border², which is 1 for a disc."""
@@ -95,7 +98,7 @@ def variants_of(query: Outlines) -> Iterator[EdgeMap]:
     if unstretched := _unstretched(sampler, whole):
         yield unstretched
     tried = [np.ones(len(edges), bool)]
-    for keep in chain(_uncovered(edges, len(query.colors)), _pieces(edges, query.sizes.prod())):
+    for keep in chain(_uncovered(edges, len(query.colors)), _strong(edges, query.colors), _pieces(edges, query.sizes.prod())):
         count = np.count_nonzero(keep)
         if count >= MIN_EDGES and all(np.count_nonzero(keep != other) > MIN_CHANGE * count for other in tried[-3:]):
             tried.append(keep)
@@ -148,6 +151,14 @@ def _uncovered(edges: Records, paints: int) -> Iterator[NDArray[np.bool_]]:
             yield (dark != cover) & (light != cover)
 
 
+def _strong(edges: Records, colors: NDArray[np.uint8]) -> Iterator[NDArray[np.bool_]]:
+    """Without a watermark, which is fainter than what it lies over, and may have the more outline."""
+    contrasts = np.abs(np.subtract(*colors[edges["paints"].T], dtype=np.int16)).max(axis=1)
+    keep = contrasts > STRONG * contrasts.max()
+    if keep.mean() < 1 / 2:
+        yield keep
+
+
 def _pieces(edges: Records, pixels: float) -> Iterator[NDArray[np.bool_]]:
     """What lies on a badge or a card, and on either side of the widest gap, and so on within each: largest first."""
     firsts = np.flatnonzero(np.diff(edges["path"], prepend=RIM - 1))
@@ -182,9 +193,12 @@ def _split(group: NDArray[np.intp], lows: NDArray[np.float32], highs: NDArray[np
 
 def _whole_ellipse(query: Outlines) -> Outlines | None:
     """If the outline is one patch of an ellipse, all of it: the patch has few chords, but tells where the rest is."""
-    curve = query.curves[0]
+    curves = query.curves
+    if len(curves) > MAX_PATCH_CURVES or set(starts(curves).tolist()) == set(ends(curves).tolist()):
+        return None
+    curve = curves[lengths(curves).argmax()]
     is_round = curve["kind"] == Kind.ARC or (curve["kind"] == Kind.CONIC and curve["params"][2] > NEARLY_PARABOLA)
-    if len(query.curves) > 1 or not is_round:
+    if not is_round:
         return None
     start, end = complex(curve["x0"], curve["y0"]), complex(curve["x1"], curve["y1"])
     center, major, minor, angle = ellipse_through(start, end, curve["params"].tolist(), curve["kind"] == Kind.ARC)
