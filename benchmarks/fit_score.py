@@ -114,21 +114,29 @@ def signs_of(terms):
     return [1 if name in RISING else -1 if name in FALLING else 0 for name in names]
 
 
-def fitted(evidence, labels):
+def fitted(evidence, labels, weights):
     inputs = inputs_of(evidence)
     inputs[:, TERMS.index("zoom")] = 0  # Size says nothing of whether a mark is the same.
-    network = monotone.fit(inputs, labels, signs_of(TERMS), units=24, decay=6e-4)
+    network = monotone.fit(inputs, labels, signs_of(TERMS), weights, units=24, decay=6e-4)
     network.weights[TERMS.index("zoom")] = 0
     return network
 
 
+def weights_of(edits, labels):
+    """People mind most a damaged copy that is missed, and a clean look-alike that is taken for a copy."""
+    is_damaged = np.isin(edits, ["covered", "scanned", "compressed", "recolored"])
+    is_clean = np.isin(edits, ["copied", "turned", "recolored"])
+    return np.where(labels == 1, 1 + 3 * is_damaged, 1 + 2 * is_clean)
+
+
 def main() -> None:
     images, queries = search_pairs.corpus(0, QUERIES)
-    chooser, evidence, labels, _ = labelled_pairs(
-        ((outlines_in(as_picture(image)), held) for image, held in images),
-        ((outlines_in(as_picture(image)), asked) for _, (image, asked) in queries),
+    images = [(outlines_in(as_picture(image)), held) for image, held in images]
+    edits, queries = zip(
+        *((edit, (outlines_in(as_picture(image)), asked)) for edit, (image, asked) in queries), strict=True
     )
-    network = fitted(evidence, labels)
+    chooser, evidence, labels, numbers = labelled_pairs(images, queries)
+    network = fitted(evidence, labels, weights_of(np.take(edits, numbers), labels))
     network.save(WEIGHTS)
     chooser.save(GLANCE_WEIGHTS)
     is_sure = network.logits(inputs_of(evidence)) > np.log(SURE / (1 - SURE))

@@ -98,7 +98,9 @@ def variants_of(query: Outlines) -> Iterator[EdgeMap]:
     if unstretched := _unstretched(sampler, whole):
         yield unstretched
     tried = [np.ones(len(edges), bool)]
-    for keep in chain(_uncovered(edges, len(query.colors)), _strong(edges, query.colors), _pieces(edges, query.sizes.prod())):
+    for keep in chain(
+        _uncovered(edges, len(query.colors)), _strong(edges, query.colors), _pieces(edges, query.sizes.prod())
+    ):
         count = np.count_nonzero(keep)
         if count >= MIN_EDGES and all(np.count_nonzero(keep != other) > MIN_CHANGE * count for other in tried[-3:]):
             tried.append(keep)
