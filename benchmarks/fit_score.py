@@ -117,7 +117,8 @@ def signs_of(terms):
 def fitted(evidence, labels, weights):
     inputs = inputs_of(evidence)
     inputs[:, TERMS.index("zoom")] = 0  # Size says nothing of whether a mark is the same.
-    network = monotone.fit(inputs, labels, signs_of(TERMS), weights, units=24, decay=6e-4)
+    fits = (monotone.fit(inputs, labels, signs_of(TERMS), weights, 20, 6e-4, 400, seed) for seed in range(4))
+    network = monotone.mean_of(list(fits))
     network.weights[TERMS.index("zoom")] = 0
     return network
 

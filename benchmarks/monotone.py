@@ -7,7 +7,7 @@ from scipy.special import expit
 from lshsk.search.verify.network import Network
 
 
-def fit(inputs, labels, signs, weights=None, units=12, decay=1e-4, steps=500) -> Network:
+def fit(inputs, labels, signs, weights=None, units=12, decay=1e-4, steps=500, seed=0) -> Network:
     """Minimize the weighted log loss. `signs` has 1, -1 or 0 (free) for each column of `inputs`.
 
     Every unit's weights keep those signs and its output weight is positive, which is what makes the whole monotone.
@@ -31,7 +31,7 @@ def fit(inputs, labels, signs, weights=None, units=12, decay=1e-4, steps=500) ->
         value = weights @ (np.logaddexp(0, logits) - labels * logits) + (decays * table**2).sum()
         return value, (gradient + 2 * decays * table).ravel()
 
-    start = np.random.default_rng(0).normal(0, 0.1, signs.shape)
+    start = np.random.default_rng(seed).normal(0, 0.1, signs.shape)
     start = np.where(signs, np.abs(start) * signs, start)
     start[-2], start[-1] = np.linspace(-3, 1, units), 0.5
     bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs.ravel()]
@@ -40,3 +40,11 @@ def fit(inputs, labels, signs, weights=None, units=12, decay=1e-4, steps=500) ->
     table[:-2] /= spread[:, None]
     table[-2] -= mean @ table[:-2]
     return Network(table)
+
+
+def mean_of(networks: list[Network]) -> Network:
+    """One network whose logit is the mean of theirs, which varies much less with the start of a fit."""
+    straight = np.mean([one.weights[:-1, 0] * one.weights[-1, 0] for one in networks], axis=0)
+    bent = np.hstack([one.weights[:, 1:] for one in networks])
+    bent[-1] /= len(networks)
+    return Network(np.column_stack([np.append(straight, 1), bent]))
