@@ -101,6 +101,7 @@ def _with_kin(regions: Regions, inputs: NDArray[np.intp], run: Runner) -> tuple[
     """Each input's group, and its gap as a share of the most that the group allows.
 
     The kin are found among a sample. The rest of a region follows its sampled members, and other inputs their kin.
+    A region that the sample missed follows the kin of its first member, if that has any.
     """
     sample = np.sort(np.random.default_rng(0).permutation(len(inputs))[:MAX_DRAWINGS])
     maps = dict(run(inputs[sample].tolist(), attrgetter("maps")))
@@ -108,11 +109,20 @@ def _with_kin(regions: Regions, inputs: NDArray[np.intp], run: Runner) -> tuple[
     of_regions = np.append(len(sample) + np.arange(len(regions.reaches)), OUTLIER)
     in_region = regions.numbers[sample] != OUTLIER
     of_regions[regions.numbers[sample][in_region]] = sampled_groups[in_region]
+
+    def kin_of(numbers: NDArray[np.intp]) -> list[tuple[int, float]]:
+        return [nearest for _, nearest in run(inputs[numbers].tolist(), partial(_nearest, kin))]
+
+    distinct, firsts = np.unique(regions.numbers, return_index=True)
+    is_missed = of_regions[distinct] >= len(sample)
+    for region, (group, _) in zip(distinct[is_missed], kin_of(firsts[is_missed]), strict=True):
+        if group != OUTLIER:
+            of_regions[region] = group
     groups = of_regions[regions.numbers]
     gaps = regions.gaps / np.append(regions.reaches, 1)[regions.numbers]
     groups[sample[~in_region]], gaps[sample[~in_region]] = sampled_groups[~in_region], sampled_gaps[~in_region]
     rest = np.setdiff1d(np.flatnonzero(groups == OUTLIER), sample)
-    for number, (_, nearest) in zip(rest, run(inputs[rest].tolist(), partial(_nearest, kin)), strict=True):
+    for number, nearest in zip(rest, kin_of(rest), strict=True):
         groups[number], gaps[number] = nearest
     return groups, gaps, kin
 
