@@ -111,7 +111,7 @@ def _concepts(header: dict[str, Any], arrays: Arrays) -> Model:
     if "limit" in header:
         owners = arrays["owners"].astype(np.intp, casting="safe")
         kin = Kin(arrays["drawings"].astype(np.float32), owners, float(header["limit"]))
-        if kin.drawings.shape != (len(owners), *SHAPE):
+        if kin.drawings.shape != (len(owners), *SHAPE) or not np.isin(owners, numbers).all() or not kin.limit > 0:
             raise ValueError("the drawings do not fit their concepts")
     return Concepts(members, numbers, reaches, arrays["portraits"], kin)
 

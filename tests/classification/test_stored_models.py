@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from shape_specs import BOOT, drawing, polygon, regular
 
 import lshsk
+from lshsk.files.stored import npz
 
 MODELS = Path(__file__).parent / "models"
 IMAGES = [drawing(polygon(points, turn=10, fill="#402000")) for points in (regular(3), regular(4), BOOT)]
@@ -32,3 +34,17 @@ def test_a_stored_model_saved_again_is_the_same_and_labels_no_blank(path, tmp_pa
     lshsk.save_model(lshsk.load_model(path), tmp_path / "again.npz")
     assert lshsk.classify_all(IMAGES, tmp_path / "again.npz") == lshsk.classify_all(IMAGES, path)
     assert lshsk.classify(drawing(), path)[:2] == (None, 0)
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.iterdir()), ids=lambda path: path.name)
+def test_a_model_with_any_array_spoiled_is_refused_or_keeps_to_its_labels(path, tmp_path):
+    arrays = npz.unpack(path.read_bytes())
+    for name, array in {name.rstrip("-0123456789"): (name, array) for name, array in arrays.items()}.values():
+        for spoiled in array[:0], array[:1], array[..., :-1], array[None], array + np.array(99, array.dtype):
+            (tmp_path / "spoiled.npz").write_bytes(npz.pack({**arrays, name: spoiled}))
+            try:
+                model = lshsk.load_model(tmp_path / "spoiled.npz")
+            except lshsk.DamagedError:
+                continue
+            assert name != "owners" or np.isin(spoiled, arrays["numbers"]).all()
+            assert lshsk.classify(IMAGES[0], model).label in (*model.labels, None)
