@@ -31,8 +31,8 @@ def soften(sketches: NDArray[np.float32], faint: float) -> NDArray[np.float32]:
 def pool(planes: NDArray[np.float32], cells: int, spread: float = SPREAD) -> NDArray[np.float32]:
     """(..., height, width) -> (..., cells, cells): Gaussian means around a grid of centers."""
     *batch, height, width = planes.shape
-    across = planes.reshape(-1, width) @ _gaussian_weights(width, cells, spread).T
-    return _gaussian_weights(height, cells, spread) @ across.reshape(*batch, height, cells)
+    down = _gaussian_weights(height, cells, spread) @ planes
+    return (down.reshape(-1, width) @ _gaussian_weights(width, cells, spread).T).reshape(*batch, cells, cells)
 
 
 def tile_map(

@@ -6,9 +6,11 @@ from shape_specs import BOOT, arrow, circle, drawing, polygon, posed, regular, s
 
 import lshsk
 from lshsk.api.sources import as_picture
+from lshsk.classification.features import silhouette
 from lshsk.classification.features.disks import clearances, roll
 from lshsk.classification.features.top import keep_top
 from lshsk.classification.learning import calibration, projection, ridge
+from lshsk.classification.specimen import Specimen
 
 
 def trial(draw, labels, examples):
@@ -24,6 +26,16 @@ def trial(draw, labels, examples):
 def test_silhouettes_are_learned_in_any_pose(examples, features):
     outlines = {"arrow": arrow(), "boot": BOOT, "star": star(0.45)}
     assert trial(lambda label, rng: posed(outlines[label], rng), outlines, examples) == (features, 1)
+
+
+@pytest.mark.parametrize(("each", "weight"), [(1, 1), (5, 3), (30, silhouette.MAX_SUPPLE_WEIGHT)])
+def test_the_blocks_that_forgive_limbs_count_for_more_with_more_examples(each, weight):
+    boot = silhouette.contours_of(Specimen(as_picture(drawing(polygon(BOOT)))).figure)
+    learned, vectors = silhouette.study([boot] * each, np.zeros(each, int))
+    sizes = [len(learned[f"{pair}-{half}"]) for pair, half in silhouette.BLOCKS]
+    energies = np.bincount(np.repeat(np.arange(len(sizes)), sizes), vectors[0] ** 2)
+    assert energies.sum() == pytest.approx(1, abs=1e-4)
+    assert energies / energies[0] == pytest.approx(np.where(silhouette.IS_SUPPLE, weight, 1), abs=1e-3)
 
 
 @pytest.mark.parametrize("examples", [1, 4])
@@ -78,11 +90,16 @@ def blobs(count, rng):
     return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32), classes
 
 
-def test_left_out_scores_are_those_of_a_fit_without_the_example():
+@pytest.mark.parametrize("held_out", [40, 7])
+def test_left_out_scores_are_those_of_a_fit_without_the_example(held_out, monkeypatch):
+    monkeypatch.setattr(ridge, "MAX_HELD_OUT", held_out)
     vectors, classes = blobs(40, np.random.default_rng(0))
-    without = ridge.solve(vectors[1:], classes[1:])
-    expected = ridge.kernel(vectors[:1] @ vectors[1:].T) @ without.weights
-    np.testing.assert_allclose(ridge.solve(vectors, classes).scores[:1], expected, atol=1e-3)
+    solution = ridge.solve(vectors, classes)
+    assert len(set(solution.held_out)) == held_out
+    for number, scores in zip(solution.held_out, solution.scores, strict=True):
+        others = np.arange(40) != number
+        weights = ridge.solve(vectors[others], classes[others]).weights
+        np.testing.assert_allclose(scores, ridge.kernel(vectors[others] @ vectors[number]) @ weights, atol=1e-3)
 
 
 def test_the_low_rank_form_agrees_with_the_exact_one(monkeypatch):
@@ -93,14 +110,14 @@ def test_the_low_rank_form_agrees_with_the_exact_one(monkeypatch):
     monkeypatch.setattr(ridge, "BLOCK", 128)
     low = ridge.solve(vectors, classes)
     assert len(low.weights) == 400
-    assert abs(low.scores - exact.scores[low.held_out]).mean() < 0.02
+    assert abs(low.scores - exact.scores[exact.held_out.argsort()][low.held_out]).mean() < 0.02
 
 
 def test_confidence_is_calibrated_on_new_examples():
     rng = np.random.default_rng(0)
     (vectors, classes), (new, truths) = blobs(900, rng), blobs(3000, rng)
     solution = ridge.solve(vectors, classes)
-    sharpness = calibration.fit_sharpness(solution.scores, classes)
+    sharpness = calibration.fit_sharpness(solution.scores, classes[solution.held_out])
     chances = calibration.probabilities(ridge.kernel(new @ vectors.T) @ solution.weights, sharpness)
     confidence, right = chances.max(axis=1), chances.argmax(axis=1) == truths
     assert abs(np.bincount((confidence * 5).astype(int), right - confidence)).sum() / len(new) < 0.04

@@ -20,6 +20,9 @@ POINTS = 256
 PLAIN, CLOSED, TURNING, WIDTHS = range(4)
 BLOCKS = [*product((PLAIN, CLOSED, TURNING), (4, 8, 16, 32, 96)), *product((WIDTHS,), (4, 8, 16, 32))]
 """A pair of contours and half the length of an arc. Each block has a dictionary and a histogram."""
+IS_SUPPLE = np.array([pair in (TURNING, WIDTHS) for pair, _ in BLOCKS])
+"""These blocks forgive a longer or a bent limb. They also confuse more shapes, unless a label has several examples."""
+MAX_SUPPLE_WEIGHT = 6
 STUDIED = 150
 """The first examples, which are a fair sample, fill the dictionaries."""
 DEGREE = 7
@@ -38,19 +41,23 @@ def contours_of(figure: Figure) -> Contours:
     return np.array([_contours(reading) for reading in figure.readings()], np.complex64)
 
 
-def study(examples: Sequence[Contours], _: object) -> tuple[dict[str, Matrix], Matrix]:
+def study(examples: Sequence[Contours], classes: NDArray[np.intp]) -> tuple[dict[str, Matrix], Matrix]:
     contours = np.concatenate(examples[:STUDIED])
     learned = {f"{pair}-{half}": learn_entries(_arcs(contours, pair, half), ENTRIES, SPACING) for pair, half in BLOCKS}
+    each = len(classes) / len(np.unique(classes))
+    weights = np.where(IS_SUPPLE, min((1 + each) / 2, MAX_SUPPLE_WEIGHT), 1)
+    learned["shares"] = (weights / weights.sum()).astype(np.float32)
     return learned, np.array([encode(each, learned) for each in examples])
 
 
 def encode(contours: Contours, learned: dict[str, Matrix]) -> Matrix:
-    """A unit vector: how much each entry is used."""
+    """A unit vector: how much each entry is used. A model with no `shares` gives each block the same."""
+    shares = learned["shares"].tolist() if "shares" in learned else [1 / len(BLOCKS)] * len(BLOCKS)
     histograms = []
-    for pair, half in BLOCKS:
+    for (pair, half), share in zip(BLOCKS, shares, strict=True):
         weights = nearest_entries(learned[f"{pair}-{half}"], _arcs(contours, pair, half), TOP)
         histogram = (weights @ (1 / (weights.sum(axis=0) + 1e-9))) ** POWER
-        histograms.append(histogram / math.sqrt(len(BLOCKS) * (histogram @ histogram) + 1e-9))
+        histograms.append(histogram * math.sqrt(share / (histogram @ histogram + 1e-9)))
     return np.concatenate(histograms)
 
 

@@ -13,7 +13,8 @@ RIDGE = 0.03
 MAX_EXACT = 12_000
 LANDMARKS = 8_000
 """Past MAX_EXACT examples, the kernel is spanned by this many of them (Nyström's low-rank form)."""
-MAX_HELD_OUT = 6_000
+MAX_HELD_OUT = 3_000
+"""So many left-out examples tell the accuracy to half a point."""
 BLOCK = 2_000
 
 
@@ -38,21 +39,27 @@ def solve(vectors: Matrix, classes: Classes) -> Solution:
     """The first examples should be a fair sample of all."""
     if len(vectors) > MAX_EXACT:
         return _solve_low_rank(vectors, classes)
-    weights, scores = solve_exactly(vectors @ vectors.T, classes)
-    return Solution(weights, np.arange(len(vectors)), scores)
+    order = np.random.default_rng(0).permutation(len(vectors))
+    shuffled = vectors[order]
+    weights, scores = solve_exactly(shuffled @ shuffled.T, classes[order])
+    return Solution(weights[order.argsort()], order[-len(scores) :], scores)
 
 
 def solve_exactly(products: Matrix, classes: Classes) -> tuple[Matrix, Matrix]:
-    """The weights w = (K + ridge)⁻¹ y, and the left-out scores y - w / diag((K + ridge)⁻¹). Overwrites `products`."""
-    from scipy.linalg import cholesky, lapack
+    """The weights w = (K + ridge)⁻¹ y, and the left-out scores y - w / diag((K + ridge)⁻¹). Overwrites `products`.
+
+    Only the last MAX_HELD_OUT examples are scored, since their part of the diagonal needs only the factor's corner.
+    """
+    from scipy.linalg import cho_solve, cholesky, lapack
 
     system = kernel(products)
     np.fill_diagonal(system, 1 + RIDGE)
     factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-    inverse = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
     targets = _targets(classes, classes.max() + 1)
-    weights = inverse.T @ (inverse @ targets)
-    return weights, targets - weights / np.einsum("ij,ij->j", inverse, inverse)[:, None]
+    weights = cho_solve((factor, True), targets, check_finite=False)
+    last = slice(-MAX_HELD_OUT, None)
+    inverse = lapack.strtri(factor[last, last], lower=True, overwrite_c=True)[0]
+    return weights, targets[last] - weights[last] / np.einsum("ij,ij->j", inverse, inverse)[:, None]
 
 
 def _solve_low_rank(vectors: Matrix, classes: Classes) -> Solution:
