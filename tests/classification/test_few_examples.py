@@ -53,6 +53,12 @@ def test_what_is_like_no_label_gets_none(count, rng):
         assert (found.label, found.confidence, len(found.candidates)) == (None, 0, len(GLYPHS))
 
 
+def test_a_faint_likeness_is_enough_among_two_labels_but_not_among_four(rng):
+    two, four = lshsk.train({name: [scribble(name, rng)] for name in ("zigzag", "diode")}), trained(1, rng)
+    faint, sure = np.array([0.19]), np.array([[0.6, 0.1]])
+    assert [model.familiarity.accepts(faint, sure)[0] for model in (two, four)] == [True, False]
+
+
 def test_confidence_leaves_room_for_a_label_that_was_not_trained(rng):
     model = lshsk.train({name: [scribble(name, rng) for _ in range(10)] for name in ("zigzag", "diode")})
     known, *strangers = lshsk.classify_all([scribble(name, rng) for name in ("diode", "flag", "ground")], model)

@@ -26,9 +26,11 @@ from lshsk.errors import InputError, LimitError
 MAX_LABELS = 4_000
 GLANCE = 40
 PILOT_EACH = 10
-PROJECTION_SAMPLE = 6_000
+PROJECTION_SAMPLE = 3_000
 MAX_TRIALS = 1_000
 CONFUSIONS = 5
+LENIENCY = 0.1
+"""Among few labels even a faint likeness mostly points to the right one, so the bar falls by this over their number."""
 
 Encoded = Iterator[tuple[int, Matrix]]
 
@@ -77,7 +79,7 @@ def _familiarity(
     is_fair = counts[classes[trials]] > 1
     is_right = solution.scores[:MAX_TRIALS].argmax(axis=1) == classes[trials]
     families = [FAMILIES[name] for name in encoder.learned]
-    unrelated = fmean(family.unrelated for family in families)
+    unrelated = fmean(family.unrelated for family in families) - LENIENCY / len(counts)
     fitted = Familiarity.fit(known[is_fair], is_right[is_fair], strange, unrelated, float(counts.mean()))
     return replace(fitted, min_confidence=min(family.min_confidence for family in families))
 
