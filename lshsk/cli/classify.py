@@ -56,8 +56,8 @@ def classify(
     if train:
         if not model:
             raise InputError("--train needs --model MODEL.npz, the file to write")
-        learn = partial(lshsk.train, train, features.split(",") if features else [], jobs, dpi=dpi, pages=pages)
-        _train(learn, model, as_json)
+        names = (features or "").replace(",", " ").split()
+        _train(partial(lshsk.train, train, names, jobs, dpi=dpi, pages=pages), model, as_json)
         return
     sources = gather(inputs, files_from, null, dpi=dpi, pages=pages)
     if discover:
