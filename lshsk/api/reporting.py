@@ -27,7 +27,11 @@ if TYPE_CHECKING:
 
 CONTEXT = 2.0
 """A close-up is this many times as wide as the place that it shows."""
+MIN_CLOSE_UP = 16
 INSET_SIDE = 52
+POINTS_ON_A_CURVE = 13
+PENS_TO_A_SIDE = 1500
+"""An outline's pen widens with the image, to stay in sight when that is shrunk."""
 DRAWN_FROM_INDEX = "as indexed: the file is gone or changed"
 
 
@@ -105,8 +109,8 @@ def _likeness(copy: "Duplicate") -> str:
 
 def _describe(hit: Hit) -> list[str]:
     pose = [
-        f"scale {hit.scale:.2f}" if abs(hit.scale - 1) >= 0.005 else "",
-        f"turned {hit.angle:.0f}°" if abs(hit.angle) > 0.5 else "",
+        f"scale {hit.scale:.2f}" if round(hit.scale, 2) != 1 else "",
+        f"turned {hit.angle:.0f}°" if round(hit.angle) else "",
         "mirrored" if hit.mirrored else "",
     ]
     place = "at {:.0f}, {:.0f}, size {:.0f}x{:.0f}".format(*hit.box)
@@ -132,7 +136,7 @@ def _draw_views(
 
 
 def _around(mark: Box, size: tuple[int, int]) -> Box:
-    side = max(CONTEXT * mark.width, CONTEXT * mark.height, 16)
+    side = max(CONTEXT * mark.width, CONTEXT * mark.height, MIN_CLOSE_UP)
     width, height = min(side, size[0]), min(side, size[1])
     x, y = mark.x + (mark.width - width) / 2, mark.y + (mark.height - height) / 2
     return Box(*map(int, (max(0, min(x, size[0] - width)), max(0, min(y, size[1] - height)), width, height)))
@@ -153,6 +157,6 @@ def _indexed_image(index: Index, source: Source) -> tuple[Image.Image, list[str]
             return _image(picture), []
     image = Image.new("L", size, 255)
     pen = ImageDraw.Draw(image)
-    for points in points_at(curves, np.linspace(-1, 1, 13)):
-        pen.line((points.view(float) - 0.5).tolist(), 0, width=max(2, max(size) // 1500))
+    for points in points_at(curves, np.linspace(-1, 1, POINTS_ON_A_CURVE)):
+        pen.line((points.view(float) - 0.5).tolist(), 0, width=max(2, max(size) // PENS_TO_A_SIDE))
     return image, [DRAWN_FROM_INDEX]
