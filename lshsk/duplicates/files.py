@@ -24,6 +24,8 @@ DRAWINGS = ("SVG", "PDF", "JSON")
 SVG_SIDES = 256, 512, 1024, 2048
 LOSSY_FORMATS = ("JPEG", "MPO", "AVIF", "JPEG2000")
 HOLDS_PIXELS = re.compile(rb"data:im\w+/(?!svg)|/Subtype\s*/Image")
+HOLDS_VECTORS = re.compile(rb"/Font|/ObjStm|<(\w+:)?(path|text|rect|circle|ellipse|line|poly\w+)[\s>]")
+"""A PDF's object stream may hide its fonts."""
 MOVES = re.compile(rb"<(\w+:)?(animate\w*|set|script)\s|@(-\w+-)?keyframes")
 
 
@@ -50,7 +52,7 @@ class Format(NamedTuple):
     """0 for a drawing that moves, whose frames cannot be had."""
     page_count: int = 1
     holds_more: bool = False
-    """Than the picture that is compared: more bits, layers, other images, or a palette's class numbers."""
+    """Than the picture that is compared: more bits, other images, text beside an image, or class numbers."""
 
 
 class File(NamedTuple):
@@ -76,7 +78,8 @@ class File(NamedTuple):
         fidelity, (width, height) = self.format.fidelity, self.size
         detail = self.stamp.size if fidelity is Fidelity.LOSSY else 0
         kind = (0, self.format.name == "PDF") if fidelity is Fidelity.VECTOR else (1, False)  # A PDF is an export.
-        quality = kind, -width * height, not self.format.holds_more, -fidelity, not self.format.has_alpha, -detail
+        depth = fidelity is Fidelity.LOSSY, not self.format.holds_more, -fidelity
+        quality = kind, -width * height, *depth, not self.format.has_alpha, -detail
         name = len(self.source.name), self.source.name, self.source.page or 0
         return *quality, self.format.page_count > 1, self.is_link, *name
 
@@ -132,8 +135,10 @@ def _drawing_format(name: str, file: IO[bytes]) -> Format:
     data = file.read()
     with suppress(gzip.BadGzipFile):
         data = read_text(cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(data))))
-    fidelity = Fidelity.LOSSY if HOLDS_PIXELS.search(data) else Fidelity.VECTOR
-    return Format(name, fidelity, frames=0 if name == "SVG" and MOVES.search(data) else 1)
+    frames = 0 if name == "SVG" and MOVES.search(data) else 1
+    if HOLDS_PIXELS.search(data):
+        return Format(name, Fidelity.LOSSY, frames=frames, holds_more=bool(HOLDS_VECTORS.search(data)))
+    return Format(name, Fidelity.VECTOR, frames=frames)
 
 
 def _raster_format(name: str, file: IO[bytes]) -> Format:

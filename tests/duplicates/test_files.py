@@ -1,5 +1,6 @@
 """Which files take part, which is kept, and how they are shown."""
 
+import base64
 import json
 import os
 import re
@@ -14,8 +15,10 @@ import numpy as np
 import pytest
 from drawings import drawing, save
 from pictures import flag, groups, indexed, logo, scaled, svg
+from PIL import Image
 
 import lshsk
+from lshsk.api.sources import read
 from lshsk.duplicates import grouping, matching
 from lshsk.notices import collect_notices
 
@@ -39,6 +42,13 @@ def test_an_svg_is_kept_before_the_pdf_that_was_made_from_it(run, tmp_path):
 def test_a_pdf_that_wraps_an_image_is_no_vector_source(tmp_path):
     drawing(0).save(tmp_path / "a.pdf", resolution=200, quality=95)
     assert groups(indexed(tmp_path, {"image.png": drawing(0)})) == [["image.png", "a.pdf"]]
+
+
+def test_a_drawing_with_an_image_in_it_is_not_spare_to_its_own_export(tmp_path):
+    data = base64.b64encode(save(tmp_path / "stamp.png", 0).read_bytes()).decode()
+    mixed = DISC.replace("</svg>", f'<image width="9" height="9" href="data:image/png;base64,{data}"/></svg>')
+    export = Image.fromarray(read(lshsk.Source("-", data=mixed.encode())).pixels)
+    assert groups(indexed(tmp_path, {"source.svg": mixed, "export.png": export})) == []
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif"])
