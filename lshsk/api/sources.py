@@ -83,9 +83,13 @@ def as_sketch(image: Input) -> Sketch:
 
 
 def _read_source(source: Source) -> Picture | AnySketch:
-    if source.data is None and source.path.is_dir():
-        raise InputError(f"this is {'an index' if is_index(source.name) else 'a folder'}, not an image")
-    with source.open() as file:
+    try:
+        opened = source.open()
+    except OSError:
+        if source.path.is_dir():
+            raise InputError(f"this is {'an index' if is_index(source.name) else 'a folder'}, not an image") from None
+        raise
+    with opened as file:
         if not (head := file.read(HEAD_BYTES)):
             raise InputError("the file is empty")
         file.seek(0)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from lshsk.core.polynomials import orthonormal_basis, pixel_centers
@@ -19,7 +18,9 @@ def tiles_of(images: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
     """(..., height, width) -> (..., tile², places): the pixels of every tile that fits, in reading order."""
     *batch, height, width = images.shape
     shape = (*batch, tile, tile, height - tile + 1, width - tile + 1)
-    return as_strided(images, shape, images.strides + images.strides[-2:]).reshape(*batch, tile * tile, -1)
+    images = np.ascontiguousarray(images)
+    windows = np.ndarray(shape, images.dtype, images, 0, images.strides + images.strides[-2:])
+    return windows.reshape(*batch, tile * tile, -1)
 
 
 def soften(sketches: NDArray[np.float32], faint: float) -> NDArray[np.float32]:
@@ -53,7 +54,7 @@ def tile_map(
             weights[y % tile :: tile, x % tile :: tile] += tile * tile / len(shifts)
         planes *= weights
     by_sign = np.maximum(np.concatenate([planes, -planes], axis=-3), 0)
-    return np.moveaxis(np.sqrt(pool(by_sign, cells)), -3, -1)
+    return np.sqrt(pool(by_sign, cells)).swapaxes(-3, -2).mT
 
 
 def tile_sketches(images: NDArray[np.floating], tile: int, degree: int) -> NDArray[np.float32]:
@@ -61,11 +62,15 @@ def tile_sketches(images: NDArray[np.floating], tile: int, degree: int) -> NDArr
 
     The constant term is left out, and each is divided by its norm plus FAINT. Beyond the frame, its pixels repeat.
     """
-    padded = np.asarray(images, np.float32)
-    for axis in (-2, -1):
-        padded = padded.take(np.arange(-(tile // 2), images.shape[axis] + (tile - 1) // 2), axis, mode="clip")
+    rows, columns = (_with_margins(length, tile) for length in images.shape[-2:])
+    padded = np.asarray(images, np.float32).take(rows, -2).take(columns, -1)
     sketches = soften(_basis(tile, degree) @ tiles_of(padded, tile), FAINT)
     return sketches.reshape(*sketches.shape[:-1], *images.shape[-2:])
+
+
+@lru_cache(8)
+def _with_margins(length: int, tile: int) -> NDArray[np.intp]:
+    return np.arange(-(tile // 2), length + (tile - 1) // 2).clip(0, length - 1)
 
 
 @lru_cache(8)
