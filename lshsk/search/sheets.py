@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lshsk.core.picture import Box, Picture
-from lshsk.search.hits import Hit
+from lshsk.search.hits import Hit, Places
 from lshsk.search.library import Library
-from lshsk.search.verify.judge import Request
+from lshsk.search.verify.judge import CONVINCING, SAME_POSE, Request
 from lshsk.search.verify.score import SURE
 
 if TYPE_CHECKING:
@@ -58,8 +58,17 @@ def with_symbols(hits: list[Hit], library: Library, query: Picture, request: Req
     if not any(hit.score >= SURE for hit in found):
         searched = {(hit.path, hit.page) for hit in found} - {(hit.path, hit.page) for hit in hits if hit.score >= SURE}
     kept = [hit for hit in hits if (hit.path, hit.page) not in searched]
-    kept += [hit for hit in found if (hit.path, hit.page) in searched]
+    exact = Places()
+    for hit in hits:
+        if hit.score > CONVINCING:
+            exact.add(hit)
+    kept += [_posed_by(exact, hit) for hit in found if (hit.path, hit.page) in searched]
     return sorted(kept, key=lambda hit: (-hit.score, hit.path, hit.page or 0, hit.box))
+
+
+def _posed_by(exact: Places, hit: Hit) -> Hit:
+    """Curves place a copy more finely than pixels do, so a sure symbol gives way to its outline's hit."""
+    return next(exact.at(hit, SAME_POSE), hit) if hit.score >= SURE else hit
 
 
 def _has_margin(query: Picture) -> bool:
