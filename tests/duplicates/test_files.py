@@ -13,6 +13,7 @@ from unittest import mock
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from drawings import drawing, save
 from pictures import flag, groups, indexed, logo, scaled, svg
 from PIL import Image
@@ -54,7 +55,8 @@ def test_a_drawing_with_an_image_in_it_is_not_spare_to_its_own_export(tmp_path):
 @pytest.mark.parametrize("suffix", ["png", "tif"])
 def test_color_of_16_bits_is_kept_and_is_never_spare(tmp_path, suffix):
     for name, low in ("deep", 0), ("deeper", 90):
-        imagecodecs.imwrite(tmp_path / f"{name}.{suffix}", np.asarray(logo()) * np.uint16(256) + np.uint16(low))
+        write = tifffile.imwrite if suffix == "tif" else imagecodecs.imwrite
+        write(tmp_path / f"{name}.{suffix}", np.asarray(logo()) * np.uint16(256) + np.uint16(low))
     assert groups(indexed(tmp_path)) == []
     (tmp_path / f"deeper.{suffix}").unlink()
     assert groups(indexed(tmp_path, {"a.png": logo()})) == [[f"deep.{suffix}", "a.png"]]
