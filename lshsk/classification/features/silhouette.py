@@ -23,8 +23,8 @@ BLOCKS = [*product((PLAIN, CLOSED, TURNING), (4, 8, 16, 32, 96)), *product((WIDT
 IS_SUPPLE = np.array([pair in (TURNING, WIDTHS) for pair, _ in BLOCKS])
 """These blocks forgive a longer or a bent limb. They also confuse more shapes, unless a label has several examples."""
 MAX_SUPPLE_WEIGHT = 6
-STUDIED = 150
-"""The first examples, which are a fair sample, fill the dictionaries."""
+STUDIED = 1_000
+"""So many examples fill the dictionaries. A few arcs from each of many serve better than all the arcs of a few."""
 DEGREE = 7
 ENTRIES = 1024
 SPACING = 0.08
