@@ -127,7 +127,9 @@ def weights_of(edits, labels):
     """People mind most a damaged copy that is missed, and a clean look-alike that is taken for a copy."""
     is_damaged = np.isin(edits, ["covered", "scanned", "compressed", "recolored"])
     is_clean = np.isin(edits, ["copied", "turned", "recolored"])
-    return np.where(labels == 1, 1 + 3 * is_damaged, 1 + 2 * is_clean)
+    # A symbol on a plan is one of many, which must all be found; and a covered mark has the least to show.
+    extra = np.select([edits == "in_its_own_pen", edits == "covered"], [4, 1.5], 1)
+    return np.where(labels == 1, (1 + 3 * is_damaged) * extra, 1 + 2 * is_clean)
 
 
 def main() -> None:

@@ -3,15 +3,17 @@
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from lshsk.core.picture import Picture
 from lshsk.search.describe.edge_map import EdgeMap
-from lshsk.search.describe.tokens import probes_of
-from lshsk.search.describe.variants import variants_of, why_unsearchable
+from lshsk.search.describe.tokens import probes_of, probes_within
+from lshsk.search.describe.variants import surroundings_of, variants_of, why_unsearchable
 from lshsk.search.hits import Hit, overlap
 from lshsk.search.library import Library, Outlines
 from lshsk.search.retrieve.candidates import candidates_for
 from lshsk.search.sheets import with_symbols
-from lshsk.search.verify.judge import CONVINCING, Judge, Request
+from lshsk.search.verify.judge import COMMON, CONVINCING, Judge, Request
 from lshsk.search.verify.score import SURE
 
 __all__ = ["SURE", "Answer", "Request", "search"]
@@ -24,6 +26,8 @@ HITS_A_DEPTH = 3
 """So many occurrences do not yet fill a probe's list of neighbors."""
 NEAREST_A_DEPTH = 16
 """So many hits of any score can be had from each depth's candidates."""
+MAX_MISSES = 4
+"""How many hits may lend their surroundings in vain, if the symbol is very common."""
 
 
 class Answer(NamedTuple):
@@ -45,6 +49,7 @@ def search(library: Library, query: Outlines, request: Request, picture: Picture
     if not judge.sure and len(query.curves) <= PLAIN:
         for variant in islice(variants_of(query), 2):
             judge.verify(candidates_for(library, variant, probes_of(variant, dense=True), PLAIN_DEPTH), False)
+    _learn_from_hits(judge, query)
     found = with_symbols(judge.hits, library, picture, request) if picture else judge.hits
     hits = [hit for hit in found if hit.score >= request.min_score]
     if top is not None and sum(hit.score >= SURE for hit in hits) > top:
@@ -73,6 +78,23 @@ def _look_for(judge: Judge, variant: EdgeMap) -> None:
     while judge.sure < judge.request.wanted and 2 * (needed := _depth(judge)) > 3 * depth:
         probes, depth = probes or probes_of(variant, dense=True), needed
         judge.verify(candidates_for(judge.library, variant, probes, depth), variant.is_cluttered)
+
+
+def _learn_from_hits(judge: Judge, query: Outlines) -> None:
+    """A door between two walls has other tokens than a door alone, and the next door is between walls too.
+
+    The lowest scored hits lend their surroundings first, since they are the least like the query.
+    """
+    used: set[Hit] = set()
+    misses, whole = 0, None
+    while judge.sure < judge.request.wanted and misses < min(MAX_MISSES, judge.sure // COMMON):
+        if not (unused := [one for one in judge.on_sheets.items() if one[0] not in used]):
+            return
+        (hit, image), before, whole = unused[-1], judge.sure, whole or next(variants_of(query))
+        used.add(hit)
+        around = surroundings_of(hit, judge.library.outlines(np.array([image])), whole, judge.request.origin)
+        judge.verify(candidates_for(judge.library, around, probes_within(around), _depth(judge)), False)
+        misses += judge.sure <= before
 
 
 def _depth(judge: Judge) -> int:

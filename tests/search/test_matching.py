@@ -102,7 +102,6 @@ def test_a_minus_is_not_the_plus_that_holds_it_however_coarse(held):
     assert max(scores) < min(SURE, scores[0] + 0.1)
 
 
-@pytest.mark.xfail(reason="a plain disc's score varies more with its size than its margins weigh")
 def test_of_like_discs_the_one_with_the_same_margins_comes_first():
     discs = [outline(at(BADGE, 128, 128, size)) for size in (250, 130, 190)]
     assert found(MemoryLibrary(discs), outline(at(BADGE, 64, 64, 95), 128))[0] == 2

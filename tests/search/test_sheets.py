@@ -71,3 +71,20 @@ def test_a_long_symbol_is_not_found_in_parallel_lines():
     library = MemoryLibrary([outline(lines + at(window, 200, 100, 200, style=pen(3, 200)), 900, 400)])
     all_hits = hits(library, outline(at(window, 128, 128, 220, style=pen(3, 220))))
     assert centers_found(all_hits, 128, 128) == pytest.approx(np.array([(200, 100)]), abs=1)
+
+
+def test_doors_between_walls_are_found_from_the_surroundings_of_others():
+    door = '<path d="M0 0V100A100 100 0 0 0 100 0M8 0V99"/>'
+    places = [(150 + 300 * i, 130 + 260 * j, 110 + (i * 7 + j * 13) % 5 * 14) for i in range(6) for j in range(5)]
+    plan = "".join(
+        at(door, x, y, size, style=pen(4, size))
+        + f'<path d="M{x - 150} {y - size / 2}H{x - size / 2}M{x + size / 2} {y - size / 2}H{x + 150}" '
+        f'stroke="black" stroke-width="{24 + x % 7 * 4}"/>'
+        f'<path d="M{x - 150} {y + x % 23}h300" stroke="black" stroke-width="2"/>'
+        for x, y, size in places
+    )
+    library = MemoryLibrary([outline_of(one_bit(image(plan, 1800, 1350)))])
+    query = outline(at(door, 128, 128, 200, style=pen(3, 200)))
+    centers = np.array([place[:2] for place in places])
+    assert len(all_hits := hits(library, query, top=None)) == len(places)
+    assert all(np.abs(centers - mapped(hit, 128, 128)).max(axis=1).min() < 5 for hit in all_hits)

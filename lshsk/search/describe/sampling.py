@@ -143,6 +143,12 @@ class Sampler:
         self.load(image, affine(xx, xy, 0, xy, yy, 0), grown(self.frame(image), 1e9), step)
         return self.loaded()
 
+    def edges_near(self, image: Index, step: Real, box: Box, margin: Real) -> Records:
+        """The part of one image's outline that is within `margin` of a box."""
+        window: Bounds = Bounds(box.x, box.y, box.x + box.width, box.y + box.height)
+        self.load(image, affine(1, 0, 0, 0, 1, 0), grown(window, margin), step)
+        return self.loaded()
+
     def loaded(self) -> Records:
         edges: Records = self.buffer[: self.count].copy()
         return edges

@@ -97,6 +97,15 @@ def probes_of(edge_map: EdgeMap, dense: bool = False) -> Probes:
     return _hash(edge_map, _whole_keypoints(edge_map, PROBE_TURNS), keypoints, PROBE_SLACK)
 
 
+def probes_within(surroundings: EdgeMap) -> Probes:
+    """Of a hit as it stands on its sheet: they lie within its bounds, and see what is around it."""
+    keypoints, (x, y, width, height) = _chord_keypoints(surroundings, surroundings.radius / 12), surroundings.bounds
+    across, down = keypoints["x"] - x, keypoints["y"] - y
+    keypoints = keypoints.compress((across > 0) & (across < width) & (down > 0) & (down < height))
+    spacing, most = PROBES
+    return _hash(surroundings, _NO_KEYPOINTS, _largest(thin(keypoints, spacing), most), PROBE_SLACK)
+
+
 def _tokens(edge_map: EdgeMap, whole: Records, parts: Records) -> Records:
     hashed = _hash(edge_map, whole, parts)
     tokens = np.empty(len(hashed.keypoints), TOKEN)

@@ -15,6 +15,7 @@ from lshsk.core.geometry.curves import Kind, ends, lengths, lines, points_at, st
 from lshsk.core.geometry.ellipses import NEARLY_PARABOLA, ellipse_through
 from lshsk.search.describe.edge_map import EdgeMap, edge_map_of, sampled
 from lshsk.search.describe.sampling import Sampler
+from lshsk.search.hits import Hit
 from lshsk.search.library import Outlines
 from lshsk.search.records import RIM, Records
 
@@ -33,6 +34,8 @@ STRONG = 0.7
 MIN_STRETCH, MAX_STRETCH = 1.2, 1.9
 MIN_ROUNDNESS = 0.5
 """Of a cover: 4 pi area / border², which is 1 for a disc."""
+SURROUNDINGS, SURROUNDINGS_STEP = 1.5, 1.5
+"""How far past a hit its tokens see, in its radii, and the length of edges there, in the query's."""
 
 MIN_PIECE, LARGE_PIECE = 0.08, 20
 """A piece is tried if its longer side is this share of the outline's, or this many pixels..."""
@@ -105,6 +108,15 @@ def variants_of(query: Outlines) -> Iterator[EdgeMap]:
         if count >= MIN_EDGES and all(np.count_nonzero(keep != other) > MIN_CHANGE * count for other in tried[-3:]):
             tried.append(keep)
             yield edge_map_of(edges.compress(keep), whole.step, is_guess=True)
+
+
+def surroundings_of(hit: Hit, sheet: Outlines, query: EdgeMap, origin: tuple[float, float]) -> EdgeMap:
+    """A hit with what lies around it. Its bounds are the hit's own; `origin` is the request's."""
+    step, margin = SURROUNDINGS_STEP * query.step * hit.scale, SURROUNDINGS * query.radius * hit.scale
+    edge_map = edge_map_of(Sampler(sheet).edges_near(0, step, hit.box, margin), step, is_guess=True)
+    back = np.linalg.inv([*hit.transform, (0, 0, 1)])
+    back[:2, 2] -= origin
+    return replace(edge_map, bounds=hit.box, stretch=back)
 
 
 def is_cluttered(outlines: Outlines, sampler: Sampler) -> bool:

@@ -22,6 +22,8 @@ LIKELY = 3
 """With such odds the first is measured alone, since it may spare the others."""
 MIN_PROMISE, MIN_PROMISE_BESIDE_COPY = 0.025, 0.1
 """Candidates with lower odds are measured only for want of hits."""
+COMMON, MIN_PROMISE_IF_COMMON = 8, 0.003
+"""Walls and wires spoil a rough alignment, and a symbol with so many hits on sheets is likely to have more."""
 SAME_POSE, SAME_ANGLE = 0.8, 8
 """Candidates whose boxes overlap by this much, and whose turns are within so many degrees, would end the same."""
 HOPEFUL = 0.015
@@ -71,6 +73,7 @@ class Judge:
         self.barred = 0
         """How many sure hits the constraints have left out."""
         self.is_explained = self.is_on_sheets = False
+        self._sheets: dict[Hit, int] = {}
         self._measured, self._identify = Places(), cache(library.identify)
         self._copies: set[int] = set()
         """The images that match as wholes, and so have no other place to offer."""
@@ -78,6 +81,15 @@ class Judge:
     @property
     def sure(self) -> int:
         return sum(hit.score >= SURE for hit in self.hits)
+
+    @property
+    def on_sheets(self) -> dict[Hit, int]:
+        """The sure hits that are small parts of their images, best first, with the library's numbers for those."""
+        return {hit: self._sheets[hit] for hit in self.hits if hit in self._sheets}
+
+    @property
+    def is_common(self) -> bool:
+        return len(self.on_sheets) >= COMMON
 
     @property
     def is_served(self) -> bool:
@@ -101,7 +113,7 @@ class Judge:
     def _finalists(self, batch: Batch, odds: NDArray[np.float64], most: int) -> list[int]:
         """One a place, in a pose that is new there, unless a convincing hit has it. Those dealt with get odds of 0."""
         least = MIN_PROMISE_BESIDE_COPY if self.is_explained and not self.is_on_sheets else MIN_PROMISE
-        count = int(np.count_nonzero(odds > least))
+        count = int(np.count_nonzero(odds > (MIN_PROMISE_IF_COMMON if self.is_common else least)))
         if not self.is_served:
             count = max(count, 1) if self.request.min_score >= SURE else len(odds)
         chosen, busy = [], Places()
@@ -140,8 +152,11 @@ class Judge:
             self.is_explained |= bool(one["part" if one["asked"] else "whole"]["inside"] > WHOLE_QUERY)
             self.is_on_sheets |= bool(one["asked"] and one["whole"]["inside"] < SYMBOL)
         hits = [self._hit(batch, candidate) for candidate in candidates.compress(kept)]
-        for hit in hits:
+        is_symbol = (evidence["asked"] > 0) & (evidence["whole"]["inside"] < SYMBOL) & (candidates["score"] >= SURE)
+        for hit, image, is_on_sheet in zip(hits, candidates["image"][kept], is_symbol[kept], strict=True):
             self._measured.add(hit)
+            if is_on_sheet:
+                self._sheets[hit] = batch.images[image]
         self.hits = distinct(self.hits + hits)
         return bool(is_sure.any())
 

@@ -16,6 +16,8 @@ SURE = 0.5
 """The least score of a hit that is reported by default."""
 MIN_MATCH = 0.5
 """Pairs that match a smaller share of the part are too rare to fit on, and their score fades to 0."""
+MAX_SAME_GAP, MAX_SAME_COARSENESS = 0.01, 0.012
+"""Tracing a copy leaves less of it unmatched than the first. Past the second, a small difference may not show."""
 WEIGHTS, GLANCE_WEIGHTS = Path(__file__).with_name("score.npy"), Path(__file__).with_name("promise.npy")
 
 TERMS = [f"{side}.{name}" for side in ("part", "whole") for name in SIDE.names or ()] + list(EVIDENCE.names or ())[2:]
@@ -43,7 +45,18 @@ def probability(evidence: Records) -> NDArray[np.float64]:
     inputs = inputs_of(evidence)
     matched = evidence["part"]["loose"] * evidence["part"]["inside"]
     likely = (1 + np.tanh(_network(WEIGHTS).logits(inputs) / 2)) / 2
+    likely = np.maximum(likely, _sameness(evidence))
     return np.asarray(likely * (1 - inputs @ _EDITS) * np.minimum(matched / MIN_MATCH, 1) ** 4)
+
+
+def _sameness(evidence: Records) -> NDArray[np.float32]:
+    """1 for two fine outlines that coincide as wholes, falling soon to 0.
+
+    The fit cannot learn this of plain shapes: two marks that are drawn alike are neither a right pair nor a wrong one.
+    """
+    shared = np.minimum.reduce([evidence[side][name] for side in ("part", "whole") for name in ("tight", "inside")])
+    gap = 1 - shared + evidence["stretch"] + evidence["tilt"] + evidence["pen"]
+    return np.asarray(np.clip(2 - gap / MAX_SAME_GAP, 0, 1) * (evidence["coarseness"] < MAX_SAME_COARSENESS))
 
 
 def promise(glances: Records) -> NDArray[np.float64]:
