@@ -28,6 +28,8 @@ NEAREST_A_DEPTH = 16
 """So many hits of any score can be had from each depth's candidates."""
 MAX_MISSES = 4
 """How many hits may lend their surroundings in vain, if the symbol is very common."""
+MAX_LENT_DEPTH = 32
+"""Few occurrences stand just as a given one does, however many there are."""
 
 
 class Answer(NamedTuple):
@@ -93,7 +95,8 @@ def _learn_from_hits(judge: Judge, query: Outlines) -> None:
         (hit, image), before, whole = unused[-1], judge.sure, whole or next(variants_of(query))
         used.add(hit)
         around = surroundings_of(hit, judge.library.outlines(np.array([image])), whole, judge.request.origin)
-        judge.verify(candidates_for(judge.library, around, probes_within(around), _depth(judge)), False)
+        depth = min(_depth(judge), MAX_LENT_DEPTH)
+        judge.verify(candidates_for(judge.library, around, probes_within(around), depth), False)
         misses += judge.sure <= before
 
 

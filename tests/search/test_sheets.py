@@ -43,7 +43,6 @@ def test_line_symbols_against_walls_and_under_wires(query_pen, tight):
     )
 
 
-@pytest.mark.xfail(reason="a plain symbol under two wires scores 0.4")
 def test_solid_symbols_under_wires_of_another_color():
     places = [(120 + 200 * i, 120) for i in range(4)]
     symbols = "".join(at(HOOK, x, y, 110, x, style='fill="#46a"') for x, y in places)

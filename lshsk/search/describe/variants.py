@@ -114,7 +114,7 @@ def surroundings_of(hit: Hit, sheet: Outlines, query: EdgeMap, origin: tuple[flo
     """A hit with what lies around it. Its bounds are the hit's own; `origin` is the request's."""
     step, margin = SURROUNDINGS_STEP * query.step * hit.scale, SURROUNDINGS * query.radius * hit.scale
     edge_map = edge_map_of(Sampler(sheet).edges_near(0, step, hit.box, margin), step, is_guess=True)
-    back = np.linalg.inv([*hit.transform, (0, 0, 1)])
+    back = np.linalg.inv([*hit.transform, (0, 0, 1)]).astype(float)
     back[:2, 2] -= origin
     return replace(edge_map, bounds=hit.box, stretch=back)
 

@@ -46,6 +46,9 @@ def probability(evidence: Records) -> NDArray[np.float64]:
     matched = evidence["part"]["loose"] * evidence["part"]["inside"]
     likely = (1 + np.tanh(_network(WEIGHTS).logits(inputs) / 2)) / 2
     likely = np.maximum(likely, _sameness(evidence))
+    # A slanted frame does not coincide with an upright one, though its bounds may.
+    slant = np.minimum(4 * np.abs(np.sin(2 * evidence["turn"])), 1)
+    inputs[:, TERMS.index("reframing")] = np.maximum(evidence["reframing"], slant)
     return np.asarray(likely * (1 - inputs @ _EDITS) * np.minimum(matched / MIN_MATCH, 1) ** 4)
 
 
