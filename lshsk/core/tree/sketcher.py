@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import Labels, Picture, check_size, premultiply
+from lshsk.core.run_lengths import distinct, runs
 from lshsk.core.tree.boxes import Extent
 from lshsk.core.tree.cracks import LABELS
 from lshsk.core.tree.drawing import LEVELS, to_levels, unpack
@@ -82,20 +83,13 @@ def _sketch_labels(array: NDArray[Any], values: NDArray[Any], degree: int) -> Tr
     order = np.array([ground, *range(ground), *range(ground + 1, len(values))])
     labels, label_of = np.empty(array.shape, np.uint16), order.argsort().astype(np.uint16)
     for slab in Extent.of(array.shape).slabs():
-        starts, lengths = _runs(row := array[slab.slices].ravel())
-        labels[slab.slices] = label_of[np.searchsorted(values, row[starts])].repeat(lengths).reshape(slab.shape)
+        run_values, lengths = runs(array[slab.slices])
+        labels[slab.slices] = label_of[np.searchsorted(values, run_values)].repeat(lengths).reshape(slab.shape)
     return TreeSketch(array.shape, sketch_parts(Mask(labels), degree), True, 1, values[order])
 
 
-def _runs(row: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The start and the length of each. Masks are mostly runs, so this spares sorting and searching most voxels."""
-    starts = np.concatenate([[0], np.flatnonzero(row[1:] != row[:-1]) + 1])
-    return starts, np.diff(starts, append=len(row))
-
-
 def _distinct(array: NDArray[Any]) -> NDArray[Any]:
-    rows = (array[slab.slices].ravel() for slab in Extent.of(array.shape).slabs())
-    return np.unique(np.concatenate([np.unique(row[_runs(row)[0]]) for row in rows]))
+    return distinct(array[slab.slices] for slab in Extent.of(array.shape).slabs())
 
 
 def _commonest_on_frame(array: NDArray[Any]) -> Any:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.core.picture import MAX_LABELS, Labels, Picture, bands
+from lshsk.core.run_lengths import distinct, runs
 from lshsk.errors import LimitError
 from lshsk.files.readers.depth import DARK, LEVEL_STEP
 from lshsk.files.readers.scans import count_steps
@@ -86,8 +87,8 @@ def _mask(samples: NDArray[Any], values: NDArray[Any], labels: Labels, has_ramps
     steps = jumps = 0
     pixels = np.empty((*samples.shape, labels.paints.shape[1]), np.uint8)
     for rows in bands(*samples.shape):
-        starts, runs = _runs(samples[rows])
-        numbers = values.searchsorted(runs).astype(np.int32).repeat(np.diff(starts)).reshape(-1, samples.shape[1])
+        run_values, lengths = runs(samples[rows])
+        numbers = values.searchsorted(run_values).astype(np.int32).repeat(lengths).reshape(-1, samples.shape[1])
         across, down = np.diff(numbers), np.diff(numbers, axis=0)
         is_solid[numbers[1:, 1:][(across[1:] | across[:-1] | down[:, 1:]) == 0]] = True
         for gaps in across, down:
@@ -104,11 +105,4 @@ def _mask(samples: NDArray[Any], values: NDArray[Any], labels: Labels, has_ramps
 
 
 def _distinct(samples: NDArray[Any]) -> NDArray[Any]:
-    return np.unique(np.concatenate([np.unique(_runs(samples[rows])[1]) for rows in bands(*samples.shape)]))
-
-
-def _runs(band: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """Where each run of one value starts and the last one stops, and the runs' values."""
-    flat = band.ravel()
-    starts = np.concatenate([[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1, [len(flat)]])
-    return starts, flat[starts[:-1]]
+    return distinct(samples[rows] for rows in bands(*samples.shape))
