@@ -21,10 +21,21 @@ from lshsk.files.stored import sketch_file
 class Summary(NamedTuple):
     """The errors are in levels of 255, against the input's pixels; None for a sketch cut from a sketch."""
 
-    curves: int
-    leaves: int
+    sketch: AnySketch
     mean_error: float | None
     max_error: float | None
+
+    @property
+    def curves(self) -> int:
+        made = self.sketch
+        return len(made.surfaces) if is_tree(made) else len(made.outline()) if isinstance(made, Sketch) else 0
+
+    @property
+    def leaves(self) -> int:
+        """Counted when asked for: for curves, it takes growing their tree."""
+        if isinstance(made := self.sketch, Sketch):
+            return count_leaves(made.outline(), made.size) + len(made.dots) + len(made.insets)
+        return len(made.leaves if is_tree(made) else made.values)
 
 
 @dataclass(frozen=True)
@@ -42,15 +53,15 @@ class Sketcher(TraceOptions):
         found = read(image)
         if isinstance(found, Sketch) and self.is_default:
             part = found if self.region is None else crop_sketch(found, whole_pixels(self.region, found.size))
-            return part, _summary(part, None, None)
+            return part, Summary(part, None, None)
         picture = _pixels(found, self.region)
         if self.centerline:
             from lshsk.core.trace.centerlines import sketch_centerlines
 
             made, mean_error, max_error = sketch_centerlines(picture, self)
-            return _sized_as(picture, made), _summary(made, round(mean_error, 4), round(max_error))
+            return _sized_as(picture, made), Summary(made, round(mean_error, 4), round(max_error))
         made, fit = sketch_picture(picture, self)
-        return _sized_as(picture, made), Summary(fit.curves, fit.leaves, fit.mean_error, fit.max_error)
+        return _sized_as(picture, made), Summary(made, *fit)
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ class SimpleSketcher:
 
         picture = _pixels(image, self.region)
         made = sketch_simple(picture, self._layout(), self.samples)
-        return made, Summary(0, len(made.values), *errors(made, picture))
+        return made, Summary(made, *errors(made, picture))
 
     def _layout(self) -> Layout:
         return Layout(self.lsh, self.tables, self.bucket_width, self.seed)
@@ -134,11 +145,6 @@ def dumps(sketch: AnySketch) -> bytes:
 
         return tree_file.dumps(sketch)
     return sketch_file.dumps(sketch)
-
-
-def _summary(made: Sketch, mean_error: float | None, max_error: float | None) -> Summary:
-    outline = made.outline()
-    return Summary(len(outline), count_leaves(outline, made.size), mean_error, max_error)
 
 
 def _sized_as(original: Picture | Sketch, made: Sketch) -> Sketch:

@@ -40,7 +40,7 @@ class TreeSketcher:
     def __call__(self, image: Input) -> tuple[TreeSketch, Summary]:
         made, original = self.sketch(image)
         errors = (None, None) if original is None else (0, 0) if made.hard else _errors(made, original)
-        return made, Summary(len(made.surfaces), len(made.leaves), *errors)
+        return made, Summary(made, *errors)
 
     def sketch(self, image: Input) -> tuple[TreeSketch, NDArray[Any] | None]:
         """With the array that it was fitted to, if any."""

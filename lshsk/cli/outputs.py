@@ -56,6 +56,7 @@ class Outputs:
         also_read: Iterable[str] = (),
     ) -> None:
         self.destination, self.suffix, self.force, self.option = destination, suffix, force, option
+        self.stream = sys.stderr if destination.file == STANDARD_STREAM else sys.stdout
         self._sources: list[Source] = []
         self._extensions: defaultdict[str, set[str]] = defaultdict(set)
         self._kept: set[tuple[int, int] | None] = {_identity(name) for name in also_read}
@@ -70,8 +71,7 @@ class Outputs:
         self, run: Callable[[Iterator[Source]], Iterator[Outcome[Source, Product]]], as_json: bool, columns: list[str]
     ) -> None:
         """Write and report what `run` makes of the sources. A terminal shows the records' `columns` too."""
-        stream = sys.stderr if self.destination.file == STANDARD_STREAM else sys.stdout
-        with Printer(as_json, ["input", "output", *columns], 2, stream) as printer:
+        with Printer(as_json, ["input", "output", *columns], 2, self.stream) as printer:
             for source, (data, details) in printer.successes(run(iter(self._sources)), len(self._sources)):
                 try:
                     output = self.write(source, data)

@@ -42,6 +42,8 @@ from lshsk.cli.outputs import Destination, Outputs, Product
 
 AnySketcher = Callable[[Source], tuple[Any, Any]]
 """From an input to its sketch and a summary."""
+FIGURES, SHOWN = ("curves", "leaves", "mean_error", "max_error"), ("curves", "mean_error", "max_error")
+"""Of a summary: in JSON, and on a terminal. What is not printed is not counted."""
 
 
 class Method(StrEnum):
@@ -133,16 +135,17 @@ def sketch(
     if volume:
         sources = (source._replace(page=None, page_count=0) for source in sources if source.page in (None, 1))
     outputs = Outputs(sources, destination, ".npz", force)
+    wanted = FIGURES if as_json else SHOWN if outputs.stream.isatty() else ()
 
     def run(sources: Iterator[Source]) -> Iterator[Outcome[Source, Product]]:
-        made = run_batch(sources, partial(_make, sketcher, Path.cwd() if scheduler else None), jobs, scheduler)
+        made = run_batch(sources, partial(_make, sketcher, wanted, Path.cwd() if scheduler else None), jobs, scheduler)
         if table is None:
             return made
         from lshsk.cli.tables import through_table
 
         return through_table(table, outputs.name_for, made)
 
-    outputs.produce(run, as_json, ["bytes", "curves", "mean_error", "max_error"])
+    outputs.produce(run, as_json, ["bytes", *SHOWN])
 
 
 def _given(**options: object) -> dict[str, Any]:
@@ -154,8 +157,8 @@ def _only_with(method: Method, **options: object) -> None:
         raise InputError(f"--{name.replace('_', '-')} goes with --method {method}")
 
 
-def _make(sketcher: AnySketcher, folder: Path | None, source: Source) -> Product:
+def _make(sketcher: AnySketcher, wanted: tuple[str, ...], folder: Path | None, source: Source) -> Product:
     """A cluster's workers have working folders of their own, so they are told ours."""
     made, summary = sketcher(source._replace(name=str(folder / source.name)) if folder else source)
-    details = {name: round(value, 4) if value else value for name, value in summary._asdict().items()}
+    details = {name: (value := getattr(summary, name)) and round(value, 4) for name in wanted}
     return dumps(made), details

@@ -14,6 +14,11 @@ def join(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return joined.reshape(-1, *arrays[0].shape[1:])
 
 
+def copy_of(records: NDArray[Any]) -> NDArray[Any]:
+    """NumPy copies records field by field, at several times this cost."""
+    return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
+
+
 def grown(plane: NDArray[Any], times: int = 1) -> NDArray[Any]:
     """The greatest of each value and its eight neighbors. Importing scipy for this would double a short run."""
     for _ in range(2 * times):

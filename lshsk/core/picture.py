@@ -165,4 +165,4 @@ def straighten(levels: NDArray[Any]) -> NDArray[np.uint8]:
     if levels.shape[-1] % 2 == 0:
         alpha = levels[..., -1:]
         levels = np.concatenate([levels[..., :-1] * (alpha >= 0.5) * 255 / np.maximum(alpha, 0.5), alpha], axis=-1)
-    return np.asarray((levels + 0.5).clip(0, 255), np.uint8)
+    return np.asarray(np.minimum(np.maximum(levels + 0.5, 0), 255), np.uint8)

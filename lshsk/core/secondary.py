@@ -104,13 +104,15 @@ def merge_paths(curves: CurveArray, widths: Mapping[int, float]) -> tuple[CurveA
     """A Sketch's `paths`, `placements` and `widths`, from placed curves and their strokes' widths."""
     starts = path_starts(curves)
     centered, placements = center(curves, starts)
-    data, size = centered.tobytes(), centered.itemsize
-    pens = [widths.get(path) for path in curves["path"][starts[:-1]].tolist()]
-    keys = zip((data[start * size : stop * size] for start, stop in pairwise(starts.tolist())), pens, strict=True)
+    data, cuts = centered.tobytes(), (starts * centered.itemsize).tolist()
+    pens = map(widths.get, curves["path"][starts[:-1]].tolist())
     table: SecondaryTable[tuple[bytes, float | None]] = SecondaryTable()
-    placements["path"] = [table.add(key) for key in keys]
-    paths = np.frombuffer(bytearray().join(path for path, _ in table.entries), curves.dtype)
-    paths["path"] = np.repeat(np.arange(len(table.entries)), [len(path) // size for path, _ in table.entries])
+    placements["path"] = list(
+        map(table.add, zip([data[start:stop] for start, stop in pairwise(cuts)], pens, strict=True))
+    )
+    forms = [form for form, _ in table.entries]
+    paths = np.frombuffer(bytearray().join(forms), curves.dtype)
+    paths["path"] = np.arange(len(forms)).repeat([len(form) // paths.itemsize for form in forms])
     in_order = placements.take(np.lexsort((placements["path"], placements["x"], placements["y"])))
     return paths, in_order, {entry: width for (_, width), entry in table.numbers.items() if width}
 

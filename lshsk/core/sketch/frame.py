@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lshsk.core.arrays import join
 from lshsk.core.geometry.curves import CurveArray, ends, lengths, lines, starts
 from lshsk.core.geometry.polygons import Points
+from lshsk.core.sketch.placing import renumber_paints
 
 Size = tuple[int, int]
 
@@ -69,12 +71,5 @@ def close_frame(
         inside = ring["right"] = paints[np.searchsorted(changes, stops, "right")]
         outside = ring["left"] = outer_paint(inside, lengths(ring))
         ring["path"] = curves["path"].max(initial=0) + 1 + np.arange(len(ring))
-        curves = np.concatenate([curves, ring[inside != outside]])
-    is_used = np.zeros(max(outside, curves["left"].max(initial=0), curves["right"].max(initial=0)) + 1, bool)
-    is_used[curves["left"]] = is_used[curves["right"]] = True
-    is_used[outside] = False
-    kept = np.concatenate([[outside], np.flatnonzero(is_used)])
-    number = np.zeros(len(is_used), np.int32)
-    number[kept] = np.arange(len(kept))
-    curves["left"], curves["right"] = number[curves["left"]], number[curves["right"]]
-    return curves, kept
+        curves = join([curves, ring[inside != outside]])
+    return curves, renumber_paints(curves, outside)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import join
 from lshsk.core.picture import Box, Picture, bands
 from lshsk.core.sketch.insets import make_insets, window_of
 from lshsk.core.sketch.model import DOT, Sketch
@@ -60,7 +61,7 @@ def check(sketch: Sketch, picture: Picture, bound: Bound, textures: Sequence[Box
         errors = compare(picture.pixels, top, drawn, bound._asdict(), failures)
         total, worst = total + errors["total"], max(worst, errors["worst"])
         if errors["failed"]:
-            ys, xs = np.divmod(np.flatnonzero(failures.view(bool)), width)
+            ys, xs = np.divmod(failures.view(bool).ravel().nonzero()[0], width)
             if errors["failed"] > crowd:
                 crowded = _count_by_block(xs, ys, drawn.shape[:2]) > crowd
                 dense[top // BLOCK : top // BLOCK + len(crowded)] = crowded
@@ -72,7 +73,7 @@ def check(sketch: Sketch, picture: Picture, bound: Bound, textures: Sequence[Box
                 found["change"][:, : picture.channels] = picture.pixels[ys + top, xs].astype(np.int16) - drawn[ys, xs]
                 dots.append(found)
     if dots:
-        sketch = replace(sketch, dots=np.concatenate(dots))
+        sketch = replace(sketch, dots=join(dots))
     if dense.any() or textures:
         return with_insets(sketch, picture, [*textures, *_boxes_around(dense, picture.size)], bound)
     return Checked(sketch, total / (width * height), worst)

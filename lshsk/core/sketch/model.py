@@ -182,6 +182,6 @@ def _require(condition: object, fault: str) -> None:
 def _freeze(owner: object, name: str, dtype: np.dtype[Any], dimensions: int) -> None:
     """An array over `bytes` can never be made writable, and shares nothing with the caller's."""
     array = np.asarray(getattr(owner, name))
-    if array.dtype != dtype or array.ndim != dimensions:
+    if (array.dtype is not dtype and array.dtype != dtype) or array.ndim != dimensions:
         raise InputError(f"a sketch's {name} must be a {dimensions}-dimensional array of {dtype}")
     object.__setattr__(owner, name, np.ndarray(array.shape, dtype, array.tobytes()))

@@ -43,6 +43,24 @@ def center(curves: ConstCurves, bounds: Longs) -> tuple[CurveArray, NDArray[Any]
     return table, places
 
 
+def renumber_paints(curves: Curves, first: Index) -> NDArray[np.intp]:
+    """In place, so that `first` is 0 and none is unused. Returns the old number of each."""
+    most: Index = first
+    for i in range(curves.shape[0]):
+        most = max(most, curves[i].left, curves[i].right)
+    numbers: Longs = np.zeros(most + 1, np.int64)
+    for i in range(curves.shape[0]):
+        numbers[curves[i].left] = numbers[curves[i].right] = 1
+    numbers[first], kept = 0, [first]
+    for paint in range(most + 1):
+        if numbers[paint]:
+            numbers[paint] = len(kept)
+            kept.append(paint)
+    for i in range(curves.shape[0]):
+        curves[i].left, curves[i].right = numbers[curves[i].left], numbers[curves[i].right]
+    return np.array(kept, np.intp)
+
+
 def are_sound(paths: ConstCurves, placements: ConstPlacements, paints: Index, reach: Real) -> bool:
     """Whether the paths are numbered in order and can be drawn, and every number points to something or is in reach."""
     last: Index = -1

@@ -9,4 +9,8 @@ cdef struct Sums:
     double level[4]
     unsigned char byte[4]
 
+cdef enum:
+    STRETCH = 8  # pixels of one color that are written at a time
+
 ctypedef float Change[4]
+ctypedef unsigned char Stretch[4 * STRETCH]

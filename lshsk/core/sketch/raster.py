@@ -10,7 +10,7 @@ from cython.cimports.libc.math import ceil, floor, sqrt
 from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.geometry.curves import LINE, ConstCurves, CurveIn, Point, next_point, walk_along
 from cython.cimports.lshsk.core.geometry.paths import bulge_of
-from cython.cimports.lshsk.core.sketch.raster import Change, Sums, View
+from cython.cimports.lshsk.core.sketch.raster import STRETCH, Change, Stretch, Sums, View
 from cython.cimports.lshsk.core.types import (
     Byte,
     BytePtr,
@@ -26,6 +26,10 @@ from cython.cimports.lshsk.core.types import (
     Word,
 )
 from numpy.typing import NDArray
+
+# As variables: around constants the compiler would branch, and guess wrong at every edge.
+BLACK = declare(Real, 0)
+WHITE = declare(Real, 255)
 
 
 def changes_along_rows(
@@ -56,8 +60,10 @@ def sum_to_pixels(changes: Floats3D, pixels: Bytes3D) -> None:
                 sum_row(row, out, pixels.shape[1], 1)
             elif pixels.shape[2] == 3:
                 sum_row(row, out, pixels.shape[1], 3)
+            elif pixels.shape[2] == 4:
+                sum_row(row, out, pixels.shape[1], 4)
             else:
-                sum_row(row, out, pixels.shape[1], pixels.shape[2])
+                sum_row(row, out, pixels.shape[1], 2)
 
 
 @cfunc
@@ -65,8 +71,8 @@ def sum_to_pixels(changes: Floats3D, pixels: Bytes3D) -> None:
 @nogil
 def sum_row(changes: FloatPtr, out: BytePtr, width: Index, channels: Index) -> Void:
     total = declare(Sums, Sums([0, 0, 0, 0], [0, 0, 0, 0]))
-    x: Index
-    x = 0
+    stretch = declare(Stretch)
+    x: Index = 0
     while x < width:
         for i in range(channels):
             total.level[i] += changes[x * channels + i]
@@ -76,12 +82,16 @@ def sum_row(changes: FloatPtr, out: BytePtr, width: Index, channels: Index) -> V
         for i in range(channels):
             level = total.level[i] * (scale if i < channels - 1 else 1)
             # Just over a half: a half-covered pixel must round the same way whatever the sum's last bit.
-            total.byte[i] = cast(Byte, min(max(level + 0.5007, 0.0), 255.0))
+            total.byte[i] = cast(Byte, min(max(level + 0.5007, BLACK), WHITE))
         stop = x + 1 + count_zeros(changes + (x + 1) * channels, (width - x - 1) * channels) // channels
-        # Four bytes at a time, of which the next pixel overwrites what is too many.
-        while x < min(stop, width - 4) and channels > 1:
-            memcpy(out + x * channels, total.byte, 4)
-            x += 1
+        if stop - x >= STRETCH and channels > 1:
+            for i in range(STRETCH):
+                for k in range(channels):
+                    stretch[i * channels + k] = total.byte[k]
+            while x < stop:
+                memcpy(out + min(x, stop - STRETCH) * channels, stretch, STRETCH * channels)
+                x += STRETCH
+            x = stop
         while x < stop:
             for i in range(channels):
                 out[x * channels + i] = total.byte[i]
@@ -170,6 +180,7 @@ class Pen:
             row += 1
 
     @cfunc
+    @inline
     @nogil
     def cross_row(self, row: Index, left: Real, right: Real, drop: Real) -> Void:
         """A stretch of line within one row, from x = left to right, that covers `drop` of the row's height."""
@@ -204,5 +215,7 @@ class Pen:
     @nogil
     def add(self, row: Index, column: Index, amount: Single) -> Void:
         pixel = self.changes + (row * (self.width + 1) + column) * self.channels
-        for i in range(self.channels):
-            pixel[i] += amount * self.change[i]
+        # A loop of unknown length would be prepared for long runs.
+        for i in range(4):
+            if i < self.channels:
+                pixel[i] += amount * self.change[i]

@@ -10,3 +10,5 @@ cdef struct Errors:
     double total
     double worst
     Py_ssize_t failed
+
+ctypedef Errors* ErrorsPtr

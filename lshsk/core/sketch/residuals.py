@@ -3,34 +3,51 @@
 
 from cython import address, cfunc, inline, nogil
 from cython.cimports.libc.string import memcmp
-from cython.cimports.lshsk.core.sketch.residuals import Bound, Errors
-from cython.cimports.lshsk.core.types import Bytes2D, ConstBytePtr, ConstBytes3D, Flag, Index, Real
+from cython.cimports.lshsk.core.sketch.residuals import Bound, Errors, ErrorsPtr
+from cython.cimports.lshsk.core.types import BytePtr, Bytes2D, ConstBytePtr, ConstBytes3D, Flag, Index, Real, Void
 
 
 def compare(source: ConstBytes3D, top: Index, drawn: ConstBytes3D, bound: Bound, failures: Bytes2D) -> Errors:
     """Flag what is out of bounds in `drawn`, which starts at row `top`. Errors omit those to be dotted."""
     errors = Errors(0, 0, 0)
-    width, channels = drawn.shape[1], drawn.shape[2]
     with nogil:
         for y in range(drawn.shape[0]):
-            wanted, got = address(source[top + y, 0, 0]), address(drawn[y, 0, 0])
-            x = next_different(wanted, got, 0, width, channels)
-            while x < width:
-                error = error_of(wanted + x * channels, got + x * channels, channels, bound.strict)
-                fails: Flag = error.worst > bound.floor and exceeds_slope(source, x, top + y, bound, error.worst)
-                failures[y, x], errors.failed = fails, errors.failed + fails
-                if not (fails and bound.dots):
-                    errors.total, errors.worst = errors.total + error.total, max(errors.worst, error.worst)
-                x = next_different(wanted, got, x + 1, width, channels)
+            got, flags = address(drawn[y, 0, 0]), address(failures[y, 0])
+            # A constant count of channels spares a loop and two divisions at each pixel.
+            if drawn.shape[2] == 1:
+                compare_row(source, top + y, got, 1, bound, flags, address(errors))
+            elif drawn.shape[2] == 3:
+                compare_row(source, top + y, got, 3, bound, flags, address(errors))
+            else:
+                compare_row(source, top + y, got, drawn.shape[2], bound, flags, address(errors))
     return errors
 
 
 @cfunc
 @inline
 @nogil
+def compare_row(
+    source: ConstBytes3D, y: Index, got: ConstBytePtr, channels: Index, bound: Bound, flags: BytePtr, errors: ErrorsPtr
+) -> Void:
+    wanted, width = address(source[y, 0, 0]), source.shape[1]
+    x = next_different(wanted, got, 0, width, channels)
+    while x < width:
+        error = error_of(wanted + x * channels, got + x * channels, channels, bound.strict)
+        fails: Flag = error.worst > bound.floor and exceeds_slope(source, x, y, channels, bound, error.worst)
+        flags[x], errors.failed = fails, errors.failed + fails
+        if not (fails and bound.dots):
+            errors.total, errors.worst = errors.total + error.total, max(errors.worst, error.worst)
+        x = next_different(wanted, got, x + 1, width, channels)
+
+
+@cfunc
+@inline
+@nogil
 def next_different(first: ConstBytePtr, second: ConstBytePtr, x: Index, width: Index, channels: Index) -> Index:
-    """The first pixel from x on that differs, looking at eight bytes at a time."""
+    """The first pixel from x on that differs, looking at many bytes at a time."""
     start, stop = x * channels, width * channels
+    while start + 32 <= stop and not memcmp(first + start, second + start, 32):
+        start += 32
     while start + 8 <= stop and not memcmp(first + start, second + start, 8):
         start += 8
     while start < stop and first[start] == second[start]:
@@ -48,6 +65,7 @@ def level_of(pixel: ConstBytePtr, channel: Index, channels: Index) -> Real:
 
 
 @cfunc
+@inline
 @nogil
 def error_of(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index, strict: Flag) -> Errors:
     """One pixel's mean and worst error over its channels."""
@@ -61,10 +79,10 @@ def error_of(wanted: ConstBytePtr, got: ConstBytePtr, channels: Index, strict: F
 
 
 @cfunc
+@inline
 @nogil
-def exceeds_slope(source: ConstBytes3D, x: Index, y: Index, bound: Bound, error: Real) -> Flag:
+def exceeds_slope(source: ConstBytes3D, x: Index, y: Index, channels: Index, bound: Bound, error: Real) -> Flag:
     """Whether no channel's range around the pixel is wide enough to allow this error."""
-    channels = source.shape[2]
     for channel in range(channels if bound.slope else 0):
         low: Real = 255
         high: Real = 0

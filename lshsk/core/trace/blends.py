@@ -105,7 +105,7 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
     """Label one pixel, and return by how much its color lies beyond what the nearby paints can explain."""
     verdict = explain(canvas.color_at(x, y), near)
     winner: Index = verdict.major
-    if verdict.minor_share > MIN_CREST and verdict.excess <= 0 and near.distance[verdict.minor] > 1:
+    if near.distance[verdict.minor] > 1 and verdict.minor_share > MIN_CREST and verdict.excess <= 0:
         ground, ink = near.color[verdict.major], near.color[verdict.minor]
         # Worked out just as its neighbors' will be, so that equal pixels tie.
         share = mix_of(canvas.color_at(x, y), ground, ink).share
@@ -116,11 +116,16 @@ def label_pixel(canvas: Canvas, x: Index, y: Index, near: NearbyPtr) -> Single:
 
 
 @cfunc
+@inline
 @nogil
 def explain(color: Color, near: NearbyPtr) -> Verdict:
     """The best blend of two nearby paints, nearer ones first, or of three at a junction."""
     if near.count == 1:
         return Verdict(0, 0, 0, gap_between(color, near.color[0]) - ROUNDING)
+    if near.count == 2:
+        mix = mix_of(color, near.color[1], near.color[0])
+        major: Index = mix.share < 0.5
+        return Verdict(major, 1 - major, min(mix.share, 1 - mix.share), mix.miss - (ROUNDING + MAX_MISS * mix.contrast))
     best = declare(Verdict)
     least: Single = 1e9
     widest: Single = 0
@@ -132,7 +137,7 @@ def explain(color: Color, near: NearbyPtr) -> Verdict:
             if cost < least:
                 least = cost
                 best = Verdict(i, j, mix.share, mix.miss) if mix.share < 0.5 else Verdict(j, i, 1 - mix.share, mix.miss)
-    if near.count > 2 and best.excess > ROUNDING:
+    if best.excess > ROUNDING:
         best = add_third_paint(color, near, best)
     best.excess -= ROUNDING + MAX_MISS * widest
     return best

@@ -3,13 +3,19 @@
 
 from cython import address, cfunc, declare, inline, nogil
 from cython.cimports.libc.string import memcmp, memcpy, memset
-from cython.cimports.lshsk.core.trace.calm import CURVING, MAX_SLOPE, ROUGH, ROUNDING, SLOPED
+from cython.cimports.lshsk.core.trace.calm import CHUNK, CURVING, MAX_SLOPE, ROUGH, ROUNDING, SLOPED, Grades
 from cython.cimports.lshsk.core.trace.canvas import Canvas
 from cython.cimports.lshsk.core.trace.runs import RunPtr
 from cython.cimports.lshsk.core.types import Byte, BytePtr, ConstBytePtr, Flag, Index, Small, Void, Word
 
-# Pixels graded at a time: a chunk of one color is passed over.
-CHUNK = declare(Index, 16)
+
+@cfunc
+@inline
+@nogil
+def gap_of(one: Byte, other: Byte) -> Byte:
+    high: Byte = max(one, other)
+    low: Byte = min(one, other)
+    return high - low
 
 
 @cfunc
@@ -36,32 +42,25 @@ def is_one_color(row: ConstBytePtr, stride: Index, channels: Index, length: Inde
 
 
 @cfunc
+@inline
 @nogil
-def grade_row(canvas: Canvas, y: Index, grades: BytePtr) -> Void:
-    """Grade each pixel by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
-    side = canvas.channels
-    length = canvas.width * side
-    start: Index = 1
-    while start < canvas.width - 1:
-        count = min(CHUNK, canvas.width - 1 - start)
-        row, out = canvas.data + y * length + start * side, grades + start
-        above, below = row - length, row + length
-        start += count
-        if is_one_color(row - side, length, side, (count + 2) * side):
-            memset(out, 0, count)
-            continue
-        for i in range(count * side):
-            twice: Small = 2 * row[i]
-            bend = widest(widest(0, row[i - side] + row[i + side], twice), above[i] + below[i], twice)
-            bend = widest(bend, above[i - side] + below[i + side], twice)
-            bend = widest(bend, above[i + side] + below[i - side], twice)
-            slope = widest(widest(0, row[i - side], row[i + side]), above[i], below[i])
-            curving: Small = slope * CURVING
-            allowed: Small = ROUNDING + (curving >> 3)
-            out[i] = 2 * ((bend > allowed) | (slope > MAX_SLOPE)) + (slope > ROUNDING)
-        if side > 1:
-            for i in range(count):
-                out[i] = out[i * side] | out[i * side + 1] | out[i * side + side // 2] | out[i * side + side - 1]
+def grade_chunk(row: ConstBytePtr, length: Index, side: Index, count: Index, out: BytePtr) -> Void:
+    """Grade each level by its 3x3 window: 0 if flat, SLOPED if it lies on a plane, else ROUGH."""
+    if is_one_color(row - side, length, side, (count + 2) * side):
+        memset(out, 0, count * side)
+        return
+    above, below = row - length, row + length
+    grades = declare(Grades)
+    for i in range(count * side):
+        twice: Small = 2 * row[i]
+        bend = widest(widest(0, row[i - side] + row[i + side], twice), above[i] + below[i], twice)
+        bend = widest(bend, above[i - side] + below[i + side], twice)
+        bend = widest(bend, above[i + side] + below[i - side], twice)
+        slope: Small = max(gap_of(row[i - side], row[i + side]), gap_of(above[i], below[i]))
+        curving: Small = slope * CURVING
+        allowed: Small = ROUNDING + (curving >> 3)
+        grades[i] = 2 * ((bend > allowed) | (slope > MAX_SLOPE)) + (slope > ROUNDING)
+    memcpy(out, grades, count * side)
 
 
 @cfunc
@@ -71,20 +70,42 @@ def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) ->
 
     A run's kind is 1 if any of its pixels has no slope.
     """
+    # Constant sizes leave the compiler no loop over channels, and no call.
+    if canvas.width < CHUNK + 2:
+        return list_runs(canvas, canvas.channels, canvas.width - 2, grades, runs, capacity)
+    if canvas.channels == 1:
+        return list_runs(canvas, 1, CHUNK, grades, runs, capacity)
+    if canvas.channels == 3:
+        return list_runs(canvas, 3, CHUNK, grades, runs, capacity)
+    if canvas.channels == 4:
+        return list_runs(canvas, 4, CHUNK, grades, runs, capacity)
+    return list_runs(canvas, 2, CHUNK, grades, runs, capacity)
+
+
+@cfunc
+@inline
+@nogil
+def list_runs(canvas: Canvas, side: Index, chunk: Index, grades: BytePtr, runs: RunPtr, capacity: Index) -> Index:
     count: Index = 0
+    last: Index = canvas.width - 1
+    length = canvas.width * side
     for y in range(1, canvas.height - 1):
-        grade_row(canvas, y, grades)
+        x: Index = 1
+        while x < last:
+            start = min(x, last - chunk)
+            grade_chunk(canvas.data + y * length + start * side, length, side, chunk, grades + start * side)
+            x += chunk
         x = 1
-        while x < canvas.width - 1:
-            if grades[x] < ROUGH:
+        while x < last:
+            if grade_of(grades + x * side, side) < ROUGH:
                 if count == capacity:
                     return -1
                 start = x
                 sloped: Byte = SLOPED
-                while x < canvas.width - 1 and grades[x] < ROUGH:
-                    sloped &= grades[x]
+                while x < last and grade_of(grades + x * side, side) < ROUGH:
+                    sloped &= grade_of(grades + x * side, side)
                     x += 1
-                    while x + 9 < canvas.width and not sloped and is_flat(grades + x):
+                    while x + 8 < last and not sloped and are_flat(grades + x * side, side):
                         x += 8
                 runs[count].y, runs[count].start, runs[count].stop = y, start, x
                 runs[count].kind = not sloped
@@ -96,8 +117,19 @@ def find_runs(canvas: Canvas, grades: BytePtr, runs: RunPtr, capacity: Index) ->
 @cfunc
 @inline
 @nogil
-def is_flat(grades: BytePtr) -> Flag:
+def grade_of(grades: BytePtr, side: Index) -> Byte:
+    """A pixel's, from those of its levels."""
+    return grades[0] | grades[(side - 1) // 2] | grades[side // 2] | grades[side - 1]
+
+
+@cfunc
+@inline
+@nogil
+def are_flat(grades: BytePtr, side: Index) -> Flag:
     """Eight pixels at once."""
     word: Word = 0
-    memcpy(address(word), grades, 8)
-    return word == 0
+    bits: Word = 0
+    for i in range(side):
+        memcpy(address(word), grades + 8 * i, 8)
+        bits |= word
+    return bits == 0

@@ -42,5 +42,7 @@ cdef inline Color blend(Color first, Color second, float share) noexcept nogil:
 cdef inline Mix mix_of(Color color, Color first, Color second) noexcept nogil:
     cdef Color way = subtract(second, first), offset = subtract(color, first)
     cdef float along = inner(way, offset), span = inner(way, way)
-    cdef float share = 0 if along <= 0 else 1 if along >= span else along / span
+    # Clamped by arithmetic, since no processor can guess which pixels along an edge are blended.
+    cdef float half = 0.5, tiny = 1e-30
+    cdef float share = min((along + fabsf(along)) * half, span) / (span + tiny)
     return Mix(share, sqrtf(squared_gap(offset, scale(way, share))), sqrtf(span))

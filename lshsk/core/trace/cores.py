@@ -88,7 +88,18 @@ def choose_paint(canvas: Canvas, core: CorePtr) -> Index:
 def label_run(canvas: Canvas, run: RunPtr, paint: Index) -> Void:
     """A calm pixel vouches for its whole 3x3 window."""
     label: Short = paint | CORE
-    for y in range(run.y - 1, run.y + 2):
-        row = canvas.label + y * canvas.width
-        for x in range(run.start - 1, run.stop + 1):
-            row[x] = label
+    width: Index = canvas.width
+    start: Index = run.start - 1
+    stop: Index = run.stop + 1
+    above = canvas.label + (run.y - 1) * width
+    if stop - start < 8:
+        for x in range(start, stop):
+            above[x] = above[x + width] = above[x + 2 * width] = label
+        return
+    # Eight at a time, with the last eight overlapping: a loop for the rest would cost more than all of these.
+    while start < stop:
+        eight = above + min(start, stop - 8)
+        for y in range(3):
+            for x in range(8):
+                eight[y * width + x] = label
+        start += 8

@@ -180,17 +180,25 @@ def place(point: EdgePointPtr, crack: Crack, shift: Real) -> Void:
 
 
 @cfunc
+@inline
 @nogil
 def local_color(canvas: Canvas, paint: Index, ray: Crack) -> Color:
     """The paint's color where the ray starts. A shaded paint's is read from its core, further along."""
     if not canvas.shaded[paint]:
         return canvas.paint[paint]
+    core = core_along(canvas, paint, ray)
+    return canvas.color_at(core.x, core.y)
+
+
+@cfunc
+@nogil
+def core_along(canvas: Canvas, paint: Index, ray: Crack) -> Crack:
     x, y = ray.x, ray.y
     for _ in range(8):
         if canvas.paint_at(x + ray.dx, y + ray.dy) != paint or canvas.label[y * canvas.width + x] & CORE:
             break
         x, y = x + ray.dx, y + ray.dy
-    return canvas.color_at(x, y)
+    return Crack(x, y, ray.dx, ray.dy)
 
 
 @cfunc
@@ -251,7 +259,8 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, seam: SeamPtr, crack: Crack, 
         in_right = crest_mix(canvas, into_right, right, left, spilled_left)
     if is_left_crest:
         in_left = crest_mix(canvas, into_left, left, right, spilled_right)
-    if max(in_right.miss, in_left.miss) > 2 + MAX_MISS * in_right.contrast:
+    miss = max(in_right.miss, in_left.miss)
+    if miss > 2 + MAX_MISS * in_right.contrast:
         return False
     forward: Real = in_right.share
     backward: Real = in_left.share
@@ -266,6 +275,6 @@ def measure_crack(canvas: Canvas, chain: ChainPtr, seam: SeamPtr, crack: Crack, 
     shift = (forward - backward) / min(1.0, max(2 * steepness, MIN_CLIMB))
     place(point, crack, min(max(shift, -1.0), 1.0))
     chain.contrast += gap_between(left, right)
-    chain.foreign += min(max(in_right.miss, in_left.miss), MAX_FOREIGN * in_right.contrast)
+    chain.foreign += min(miss, MAX_FOREIGN * in_right.contrast)
     chain.blended += in_right.share + in_left.share > 2 * SHARE_FLOOR
     return True

@@ -37,6 +37,13 @@ cdef struct Misfit:
     double squares
     double worst
 
+cdef struct EndMoves:
+    # How far a curve's ends lie from where its points would have them, how surely, and what moving them would gain.
+    Offset first
+    Offset last
+    double weight
+    double gain
+
 cdef struct System:
     # Normal equations in up to four unknowns.
     double matrix[4][4]
@@ -46,8 +53,8 @@ ctypedef Circle* CirclePtr
 ctypedef System* SystemPtr
 ctypedef Chord* ChordPtr
 
-cdef Real beyond_margin(EdgePointPtr point, Offset offset, Flag hard) noexcept nogil
 cdef Chord chord_of(CurveIn curve) noexcept nogil
 cdef Offset offset_from(CurveIn curve, ChordPtr chord, Real x, Real y) noexcept nogil
-cdef Misfit misfit_of(CurveIn curve, EdgePointPtr points, Index count, Flag hard) noexcept nogil
+cdef Misfit misfit_of(CurveIn curve, EdgePointPtr points, Index count, Flag hard, Real limit) noexcept nogil
+cdef EndMoves end_moves(CurveIn curve, EdgePointPtr points, Index count, Flag hard) noexcept nogil
 cdef Flag fit_params(CurvePtr curve, EdgePointPtr points, Index count, Index degree) noexcept nogil

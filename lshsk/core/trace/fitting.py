@@ -16,7 +16,7 @@ from cython.cimports.lshsk.core.geometry.curves import (
 )
 from cython.cimports.lshsk.core.geometry.linear import solve as solve_rows
 from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
-from cython.cimports.lshsk.core.trace.fitting import Chord, ChordPtr, Misfit, Offset, System, SystemPtr
+from cython.cimports.lshsk.core.trace.fitting import Chord, ChordPtr, EndMoves, Misfit, Offset, System, SystemPtr
 from cython.cimports.lshsk.core.types import Flag, Index, Real
 
 # In pixels: a shorter half chord has no direction, and a lower middle point or top makes no conic.
@@ -35,6 +35,12 @@ LEAN_PER_K = declare(Real, 1.3)
 # A conic lower than this share of its half chord is flat, and may leave an end backward only at this slope in u and w.
 FLAT_SHARE = declare(Real, 0.05)
 MAX_SETBACK = declare(Real, 0.1)
+# What damps the moves of a short span's ends, and the least pull of one that has points.
+END_DAMPING = declare(Real, 0.2)
+MIN_PULL = declare(Real, 0.1)
+# A hard edge's point within so many pixels of its margin gains this much weight each round.
+HINGE_MARGIN = declare(Real, 0.02)
+HINGE_GAIN = declare(Real, 1.5)
 
 
 @cfunc
@@ -86,6 +92,7 @@ def gradient_at(curve: CurveIn, chord: ChordPtr, x: Real, y: Real) -> Offset:
 
 
 @cfunc
+@inline
 @nogil
 def offset_from(curve: CurveIn, chord: ChordPtr, x: Real, y: Real) -> Offset:
     """To first order: the curve's polynomial over the length of its gradient. Positive to the right."""
@@ -104,20 +111,50 @@ def beyond_margin(point: EdgePointPtr, offset: Offset, hard: Flag) -> Real:
 
 @cfunc
 @nogil
-def misfit_of(curve: CurveIn, points: EdgePointPtr, count: Index, hard: Flag) -> Misfit:
-    chord = chord_of(curve)
-    misfit = Misfit(0, 0)
+def misfit_of(curve: CurveIn, points: EdgePointPtr, count: Index, hard: Flag, limit: Real) -> Misfit:
+    """It may stop once the squares pass the limit."""
+    chord, own = chord_of(curve), curve[0]
+    squares = worst = 0.0
     if not hard:
         for i in range(count):
-            raw = gradient_at(curve, address(chord), points[i].x, points[i].y)
+            raw = gradient_at(address(own), address(chord), points[i].x, points[i].y)
             square = raw.distance * raw.distance / (raw.nx * raw.nx + raw.ny * raw.ny + 1e-18)
-            misfit = Misfit(misfit.squares + square, max(misfit.worst, square))
-        return Misfit(misfit.squares, sqrt(misfit.worst))
+            squares, worst = squares + square, max(worst, square)
+            if squares > limit:
+                break
+        return Misfit(squares, sqrt(worst))
     for i in range(count):
         offset = offset_from(curve, address(chord), points[i].x, points[i].y)
-        misfit.squares += offset.distance * offset.distance
-        misfit.worst = max(misfit.worst, beyond_margin(points + i, offset, hard))
-    return misfit
+        squares, worst = squares + offset.distance**2, max(worst, beyond_margin(points + i, offset, hard))
+    return Misfit(squares, worst)
+
+
+@cfunc
+@nogil
+def end_moves(curve: CurveIn, points: EdgePointPtr, count: Index, hard: Flag) -> EndMoves:
+    """Regress the residuals on what moving either end does to the curve once its shape is fitted again."""
+    chord = chord_of(curve)
+    even_even, even_residual, odd_odd, odd_residual = 1e-9, 0.0, 1e-9, 0.0
+    for i in range(count):
+        point = points + i
+        offset = offset_from(curve, address(chord), point.x, point.y)
+        # The hinge loss by reweighting: a point on the wrong side of its margin counts for more each round.
+        if hard and beyond_margin(point, offset, True) > -HINGE_MARGIN:
+            point.weight *= HINGE_GAIN
+        t = (2.0 * i + 1) / count - 1
+        even = 1.0 if curve.kind == LINE else (5 * t * t - 1) / 4
+        odd = t
+        if curve.kind >= CONIC:
+            even, odd = (21 * (t * t) * (t * t) - 14 * t * t + 1) / 8, (7 * t * t - 3) * t / 4
+        even_even, odd_odd = even_even + point.weight * even * even, odd_odd + point.weight * odd * odd
+        even_residual += point.weight * even * offset.distance
+        odd_residual += point.weight * odd * offset.distance
+    both, opposite = even_residual / (even_even + END_DAMPING), odd_residual / (odd_odd + END_DAMPING)
+    weight: Real = even_even * odd_odd / (even_even + odd_odd) + MIN_PULL * (count > 0)
+    first = offset_from(curve, address(chord), curve.x0, curve.y0)
+    last = offset_from(curve, address(chord), curve.x1, curve.y1)
+    first.distance, last.distance = opposite - both, -opposite - both
+    return EndMoves(first, last, weight, both * even_residual + opposite * odd_residual)
 
 
 @cfunc
@@ -161,23 +198,22 @@ def fit_conic(curve: CurvePtr, chord: ChordPtr, points: EdgePointPtr, count: Ind
     unit = on_chord(chord, points[count // 2].x, points[count // 2].y).y
     if abs(unit) < MIN_BULGE:
         return False
-    system = declare(System)
-    memset(address(system), 0, sizeof(System))
     flatness = (unit / chord.half) ** 2
+    # Sums in locals stay in registers.
+    bb = bc = bd = cc = cd = dd = b_side = c_side = d_side = 0.0
     for i in range(count):
         at = on_chord(chord, points[i].x, points[i].y)
         u, w = at.x, at.y * (1 / unit)
         # Roughly one over the squared gradient, which turns the algebraic error into a distance.
         weighted = w * points[i].weight / (1 + 4 * u * u * flatness)
-        system.matrix[0][0] += weighted * w * u * u
-        system.matrix[0][1] += weighted * w * w * u
-        system.matrix[0][2] += weighted * w * u
-        system.matrix[1][1] += weighted * w * w * w
-        system.matrix[1][2] += weighted * w * w
-        system.matrix[2][2] += weighted * w
-        system.side[0] += weighted * (1 - u * u) * u
-        system.side[1] += weighted * (1 - u * u) * w
-        system.side[2] += weighted * (1 - u * u)
+        square, side = weighted * w, weighted * (1 - u * u)
+        bb, bc, bd = bb + square * u * u, bc + square * w * u, bd + square * u
+        cc, cd, dd = cc + square * w * w, cd + square * w, dd + square
+        b_side, c_side, d_side = b_side + side * u, c_side + side * w, d_side + side
+    system = declare(System)
+    system.matrix[0][0], system.matrix[0][1], system.matrix[0][2] = bb, bc, bd
+    system.matrix[1][1], system.matrix[1][2], system.matrix[2][2] = cc, cd, dd
+    system.side[0], system.side[1], system.side[2] = b_side, c_side, d_side
     if not solve(address(system), 3):
         return False
     lean, d = -system.side[0] / 2, system.side[2]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
 from cython.cimports.libc.math import sqrt
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memmove
 from cython.cimports.lshsk.core.geometry.curves import ARC, LINE, Point
 from cython.cimports.lshsk.core.trace.chains import ChainPtr, Chains, EdgePoint, EdgePointPtr, EdgePoints
 from cython.cimports.lshsk.core.trace.corners import CORNER_SINE, gap_to, meet, piece_at, sharpen_corners
@@ -25,7 +25,7 @@ from cython.cimports.lshsk.core.trace.vertices import Vertex, Vertices, pull, so
 from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Ints2D, Real, Void
 from numpy.typing import NDArray
 
-from lshsk.core.trace.edge_points import EDGE_POINT
+from lshsk.core.arrays import copy_of
 from lshsk.core.trace.vertices import VERTEX
 
 SPAN = np.dtype([(name, "i4") for name in ("start", "stop", "first", "last", "chain", "kind", "sharp")])
@@ -47,9 +47,9 @@ def join_chains(
     for i in range(chains.shape[0]):
         longest = max(longest, chains[i].stop - chains[i].start)
     covered: Bytes = np.empty(longest, np.uint8)
-    scratch: Bytes = np.empty(longest * sizeof(Piece), np.uint8)
-    joiner.spare_points = np.empty(longest, EDGE_POINT)
+    scratch: Bytes = np.empty(longest * (sizeof(Piece) + sizeof(EdgePoint)), np.uint8)
     joiner.cover.covered, joiner.cover.pieces = address(covered[0]), cast(PiecePtr, address(scratch[0]))
+    joiner.spare_points = cast(EdgePointPtr, joiner.cover.pieces + longest)
     joiner.cover.straight = degree == 1
     junction_count: Index = len(junctions)
     with nogil:
@@ -59,7 +59,7 @@ def join_chains(
             joiner.join(address(chains[i]), i, ends[i, 0], ends[i, 1])
         for i in range(junction_count):
             solve_vertex(address(joiner.vertices[i]), JUNCTION_STIFFNESS, MAX_JUNCTION_MOVE)
-    return joiner.span_table[: joiner.span_count].copy(), joiner.vertex_table[: joiner.vertex_count].copy()
+    return copy_of(joiner.span_table[: joiner.span_count]), copy_of(joiner.vertex_table[: joiner.vertex_count])
 
 
 @cfunc
@@ -75,7 +75,7 @@ class Joiner:
     cover: Cover
     span_table: Any
     vertex_table: Any
-    spare_points: EdgePoints
+    spare_points: EdgePointPtr
     spans: Spans
     vertices: Vertices
     span_count: Index
@@ -84,7 +84,7 @@ class Joiner:
     def __init__(self, junctions: NDArray[Any], most_spans: int) -> None:
         self.spans = self.span_table = np.empty(most_spans, SPAN)
         self.vertices = self.vertex_table = np.empty(len(junctions) + most_spans, VERTEX)
-        self.vertex_table[: len(junctions)] = junctions
+        self.vertex_table[: len(junctions)].view(np.uint8)[:] = junctions.view(np.uint8)
         self.span_count, self.vertex_count = 0, len(junctions)
 
     @cfunc
@@ -222,7 +222,7 @@ class Joiner:
         for i in range(span, self.span_count):
             self.spans[i].start -= turn
             self.spans[i].stop -= turn
-        turned: EdgePointPtr = address(self.spare_points[0])
-        for i in range(cover.count):
-            turned[i] = edge_point(cover, i + turn)[0]
-        memcpy(cover.points, turned, cover.count * sizeof(EdgePoint))
+        turn = (turn + cover.count) % cover.count
+        memcpy(self.spare_points, cover.points, turn * sizeof(EdgePoint))
+        memmove(cover.points, cover.points + turn, (cover.count - turn) * sizeof(EdgePoint))
+        memcpy(cover.points + cover.count - turn, self.spare_points, turn * sizeof(EdgePoint))

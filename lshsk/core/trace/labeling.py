@@ -28,11 +28,18 @@ class Labeling:
 
     def rim(self) -> NDArray[np.uint16]:
         """The paints met on a clockwise walk along the frame from the top-left corner, one for each pixel's side."""
-        labels = np.concatenate([self.labels[0], self.labels[:, -1], self.labels[-1, ::-1], self.labels[::-1, 0]])
-        paints: NDArray[np.uint16] = labels & self.mask
-        if self.ground >= 0:
-            paints[labels & GRAZED > 0] = self.ground
-        return paints
+        width, height = self.width, self.height
+        table = np.empty((1, 2 * (width + height)), np.uint16)
+        paints: Shorts2D = table
+        for x in range(width):
+            paints[0, x] = self.label[x]
+            paints[0, width + height + x] = self.label[width * height - 1 - x]
+        for y in range(height):
+            paints[0, width + y] = self.label[y * width + width - 1]
+            paints[0, 2 * width + height + y] = self.label[(height - 1 - y) * width]
+        for i in range(paints.shape[1]):
+            paints[0, i] = self.ground if self.ground >= 0 and paints[0, i] & GRAZED else paints[0, i] & self.mask
+        return table.ravel()
 
     def let_ground_pass(self, ground: Index, rows: NDArray[Any], columns: NDArray[Any]) -> None:
         """Beyond these pixels of the rim lies the ground, so that an edge may run between them and the frame."""

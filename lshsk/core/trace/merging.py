@@ -5,20 +5,12 @@ from typing import Any
 
 import numpy as np
 from cython import address, cclass, cfunc, declare, final, nogil
+from cython.cimports.libc.math import INFINITY
 from cython.cimports.lshsk.core.geometry.curves import ARC, CONIC, LINE, POLYNOMIAL, Curve, CurvePtr, Curves
 from cython.cimports.lshsk.core.sketch.quantize import snap, snap_params
-from cython.cimports.lshsk.core.trace.chains import EdgePointPtr, EdgePoints
-from cython.cimports.lshsk.core.trace.fitting import (
-    Misfit,
-    Offset,
-    beyond_margin,
-    chord_of,
-    fit_params,
-    misfit_of,
-    offset_from,
-)
+from cython.cimports.lshsk.core.trace.chains import EdgePoints
+from cython.cimports.lshsk.core.trace.fitting import Misfit, chord_of, end_moves, fit_params, misfit_of, offset_from
 from cython.cimports.lshsk.core.trace.joints import Span, SpanPtr, Spans, Tolerances
-from cython.cimports.lshsk.core.trace.merging import EndMoves
 from cython.cimports.lshsk.core.trace.vertices import Vertices, pull, solve_vertex
 from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
 from numpy.typing import NDArray
@@ -31,9 +23,6 @@ MAX_POLISH = declare(Real, 0.4)
 # What holds a vertex back: this, and this share of the pulls on it.
 STIFFNESS = declare(Real, 0.1)
 STIFFNESS_SHARE = declare(Real, 0.03)
-# What damps the moves of a short span's ends, and the least pull of one that has points.
-END_DAMPING = declare(Real, 0.2)
-MIN_PULL = declare(Real, 0.1)
 # In squared jitters: what a higher kind of curve must gain in all, and for each point.
 KIND_PRICE = declare(Real, 30)
 KIND_PRICE_PER_POINT = declare(Real, 0.3)
@@ -45,15 +34,14 @@ LINE_SLACK = declare(Real, 0.4)
 # Its worst point may be this many pixels further off on a hard edge, and this many times further before polishing.
 HARD_SLACK = declare(Real, 0.1)
 UNPOLISHED_SLACK = declare(Real, 1.7)
+# Polishing takes away no squared error of more than this many times what is allowed.
+UNPOLISHED_GROWTH = declare(Real, 8)
 # In pixels: a flatter arc is a line, and a flatter conic has no shape to speak of.
 MIN_ARC_HEIGHT = declare(Real, 0.04)
 MIN_CONIC_HEIGHT = declare(Real, 0.2)
 # A tame conic's least k, and its most skew for each half chord.
 MIN_K = declare(Real, -0.75)
 MAX_SKEW = declare(Real, 0.8)
-# A hard edge's point within so many pixels of its margin gains this much weight each round.
-HINGE_MARGIN = declare(Real, 0.02)
-HINGE_GAIN = declare(Real, 1.5)
 
 
 @final
@@ -95,7 +83,8 @@ class Draft:
         with nogil:
             for i in range(self.count):
                 span = self.spans[i]
-                own = min(self.choose_kind(address(span)).squares, 1e3)
+                misfit = self.misfit(address(span), self.curve_of(address(span)), INFINITY)
+                own = min(self.choose_kind(address(span), misfit).squares, 1e3)
                 if kept and not span.sharp and span.chain == self.spans[kept - 1].chain:
                     merged = self.try_merging(address(self.spans[kept - 1]), address(span), squares + own)
                     if merged >= 0:
@@ -141,23 +130,21 @@ class Draft:
 
     @cfunc
     @nogil
-    def misfit(self, span: SpanPtr) -> Misfit:
-        curve = self.curve_of(span)
+    def misfit(self, span: SpanPtr, curve: Curve, limit: Real) -> Misfit:
         if not is_tame(address(curve)):
             return Misfit(1e30, 1e30)
         hard = self.tolerances[span.chain].hard
-        return misfit_of(address(curve), address(self.points[span.start]), span.stop - span.start, hard)
+        return misfit_of(address(curve), address(self.points[span.start]), span.stop - span.start, hard, limit)
 
     @cfunc
     @nogil
-    def choose_kind(self, span: SpanPtr) -> Misfit:
+    def choose_kind(self, span: SpanPtr, best: Misfit) -> Misfit:
         """Raise a bent span's kind for as long as that gains more than the points' noise can account for."""
-        best = self.misfit(span)
         noise = (KIND_PRICE + KIND_PRICE_PER_POINT * (span.stop - span.start)) * self.tolerances[span.chain].jitter ** 2
         trial = span[0]
         while span.kind != LINE and trial.kind < min(self.degree, POLYNOMIAL) and best.squares > noise:
             trial.kind += 1
-            misfit = self.misfit(address(trial))
+            misfit = self.misfit(span, self.curve_of(address(trial)), best.squares - noise)
             if misfit.squares < best.squares - noise:
                 best, span.kind = misfit, trial.kind
         return best
@@ -180,19 +167,20 @@ class Draft:
         if span.kind != LINE or following.kind != LINE:
             merged.kind = ARC
         while merged.kind <= (min(self.degree, POLYNOMIAL) if self.degree > 1 else LINE):
-            misfit = self.misfit(address(merged))
+            curve = self.curve_of(address(merged))
+            misfit = self.misfit(address(merged), curve, (UNPOLISHED_GROWTH if merged.kind >= CONIC else 1) * allowed)
             if merged.kind == ARC and self.is_long_line(span) and self.is_long_line(following):
                 allowed = min(allowed, MERGE_GROWTH * apart + count * (LINE_SLACK * tolerance.jitter) ** 2)
             is_close: Flag = misfit.squares <= allowed and misfit.worst <= tolerance.worst + HARD_SLACK * tolerance.hard
-            if merged.kind >= CONIC and not is_close and misfit.squares < 8 * allowed and not tolerance.hard:
+            is_near: Flag = (
+                misfit.squares < UNPOLISHED_GROWTH * allowed and misfit.worst <= UNPOLISHED_SLACK * tolerance.worst
+            )
+            if merged.kind >= CONIC and not is_close and is_near and not tolerance.hard:
                 # The ends were placed for the shorter pieces, and polishing will move them.
-                is_close = (
-                    misfit.squares - self.end_moves(address(merged)).gain <= allowed
-                    and misfit.worst <= UNPOLISHED_SLACK * tolerance.worst
-                )
+                moves = end_moves(address(curve), address(self.points[span.start]), count, False)
+                is_close = misfit.squares - moves.gain <= allowed
             if is_close:
-                if merged.kind != LINE:
-                    self.choose_kind(address(merged))
+                self.choose_kind(address(merged), misfit)
                 span[0] = merged
                 return misfit.squares
             merged.kind += 1
@@ -204,7 +192,7 @@ class Draft:
         """One of the two is a link with no points of its own: the other stretches over it, if it still fits."""
         kind = max(span.kind, following.kind)
         merged = Span(span.start, following.stop, span.first, following.last, span.chain, kind, span.sharp)
-        squares = self.misfit(address(merged)).squares
+        squares = self.misfit(address(merged), self.curve_of(address(merged)), allowed).squares
         if squares > allowed:
             return -1
         span[0] = merged
@@ -218,37 +206,10 @@ class Draft:
     @cfunc
     @nogil
     def pull_ends(self, span: SpanPtr) -> Void:
-        moves = self.end_moves(span)
+        curve, hard = self.curve_of(span), self.tolerances[span.chain].hard
+        moves = end_moves(address(curve), address(self.points[span.start]), span.stop - span.start, hard)
         pull(address(self.vertices[span.first]), moves.first, moves.weight)
         pull(address(self.vertices[span.last]), moves.last, moves.weight)
-
-    @cfunc
-    @nogil
-    def end_moves(self, span: SpanPtr) -> EndMoves:
-        """Regress the residuals on what moving either end does to the curve once its shape is fitted again."""
-        curve = self.curve_of(span)
-        chord = chord_of(address(curve))
-        count = span.stop - span.start
-        even_even, even_residual, odd_odd, odd_residual = 1e-9, 0.0, 1e-9, 0.0
-        for i in range(count):
-            point = address(self.points[span.start + i])
-            offset = offset_from(address(curve), address(chord), point.x, point.y)
-            if self.tolerances[span.chain].hard:
-                reweigh(point, offset)
-            t = (2.0 * i + 1) / count - 1
-            even = 1.0 if curve.kind == LINE else (5 * t * t - 1) / 4
-            odd = t
-            if curve.kind >= CONIC:
-                even, odd = (21 * t**4 - 14 * t * t + 1) / 8, (7 * t * t - 3) * t / 4
-            even_even, odd_odd = even_even + point.weight * even * even, odd_odd + point.weight * odd * odd
-            even_residual += point.weight * even * offset.distance
-            odd_residual += point.weight * odd * offset.distance
-        both, opposite = even_residual / (even_even + END_DAMPING), odd_residual / (odd_odd + END_DAMPING)
-        weight: Real = even_even * odd_odd / (even_even + odd_odd) + MIN_PULL * (count > 0)
-        first = offset_from(address(curve), address(chord), curve.x0, curve.y0)
-        last = offset_from(address(curve), address(chord), curve.x1, curve.y1)
-        first.distance, last.distance = opposite - both, -opposite - both
-        return EndMoves(first, last, weight, both * even_residual + opposite * odd_residual)
 
 
 @cfunc
@@ -261,11 +222,3 @@ def is_tame(curve: CurvePtr) -> Flag:
     return (
         abs(height) > MIN_CONIC_HEIGHT and MIN_K < k < 4 and abs(skew) < (MAX_SKEW + max(k, 0.0)) * chord_of(curve).half
     )
-
-
-@cfunc
-@nogil
-def reweigh(point: EdgePointPtr, offset: Offset) -> Void:
-    """The hinge loss by reweighting: a point on the wrong side of its margin counts for more each round."""
-    if beyond_margin(point, offset, True) > -HINGE_MARGIN:
-        point.weight *= HINGE_GAIN

@@ -4,11 +4,12 @@
 Along a straight edge a blend repeats too. But it changes at a corner, and wherever the pixels beside it change.
 """
 
-from cython import cfunc, declare, inline, nogil
+from cython import address, cast, cfunc, declare, inline, nogil
+from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.trace.canvas import Canvas
 from cython.cimports.lshsk.core.trace.colors import inner, subtract
 from cython.cimports.lshsk.core.trace.labeling import CORE, UNSET
-from cython.cimports.lshsk.core.types import Flag, Index, Long, Longs, Void
+from cython.cimports.lshsk.core.types import Flag, Index, Long, Longs, Short, Void
 
 NOTHING = declare(Long, -1)
 
@@ -50,9 +51,13 @@ def key_at(canvas: Canvas, x: Index, y: Index) -> Long:
     """The pixel's color as one number."""
     if not (0 <= x < canvas.width and 0 <= y < canvas.height):
         return NOTHING
-    pixel, last = canvas.data + (y * canvas.width + x) * canvas.channels, canvas.channels - 1
-    key: Long = pixel[0]
-    return key << 24 | pixel[last // 2] << 16 | pixel[(last + 1) // 2] << 8 | pixel[last]
+    pixel = canvas.data + (y * canvas.width + x) * canvas.channels
+    if canvas.channels == 1:
+        return pixel[0]
+    first, last = declare(Short), declare(Short)
+    memcpy(address(first), pixel, 2)
+    memcpy(address(last), pixel + canvas.channels - 2, 2)
+    return cast(Long, first) << 16 | last
 
 
 @cfunc
@@ -88,10 +93,12 @@ def is_drawn_line(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> F
             and is_plain(canvas, end_x + way * dx, end_y + way * dy, -side * dy, -side * dx, key)
         ):
             return True
+    if canvas.paint_count <= 2:
+        return False
     color = canvas.color_at(x + dx, y + dy)
     one, other = canvas.color_at(x + dx - dy, y + dy - dx), canvas.color_at(x + dx + dy, y + dy + dx)
     stands_out: Flag = inner(subtract(color, one), subtract(color, other)) > 0
-    return stands_out and canvas.paint_count > 2 and canvas.nearest_paint(color, 1) >= 0
+    return stands_out and canvas.nearest_paint(color, 1) >= 0
 
 
 @cfunc

@@ -10,11 +10,11 @@ point, so that shifted copies of a shape are cut alike (Remark E.4).
 from cython import address, cast, cfunc, declare, inline, nogil, sizeof
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdlib import qsort
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memchr, memset
 from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
 from cython.cimports.lshsk.core.trace.fitting import Circle, CirclePtr, Offset
 from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Int, Opaque, Piece, PiecePtr
-from cython.cimports.lshsk.core.types import Flag, Index, Real, Void
+from cython.cimports.lshsk.core.types import BytePtr, Flag, Index, Real, Void
 
 INVALID = declare(Real, 1e30)
 MIN_ON_A_CIRCLE = declare(Index, 5)
@@ -44,11 +44,11 @@ def cover_chain(cover: CoverPtr) -> Void:
         cover_cells(cover, size, size / 2)
         size /= 2
     for shortest in range(3, 0, -1):
-        for i in range(cover.count):
-            if not cover.closed and i + shortest > cover.count:
-                break
-            if shortest <= cover.count and is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
+        i = next_free(cover, 0)
+        while i < cover.count and shortest <= (cover.count if cover.closed else cover.count - i):
+            if is_free(cover, i, i + shortest) and (shortest > 1 or is_tip(cover, i)):
                 claim(cover, i, i + shortest)
+            i = next_free(cover, i + 1)
     qsort(cover.pieces, cover.piece_count, sizeof(Piece), by_start)
     settle_boundaries(cover)
 
@@ -71,9 +71,11 @@ def edge_point(cover: CoverPtr, index: Index) -> EdgePointPtr:
 @cfunc
 @nogil
 def is_free(cover: CoverPtr, start: Index, stop: Index) -> Flag:
-    while start < stop and not cover.covered[wrap(cover, start)]:
-        start += 1
-    return start == stop
+    first = wrap(cover, start)
+    before_end = min(stop - start, cover.count - first)
+    if memchr(cover.covered + first, True, before_end):
+        return False
+    return stop - start == before_end or not memchr(cover.covered, True, stop - start - before_end)
 
 
 @cfunc
@@ -95,17 +97,23 @@ def cell_of(cover: CoverPtr, index: Index, scale: Real, shift: Real) -> Index:
 @cfunc
 @nogil
 def cover_cells(cover: CoverPtr, size: Real, shift: Real) -> Void:
-    start: Index = 0
+    start = next_free(cover, 0)
     while start < cover.count:
         stop = start + 1
-        if not cover.covered[start]:
-            cell = cell_of(cover, start, 1 / size, shift)
-            while stop < cover.count and not cover.covered[stop] and cell_of(cover, stop, 1 / size, shift) == cell:
-                stop += 1
-            # A chain that only clips the cell's corner waits for a smaller cell.
-            if stop - start >= max(4.0, size / 2):
-                claim(cover, start, stop)
-        start = stop
+        cell = cell_of(cover, start, 1 / size, shift)
+        while stop < cover.count and not cover.covered[stop] and cell_of(cover, stop, 1 / size, shift) == cell:
+            stop += 1
+        # A chain that only clips the cell's corner waits for a smaller cell.
+        if stop - start >= max(4.0, size / 2):
+            claim(cover, start, stop)
+        start = next_free(cover, stop)
+
+
+@cfunc
+@nogil
+def next_free(cover: CoverPtr, start: Index) -> Index:
+    found = cast(BytePtr, memchr(cover.covered + start, False, cover.count - start))
+    return found - cover.covered if found else cover.count
 
 
 @cfunc
@@ -126,10 +134,10 @@ def claim(cover: CoverPtr, start: Index, stop: Index) -> Void:
             if arc.stop - arc.start > MIN_ARC_GAIN * length + 2:
                 piece = arc
     if piece.stop > piece.start:
-        for i in range(piece.start, piece.stop):
-            cover.covered[wrap(cover, i)] = True
         piece.stop += wrap(cover, piece.start) - piece.start
         piece.start = wrap(cover, piece.start)
+        memset(cover.covered + piece.start, True, min(piece.stop, cover.count) - piece.start)
+        memset(cover.covered, True, max(piece.stop - cover.count, 0))
         cover.pieces[cover.piece_count] = piece
         cover.piece_count += 1
 
@@ -179,14 +187,15 @@ def is_valid(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Flag:
 
 
 @cfunc
+@inline
 @nogil
 def squared_error(cover: CoverPtr, circle: CirclePtr, start: Index, stop: Index) -> Real:
     """INVALID if any point is too far off, or a corner lies among them."""
     if abs(value_at(circle, edge_point(cover, stop - 1))) > cover.tolerance.worst + 0.5 * cover.tolerance.hard:
         return INVALID
     total: Real = 0
+    point, end = edge_point(cover, start), cover.points + cover.count
     for i in range(start, stop):
-        point = cover.points + wrap(cover, i)
         distance = value_at(circle, point)
         allowed = cover.tolerance.worst
         if cover.tolerance.hard:
@@ -195,6 +204,7 @@ def squared_error(cover: CoverPtr, circle: CirclePtr, start: Index, stop: Index)
         if abs(distance) > allowed or (point.corner and i > start):
             return INVALID
         total += distance * distance
+        point = point + 1 if point + 1 < end else cover.points
     return total
 
 
@@ -223,6 +233,7 @@ def fit_circle(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Circle
 
 
 @cfunc
+@inline
 @nogil
 def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: Flag) -> Circle:
     """Fit v = a + b u + c (u² + v²) to every stride-th point, with the middle one as origin; c is 0 unless `bent`."""
@@ -233,14 +244,14 @@ def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: F
     length = sqrt(cos * cos + sin * sin)
     cos, sin = (cos / length if length > 1e-6 else middle.axis), (sin / length if length > 1e-6 else 1 - middle.axis)
     n = su = sq = sv = suu = suq = sqq = suv = sqv = 0.0
-    i: Index = start + (stop - 1 - start) % stride // 2
-    while i < stop:
-        point = cover.points + wrap(cover, i)
+    first: Index = start + (stop - 1 - start) % stride // 2
+    point, end = edge_point(cover, first), cover.points + cover.count
+    for _ in range((stop - first + stride - 1) // stride):
         dx, dy = point.x - middle.x, point.y - middle.y
         u, v, q = dx * cos + dy * sin, dy * cos - dx * sin, dx * dx + dy * dy
         n, su, sv, suu, suv = n + 1, su + u, sv + v, suu + u * u, suv + u * v
         sq, suq, sqq, sqv = sq + q, suq + u * q, sqq + q * q, sqv + q * v
-        i += stride
+        point += stride if point + stride < end else stride - cover.count
     # The normal equations, with a taken out by centering the sums.
     mean_u, mean_q = su / n, sq / n
     suu, suq, sqq = suu - mean_u * su, suq - mean_u * sq, sqq - mean_q * sq

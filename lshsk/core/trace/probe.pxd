@@ -13,3 +13,8 @@ cdef struct Votes:
     double linear  # of those, how many more are straighter in linear light than are not
 
 ctypedef Votes* VotesPtr
+
+cdef struct Bends:
+    # Of an edge, if its pixels were blended as they are stored, and if in linear light.
+    float encoded
+    float linear

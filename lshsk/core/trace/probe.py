@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from cython import address, cast, cfunc, declare, inline, nogil
-from cython.cimports.libc.math import powf
 from cython.cimports.lshsk.core.trace.canvas import Canvas
 from cython.cimports.lshsk.core.trace.colors import Color, gap_between, inner, subtract
-from cython.cimports.lshsk.core.trace.probe import Votes, VotesPtr
+from cython.cimports.lshsk.core.trace.probe import Bends, Votes, VotesPtr
 from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Single, Void
 
 # In levels: the least step of an edge, and the range of a speck's height.
@@ -93,6 +92,8 @@ def probe_line(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
     length = canvas.width if dx else canvas.height
     for i in range(2, length - 1):
         here, before = start + i * stride, start + (i - 1) * stride
+        if here[0] == before[0] and here[last // 2] == before[last // 2] and here[last] == before[last]:
+            continue
         step: Index = max(abs(here[0] - before[0]), abs(here[last // 2] - before[last // 2]))
         step = max(step, abs(here[last] - before[last]))
         if step >= MIN_SPECK:
@@ -160,8 +161,8 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
         votes.soft += 1
     is_sharp: Flag = max(behind, ahead) == 0 and contrast > MAX_SPECK
     if is_sharp and canvas.channels % 2 and along > 0 and has_two_paints(canvas, x, y, dx, dy):
-        encoded, linear = bend(canvas, x, y, dx, dy, near, far, 1), bend(canvas, x, y, dx, dy, near, far, GAMMA)
-        encoded, linear = encoded * encoded, linear * linear
+        bends = bends_at(canvas, x, y, dx, dy, near, far)
+        encoded, linear = bends.encoded * bends.encoded, bends.linear * bends.linear
         votes.linear += (encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
         votes.bends += abs(encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
 
@@ -225,7 +226,7 @@ def zigzags(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Flag:
 @cfunc
 @nogil
 def has_two_paints(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> Flag:
-    """Whether the first and last rows that `bend` reads start and end in the colors on either side of the edge."""
+    """Whether the first and last rows that `bends_at` reads start and end in the colors on either side of the edge."""
     near, far = canvas.color_at(x - 2 * dx, y - 2 * dy), canvas.color_at(x + dx, y + dy)
     for i in range(4):
         row, column = i // 2 * 3 - 1, i % 2 * 5 - 3
@@ -237,17 +238,20 @@ def has_two_paints(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index) -> 
 
 @cfunc
 @nogil
-def bend(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, near: Color, far: Color, gamma: Single) -> Single:
-    """The third difference of the edge's place from row to row, 0 on any arc, if it was blended under this gamma."""
+def bends_at(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, near: Color, far: Color) -> Bends:
+    """The third difference of the edge's place from row to row, 0 on any arc, by how an opaque picture was blended."""
     channel: Index = 0
-    for i in range(1, 4):
+    for i in range(1, canvas.channels):
         if abs(far.level[i] - near.level[i]) >= abs(far.level[channel] - near.level[channel]):
             channel = i
-    total: Single = 0
-    for i in range(24):
-        row, column = i // 6 - 1, i % 6 - 3
-        level = canvas.color_at(x + column * dx + row * dy, y + column * dy + row * dx).level[channel]
-        total += (-1 if row == -1 else 3 if row == 0 else -3 if row == 1 else 1) * (
-            level if gamma == 1 else LINEAR[cast(Index, level)]
-        )
-    return total / (powf(far.level[channel], gamma) - powf(near.level[channel], gamma))
+    total = Bends(0, 0)
+    for row in range(-1, 3):
+        weight: Index = -1 if row == -1 else 3 if row == 0 else -3 if row == 1 else 1
+        for column in range(-3, 3):
+            at_x = min(max(x + column * dx + row * dy, 0), canvas.width - 1)
+            at_y = min(max(y + column * dy + row * dx, 0), canvas.height - 1)
+            level = canvas.data[(at_y * canvas.width + at_x) * canvas.channels + channel]
+            total.encoded += weight * level
+            total.linear += weight * LINEAR[level]
+    low, high = cast(Index, near.level[channel]), cast(Index, far.level[channel])
+    return Bends(total.encoded / (high - low), total.linear / (LINEAR[high] - LINEAR[low]))

@@ -4,7 +4,7 @@
 A pixel of which the top paint covers a share s is s top + s (1 - s) beneath + (1 - s)² other.
 """
 
-from cython import address, cfunc, declare, nogil
+from cython import address, cfunc, declare, inline, nogil
 from cython.cimports.lshsk.core.trace.canvas import Canvas
 from cython.cimports.lshsk.core.trace.chains import ChainPtr, CrackPtr, pixel_beside
 from cython.cimports.lshsk.core.trace.colors import Color, add, inner, mix_of, scale, squared_gap, subtract
@@ -49,12 +49,15 @@ def find_seam(canvas: Canvas, chain: ChainPtr, cracks: CrackPtr) -> Seam:
             total: Single = 0
             for i in range(odd.count):
                 total += mix_of(without_seam(address(seam), odd.color[i]), left, right).miss ** 2
+                if total >= least:
+                    break
             if total < least:
                 best, least = seam, total
     return best
 
 
 @cfunc
+@inline
 @nogil
 def without_seam(seam: SeamPtr, color: Color) -> Color:
     """The pixel as it would be with the other paint beneath."""

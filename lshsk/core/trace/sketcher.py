@@ -11,7 +11,6 @@ from lshsk.core.secondary import merge_paths
 from lshsk.core.sketch.guarantee import Bound, Checked, check, measure_errors, with_insets
 from lshsk.core.sketch.insets import make_insets
 from lshsk.core.sketch.model import Sketch
-from lshsk.core.sketch.quadtree import count_leaves
 from lshsk.core.trace.options import DEFAULTS, TraceOptions
 from lshsk.core.trace.segmentation import label_numbers
 from lshsk.core.trace.shades import add_shades, grain_of
@@ -39,8 +38,6 @@ MAX_GROWTH = 1.05
 class Fit(NamedTuple):
     """The errors are in levels of 255, against the input's pixels."""
 
-    curves: int
-    leaves: int
     mean_error: float
     max_error: float
 
@@ -67,9 +64,7 @@ def sketch_picture(picture: Picture, options: TraceOptions = DEFAULTS) -> tuple[
     if not checked or _is_mostly_pixels(checked, picture):
         checked = _keep_as_pixels(draft, picture, asked or PHOTOGRAPH_BOUND)
     sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
-    outline = sketch.outline()
-    leaves = count_leaves(outline, sketch.size) + len(sketch.dots) + len(sketch.insets)
-    return sketch, Fit(len(outline), leaves, round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
+    return sketch, Fit(round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
 
 
 def _sketch_despeckled_mask(mask: Picture, labels: Labels, options: TraceOptions) -> tuple[Sketch, Fit]:
@@ -79,9 +74,9 @@ def _sketch_despeckled_mask(mask: Picture, labels: Labels, options: TraceOptions
     numbers = label_numbers(mask.pixels, labels)
     despeckle(numbers, options.despeckle or 0)
     cleaned = replace(mask, pixels=labels.paints[numbers])
-    sketch, fit = sketch_picture(cleaned, replace(options, despeckle=None))
+    sketch, _ = sketch_picture(cleaned, replace(options, despeckle=None))
     errors = measure_errors(sketch, mask)
-    return sketch, fit._replace(mean_error=round(errors.mean_error, 4), max_error=errors.max_error)
+    return sketch, Fit(round(errors.mean_error, 4), errors.max_error)
 
 
 def _colorable(picture: Picture, options: TraceOptions) -> Picture:

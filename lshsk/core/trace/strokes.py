@@ -12,7 +12,7 @@ from lshsk.core.geometry.paths import feet, gaps, polyline, split_paths
 from lshsk.core.geometry.polygons import Points, side_lengths, signed_area
 from lshsk.core.sketch.placing import sides_of
 from lshsk.core.sketch.quantize import STEPS
-from lshsk.core.trace.chains import CHAIN
+from lshsk.core.trace.chains import CHAIN, thin_loops
 from lshsk.core.trace.edge_points import EDGE_POINT
 from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.merging import Draft
@@ -55,14 +55,10 @@ def find_strokes(
     curves: CurveArray, chains: NDArray[Any], hard: bool, degree: int
 ) -> tuple[CurveArray, dict[int, float]]:
     """The curves with center lines in place of thin loops, and the width of each path that is one."""
-    thin = np.maximum(chains["thin_left"], chains["thin_right"])
-    candidates = np.flatnonzero(
-        (thin > MIN_THIN_SHARE * chains["cracks"]) & (chains["cracks"] >= MIN_CRACKS) & (chains["closed"] > 0)
-    )
-    if not len(candidates):
+    if not (candidates := thin_loops(chains, MIN_CRACKS, MIN_THIN_SHARE)):
         return curves, {}
     paths = {int(path["path"][0]): path for path in split_paths(curves)}
-    sides = [_side(paths[number], chains[number]) for number in candidates.tolist() if number in paths]
+    sides = [_side(paths[number], chains[number]) for number in candidates if number in paths]
     holes = [side for side in sides if side.area < 0]
     tops = chains["y0"][[hole.path for hole in holes]]
     widths, failures = {}, set()

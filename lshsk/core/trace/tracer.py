@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import copy_of
 from lshsk.core.geometry.curves import CurveArray
 from lshsk.core.picture import Picture
 from lshsk.core.secondary import merge_near_copies
 from lshsk.core.sketch.frame import Size, clockwise_distance, close_frame
 from lshsk.core.sketch.model import PRECISION_STEPS, max_curves
-from lshsk.core.trace.chains import count_cracks, follow_cracks
+from lshsk.core.trace.chains import count_cracks, find_junctions, follow_cracks
 from lshsk.core.trace.edge_points import measure
 from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.labeling import Labeling
@@ -18,7 +19,6 @@ from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.options import TraceOptions
 from lshsk.core.trace.segmentation import Segmentation, segment
 from lshsk.core.trace.strokes import find_strokes
-from lshsk.core.trace.vertices import VERTEX
 
 
 class Doubt(NamedTuple):
@@ -82,10 +82,10 @@ def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     if not found or (crack_count := count_cracks(found.labeling)) > _max_cracks(found, options):
         return None
     chains, points, hard = _find_points(found, crack_count)
-    lattice, ends = _find_junctions(chains, found.labeling)
+    lattice, ends = find_junctions(chains, found.labeling)
     # The fit is made in the pixels that were solved, which hold two cells each way.
     zoom = 2 if found.restored else 1
-    junctions = _scaled(lattice.copy(), 1 / zoom, 1 / zoom)
+    junctions = _scaled(copy_of(lattice), 1 / zoom, 1 / zoom) if found.restored else lattice
 
     def join(doubt: Doubt, points: NDArray[Any]) -> Joined:
         tolerances = _tolerances(found, chains, doubt, hard)
@@ -93,7 +93,7 @@ def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
 
     if found.restored:
         tries = (
-            join(doubt, _scaled(points.copy(), 1 / zoom, 1 / zoom)) for doubt in _doubts(found.restored.model.blur)
+            join(doubt, _scaled(copy_of(points), 1 / zoom, 1 / zoom)) for doubt in _doubts(found.restored.model.blur)
         )
         joined = min(
             tries, key=lambda each: len(each.spans) * (each.tolerances["rms"] @ chains["contrast"]) ** SPAN_POWER
@@ -103,7 +103,7 @@ def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
     spans, vertices, points, tolerances = joined
     draft = Draft(spans, vertices, points, tolerances, degree)
     _refine(draft, RESTORED if found.restored else CLEAN, hard)
-    on_frame = np.flatnonzero(lattice["locked_x"] | lattice["locked_y"])
+    on_frame = (lattice["locked_x"] | lattice["locked_y"]).nonzero()[0]
     across, down = size[0] / found.labeling.width, size[1] / found.labeling.height
     for table in points, vertices:
         _scaled(table, zoom * across, zoom * down)
@@ -146,7 +146,7 @@ def _find_points(found: Segmentation, crack_count: int) -> tuple[NDArray[Any], N
             False,
         )
     if found.canvas:
-        soft = chains.copy()
+        soft = copy_of(chains)
         points = measure(found.canvas, soft, cracks)
         if found.shaded or soft["blended"].sum() > MIN_BLENDED_SHARE * len(points):
             return soft, points, False
@@ -194,23 +194,6 @@ def _refine(draft: Draft, doubt: Doubt, hard: bool) -> None:
 def _precision(chains: NDArray[Any], tolerances: NDArray[Any], hard: bool, pixel: float) -> float:
     jitter = HARD_JITTER if hard else tolerances["jitter"] @ chains["contrast"] / max(chains["contrast"].sum(), 1e-9)
     return min(max(1, round(2 * float(jitter) * pixel * PRECISION_STEPS)) / PRECISION_STEPS, 1)
-
-
-def _find_junctions(chains: NDArray[Any], labeling: Labeling) -> tuple[NDArray[Any], NDArray[np.int32]]:
-    """The distinct ends of the open chains as vertices, and for each chain the numbers of its two."""
-    ends = np.zeros((len(chains), 2), np.int32)
-    is_open = chains["closed"] == 0
-    if not is_open.any():
-        return np.zeros(0, VERTEX), ends
-    stride = np.int64(labeling.width + 1)
-    keys = np.stack([chains["y0"] * stride + chains["x0"], chains["y1"] * stride + chains["x1"]], axis=1)[is_open]
-    ordered = np.sort(keys, axis=None)
-    distinct = np.append(ordered[0], ordered[1:][ordered[1:] != ordered[:-1]])
-    ends[is_open] = np.searchsorted(distinct, keys)
-    junctions = np.zeros(len(distinct), VERTEX)
-    junctions["y"], junctions["x"] = y, x = np.divmod(distinct, stride)
-    junctions["locked_x"], junctions["locked_y"] = x % labeling.width == 0, y % labeling.height == 0
-    return junctions, ends
 
 
 def _hold_on_frame(

@@ -5,7 +5,7 @@ import numpy as np
 from cython import address, cfunc, declare, inline, nogil
 from cython.cimports.libc.stdlib import labs
 from cython.cimports.libc.string import memcpy
-from cython.cimports.lshsk.core.types import BytePtr, Bytes2D, ConstBytePtr, ConstBytes2D, Index, Void, Word
+from cython.cimports.lshsk.core.types import Byte, BytePtr, Bytes2D, ConstBytePtr, ConstBytes2D, Index, Void, Word
 from numpy.typing import NDArray
 
 SUB = declare(Index, 1)
@@ -28,8 +28,7 @@ def unfilter(rows: ConstBytes2D, channels: Index) -> NDArray[np.uint8]:
         for i in range(channels):
             row[i] = steps[i] + (0 if kind < UP else above[i] >> (kind == AVERAGE))
         if kind == SUB:
-            for i in range(channels, length):
-                row[i] = steps[i] + row[i - channels]
+            undo_sub(steps, row, length, channels)
         elif kind == UP:
             for i in range(channels, length):
                 row[i] = steps[i] + above[i]
@@ -41,6 +40,20 @@ def unfilter(rows: ConstBytes2D, channels: Index) -> NDArray[np.uint8]:
         else:
             memcpy(row, steps, length)
     return table[1:]
+
+
+@cfunc
+@inline
+@nogil
+def undo_sub(steps: ConstBytePtr, row: BytePtr, length: Index, channels: Index) -> Void:
+    """A channel at a time, so that its sum never waits on memory."""
+    for channel in range(channels):
+        level: Byte = 0
+        i: Index = channel
+        while i < length:
+            level += steps[i]
+            row[i] = level
+            i += channels
 
 
 @cfunc

@@ -8,7 +8,8 @@ then its remaining bits and its sign. Writer and reader run the same code, which
 from typing import Any
 
 import numpy as np
-from cython import address, cclass, cfunc, declare, exceptval, final, nogil
+from cython import address, cast, cclass, cfunc, declare, exceptval, final, nogil
+from cython.cimports.libc.stdint import int32_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.types import ConstBytePtr, Flag, Index, Long, Longs, Void, Word
 from numpy.typing import NDArray
@@ -106,9 +107,9 @@ class RangeCoder:
         """Learn the odds as a running mean, which soon becomes a moving one."""
         odds: Index = self.odds[model, question]
         bit = self.split(odds, bit)
-        self.odds[model, question] = odds + ((512 if bit else 65024) - odds) * 2 // (
-            2 * self.counts[model, question] + 5
-        )
+        # In 32 bits, which divide several times faster than 64.
+        gap: int32_t = 2 * (65024 - 64512 * bit - odds)
+        self.odds[model, question] = odds + gap // cast(int32_t, 2 * self.counts[model, question] + 5)
         self.counts[model, question] = min(self.counts[model, question] + 1, 60)
         return bit
 
@@ -119,9 +120,10 @@ class RangeCoder:
         border: Word = (self.width >> 16) * odds_of_zero
         if self.reading:
             bit = self.low >= border
-        if bit:
-            self.low = self.low - border if self.reading else self.low + border
-        self.width = self.width - border if bit else border
+        # No branch on the bit: a well coded one cannot be guessed.
+        passed: Word = border * bit
+        self.low = self.low - passed if self.reading else self.low + passed
+        self.width = (self.width - 2 * border) * bit + border
         while self.width < 2**24:
             if self.reading:
                 self.low = (self.low & 0xFFFFFF) << 8 | self.next_byte()
