@@ -17,6 +17,7 @@ from lshsk.core.picture import Box
 from lshsk.duplicates.cells import contrasts, descend
 from lshsk.duplicates.thumbnails import Flat
 
+Plane = NDArray[np.uint8]
 Levels = tuple[float, float, float, float]
 """Of 255, under blurs of about 1, 2, 4 and 8 pixels."""
 
@@ -28,11 +29,13 @@ class Limits(NamedTuple):
     """A cell does if it is this many times worse than the typical cell on an edge. Digits show at the finest scale."""
     fill: float = math.inf
     """In any channel, where both pictures are of one color. Resizing changes nothing there."""
+    smear: float = 0
+    """Color that is kept at half the size errs by this share of its sharpest step in a cell, whatever the rest does."""
 
 
-LOSSY = Limits((30, 11, 6, 3.8), (48, 17, 8, 5))
+LOSSY = Limits((30, 11, 6, 3.8), (48, 17, 8, 5), smear=0.4)
 """A little above what JPEG and WebP at quality 70 leave on small icons of strong colors."""
-PALETTE = LOSSY._replace(fill=3)
+PALETTE = LOSSY._replace(fill=3, smear=0)
 """A palette keeps the common colors best."""
 LOSSLESS = Limits((28, 10, 5, 2.8), (16, 7, 4, 2.5), fill=1)
 """Resampling, and another program's anti-aliasing."""
@@ -60,7 +63,7 @@ UNLIKE = Difference(math.inf, None)
 def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
     worst = EQUAL
     allowance = None
-    for ours, theirs, caps in _planes(first, second, limits):
+    for ours, theirs, caps, smear in _planes(first, second, limits):
         edges = contrasts(ours, CELL_SHIFT)
         weights = edges**2 + 1
         weights /= weights.sum()
@@ -69,7 +72,8 @@ def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
         gaps = np.subtract(ours, theirs, dtype=np.float32)
         for level, (cap, floor, times) in enumerate(zip(caps, ROUNDING, limits.stands_out, strict=True)):
             peaks, gaps = descend(gaps, CELL_SHIFT - level)
-            peaks /= np.minimum(cap * allowance, floor + times * np.vdot(peaks, weights))
+            usual = floor + times * np.vdot(peaks, weights) + (0 if level else smear * edges)
+            peaks /= np.minimum(cap * allowance, usual)
             size = float(peaks.max())
             if size > worst.size:
                 row, column = divmod(int(peaks.argmax()), peaks.shape[1])
@@ -100,11 +104,11 @@ def resized(flat: Flat, size: tuple[int, int], method: Image.Resampling) -> Flat
     return Flat(flat.image.resize(size, method), flat.alpha and flat.alpha.resize(size, method))
 
 
-def _planes(first: Flat, second: Flat, limits: Limits) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.uint8], Levels]]:
+def _planes(first: Flat, second: Flat, limits: Limits) -> Iterator[tuple[Plane, Plane, Levels, float]]:
     """Transparency counts only if both have it, since some formats cannot."""
     mode = "L" if first.image.mode == second.image.mode == "L" else "YCbCr"
     pairs = zip(first.image.convert(mode).split(), second.image.convert(mode).split(), strict=True)
     for band, (ours, theirs) in enumerate(pairs):
-        yield np.asarray(ours), np.asarray(theirs), limits.chroma if band else limits.luma
+        yield np.asarray(ours), np.asarray(theirs), *((limits.chroma, limits.smear) if band else (limits.luma, 0))
     if first.alpha and second.alpha:
-        yield np.asarray(first.alpha), np.asarray(second.alpha), limits.luma
+        yield np.asarray(first.alpha), np.asarray(second.alpha), limits.luma, 0

@@ -61,6 +61,24 @@ def test_a_faint_change_stands_out_where_all_else_is_equal(tmp_path):
     assert groups(indexed(tmp_path, {"a.png": invoice(), "b.png": dotted})) == []
 
 
+def tinted(*spots):
+    """A brown photograph with spots of other hues, which are as light as what they cover."""
+    luma = scaled(photograph(), 3).convert("L").point(lambda level: 64 + level // 2)
+    blue, red = (luma.point(lambda level, tint=tint: tint + level // 4) for tint in (85, 115))
+    for level, box in spots:
+        blue.paste(level, box)
+    return Image.merge("YCbCr", [luma, blue, red]).convert("RGB")
+
+
+GLINT, SPOT = [(170, (51, 51, 53, 54))], [(180, (51, 51, 55, 55))]
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "webp"])
+@pytest.mark.parametrize(("kept", "copied"), [(GLINT, GLINT), ([], SPOT), (SPOT, [])], ids=["glint", "added", "lost"])
+def test_compression_may_smear_a_glint_of_color_but_not_add_or_lose_a_spot(tmp_path, suffix, kept, copied):
+    assert len(groups(indexed(tmp_path, {"a.png": tinted(*kept), f"b.{suffix}": tinted(*copied)}))) == (kept == copied)
+
+
 def test_two_drawings_must_agree_but_for_rounding(tmp_path):
     discs = {name: svg(f'<circle cx="48" cy="48" r="{r}"/>') for name, r in {"a": 30, "b": 30.001, "c": 30.06}.items()}
     assert groups(indexed(tmp_path, {f"{name}.svg": text for name, text in discs.items()})) == [["a.svg", "b.svg"]]
