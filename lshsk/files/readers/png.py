@@ -21,9 +21,10 @@ DEPTH_AT, COLOR_TYPE_AT = 24, 25
 LOW_DEPTH_STEPS = {2: 85, 4: 17}
 COMPRESSED = (b"zTXt", b"iTXt", b"iCCP")
 MAX_PROFILE = 1 << 25
-PLAIN_CHUNKS = frozenset(b"IHDR IDAT IEND pHYs sRGB gAMA cHRM bKGD sBIT tIME tEXt".split())
-PLAIN_LAYOUTS = {bytes([8, color_type, 0, 0, 0]): channels for color_type, channels in ((0, 1), (2, 3), (6, 4))}
-"""The ends of the headers of 8-bit gray, RGB and RGBA that are not interlaced."""
+PLAIN_CHUNKS = frozenset(b"IHDR PLTE tRNS IDAT IEND pHYs sRGB gAMA cHRM bKGD sBIT tIME tEXt".split())
+PLAIN_LAYOUTS = {bytes([8, kind, 0, 0, 0]): channels for kind, channels in {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}.items()}
+"""The ends of the headers of 8-bit images that are not interlaced."""
+INDEXED = 3
 TAGS = re.compile(b"exif|xmp")
 """A text under such a name may state an orientation."""
 METERS_AN_INCH = 0.0254
@@ -33,10 +34,13 @@ Chunk = tuple[bytes, memoryview]
 
 
 def read(file: IO[bytes], source: Source) -> Picture:
+    return decode_png(file.read()).picture()
+
+
+def decode_png(data: bytes) -> Decoded:
     with in_our_words():
-        chunks = list(_chunks(data := file.read()))
-        decoded = _decode_plain(chunks) or _decode(*_less_bulk(data, chunks))
-    return decoded.picture()
+        chunks = list(_chunks(data))
+        return _decode_plain(chunks) or _decode(*_less_bulk(data, chunks))
 
 
 def _decode(data: bytes, profile: bytes) -> Decoded:
@@ -64,6 +68,10 @@ def _decode_plain(chunks: list[Chunk]) -> Decoded | None:
     width, height, layout = struct.unpack_from(">II5s", chunks[0][1], 8)
     if not (channels := PLAIN_LAYOUTS.get(layout)) or not 0 < width * height <= BAND_PIXELS:
         return None
+    palette, alphas = (bytes(kinds[kind][8:-4]) if kind in kinds else b"" for kind in (b"PLTE", b"tRNS"))
+    is_indexed = layout[1] == INDEXED
+    if (not 0 < len(palette) <= 3 * 256 or len(palette) % 3 or len(alphas) > 256) if is_indexed else alphas:
+        return None
     from imagecodecs import DeflateError, deflate_decode
 
     check_image(width, height)
@@ -75,7 +83,14 @@ def _decode_plain(chunks: list[Chunk]) -> Decoded | None:
     except (DeflateError, ValueError, struct.error):
         return None
     dpi = stated_dpi((across * METERS_AN_INCH, down * METERS_AN_INCH)) if is_metric else None
-    return Decoded(samples[..., 0] if channels == 1 else samples, channels == 4, dpi)
+    if alphas:
+        colors = np.empty((256, 4), np.uint8)
+        colors[:, :3] = np.frombuffer(palette.ljust(3 * 256, b"\0"), np.uint8).reshape(-1, 3)
+        colors[:, 3] = np.frombuffer(alphas.ljust(256, b"\xff"), np.uint8)
+        return Decoded(colors.view(np.uint32).take(samples).view(np.uint8), True, dpi)
+    if channels == 2:
+        samples = samples.take([0, 0, 0, 1], axis=2)
+    return Decoded(samples[..., 0] if channels == 1 else samples, channels % 2 == 0, dpi, palette=palette * is_indexed)
 
 
 def _less_bulk(data: bytes, chunks: list[Chunk]) -> tuple[bytes, bytes]:

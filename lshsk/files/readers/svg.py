@@ -8,6 +8,7 @@ from PIL.PngImagePlugin import PngImageFile
 from lshsk.core.picture import MAX_PIXELS, Picture, check_size
 from lshsk.errors import InputError
 from lshsk.files.readers.pixels import decode
+from lshsk.files.readers.png import decode_png
 from lshsk.files.source import Source, read_text
 from lshsk.notices import notice
 from lshsk.run.isolation import isolated
@@ -22,8 +23,8 @@ def read(file: IO[bytes], source: Source) -> Picture:
         data = _unpacked(data)
     png, fineness, size, dpi, remarks = isolated(DRAW, len(data), data, source.dpi, source.min_side, MAX_PIXELS)
     check_size(*size)
-    image = PngImageFile(io.BytesIO(png))
-    picture = decode(image.reduce(fineness) if fineness > 1 else image)._replace(dpi=dpi).picture(may_be_mask=False)
+    decoded = decode(PngImageFile(io.BytesIO(png)).reduce(fineness)) if fineness > 1 else decode_png(png)
+    picture = decoded._replace(dpi=dpi).picture(may_be_mask=False)
     if picture.channels == 2 and not picture.pixels.any():
         remarks.append("the SVG draws nothing")
     for remark in remarks:
