@@ -74,7 +74,7 @@ def duplicates_in(
 def _glance(source: Source) -> Indexed:
     """What an index would keep of the file for this purpose."""
     stamp, found = stamp_of(source), read(source)
-    small = thumbnail(flatten(found).image).tobytes() if isinstance(found, Picture) else b""
+    small = thumbnail(flatten(found)).tobytes() if isinstance(found, Picture) else b""
     return Indexed(source, with_digest(source, stamp), (found.size[0], found.size[1]), small)
 
 

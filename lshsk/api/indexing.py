@@ -251,7 +251,7 @@ def _outlines(found: Picture | AnySketch) -> Outlines:
 
 def _outlines_and_thumbnail(image: Input) -> tuple[Outlines, bytes]:
     found = read(image)
-    return _outlines(found), thumbnail(flatten(found).image).tobytes() if isinstance(found, Picture) else b""
+    return _outlines(found), thumbnail(flatten(found)).tobytes() if isinstance(found, Picture) else b""
 
 
 def _strings(paths: Paths) -> Iterable[str]:

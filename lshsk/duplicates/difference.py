@@ -5,19 +5,17 @@ So at each of four scales, the worst cell is held against a fixed limit and agai
 """
 
 import math
-from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from lshsk.core.arrays import grown
 from lshsk.core.picture import Box
-from lshsk.duplicates.cells import contrasts, descend
+from lshsk.duplicates.cells import CELL, contrasts, fill_gap, luma_and_chroma, peaks
 from lshsk.duplicates.thumbnails import Flat
 
-Plane = NDArray[np.uint8]
 Levels = tuple[float, float, float, float]
 """Of 255, under blurs of about 1, 2, 4 and 8 pixels."""
 
@@ -45,7 +43,6 @@ BY_AN_EDGE = 0.7
 """The limits rise by this share near an edge from black to white, where ringing is clipped and so leaves a bias."""
 ROUNDING: Levels = (4, 2.5, 2, 1.5)
 """What may differ in one place, though all the rest is equal."""
-CELL_SHIFT = 3
 
 
 class Difference(NamedTuple):
@@ -61,54 +58,32 @@ UNLIKE = Difference(math.inf, None)
 
 
 def difference(first: Flat, second: Flat, limits: Limits) -> Difference:
-    worst = EQUAL
-    allowance = None
-    for ours, theirs, caps, smear in _planes(first, second, limits):
-        edges = contrasts(ours, CELL_SHIFT)
-        weights = edges**2 + 1
-        weights /= weights.sum()
-        if allowance is None:  # The luma's edges serve every plane.
-            allowance = 1 + BY_AN_EDGE / 255 * grown(edges)
-        gaps = np.subtract(ours, theirs, dtype=np.float32)
-        for level, (cap, floor, times) in enumerate(zip(caps, ROUNDING, limits.stands_out, strict=True)):
-            peaks, gaps = descend(gaps, CELL_SHIFT - level)
-            usual = floor + times * np.vdot(peaks, weights) + (0 if level else smear * edges)
-            peaks /= np.minimum(cap * allowance, usual)
-            size = float(peaks.max())
-            if size > worst.size:
-                row, column = divmod(int(peaks.argmax()), peaks.shape[1])
-                worst = Difference(size, Box(*(cells << CELL_SHIFT for cells in (column, row, 1, 1))))
-    if worst.box and limits.fill < math.inf and (filled := _fills(first.image, second.image, limits.fill)).size > 1:
-        return filled if filled.size > worst.size else worst
-    return worst
-
-
-def _fills(first: Image.Image, second: Image.Image, limit: float) -> Difference:
-    """The largest gap at the middle of 3x3 pixels that have one color in each picture."""
-    is_even = np.ones((first.height, first.width), bool)[1:-1, 1:-1]
-    both = [np.asarray(image.convert("RGBX")) for image in (first, second)]
-    for pixels in both:
-        colors = pixels.view(np.uint32)[..., 0]
-        middle = colors[:, 1:-1]
-        in_rows = (colors[:, :-2] == middle) & (colors[:, 2:] == middle)
-        is_even &= in_rows[:-2] & in_rows[1:-1] & in_rows[2:] & (middle[:-2] == middle[1:-1])
-        is_even &= middle[2:] == middle[1:-1]
-    gaps = (np.maximum(*both) - np.minimum(*both))[1:-1, 1:-1] * is_even[..., None]
-    if not gaps.any():
-        return EQUAL
-    row, column, _ = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
-    return Difference(int(gaps.max()) / limit, Box(column, row, 3, 3))
-
-
-def resized(flat: Flat, size: tuple[int, int], method: Image.Resampling) -> Flat:
-    return Flat(flat.image.resize(size, method), flat.alpha and flat.alpha.resize(size, method))
-
-
-def _planes(first: Flat, second: Flat, limits: Limits) -> Iterator[tuple[Plane, Plane, Levels, float]]:
     """Transparency counts only if both have it, since some formats cannot."""
-    mode = "L" if first.image.mode == second.image.mode == "L" else "YCbCr"
-    pairs = zip(first.image.convert(mode).split(), second.image.convert(mode).split(), strict=True)
-    for band, (ours, theirs) in enumerate(pairs):
-        yield np.asarray(ours), np.asarray(theirs), *((limits.chroma, limits.smear) if band else (limits.luma, 0))
-    if first.alpha and second.alpha:
-        yield np.asarray(first.alpha), np.asarray(second.alpha), limits.luma, 0
+    is_gray = len(first.colors) == len(second.colors) == 1
+    colors = [flat.colors if is_gray or len(flat.colors) == 3 else flat.colors.repeat(3, 0) for flat in (first, second)]
+    ours, theirs = colors if is_gray else map(luma_and_chroma, colors)
+    if first.alpha is not None and second.alpha is not None:
+        ours, theirs = np.vstack([ours, first.alpha]), np.vstack([theirs, second.alpha])
+    caps, floors, times, smears = _table(limits, len(ours))
+    gaps, edges = peaks(ours, theirs), contrasts(ours)[:, None]
+    weights = edges**2 + 1
+    typical = (gaps * weights).sum(axis=(2, 3), keepdims=True) / weights.sum(axis=(2, 3), keepdims=True)
+    allowance = 1 + BY_AN_EDGE / 255 * grown(edges[0, 0])  # The luma's edges serve every plane.
+    gaps /= np.minimum(caps * allowance, floors + times * typical + smears * edges)
+    if not (size := float(gaps.flat[place := int(gaps.argmax())])):
+        return EQUAL
+    if limits.fill < math.inf:
+        gap, left, top = fill_gap(colors[0], colors[1], int(limits.fill))
+        if gap / limits.fill > size:
+            return Difference(gap / limits.fill, Box(left, top, 3, 3))
+    row, column = divmod(place % allowance.size, allowance.shape[1])
+    return Difference(size, Box(CELL * column, CELL * row, CELL, CELL))
+
+
+@cache
+def _table(limits: Limits, planes: int) -> NDArray[np.float32]:
+    """(4, planes, scales, 1, 1): the fixed limit, and the terms of the one that depends on the rest of the picture."""
+    luma = limits.luma, ROUNDING, limits.stands_out, (0, 0, 0, 0)
+    chroma = limits.chroma, ROUNDING, limits.stands_out, (limits.smear, 0, 0, 0)
+    rows = [luma, chroma, chroma, luma] if planes > 2 else [luma, luma]
+    return np.array(rows[:planes], np.float32).swapaxes(0, 1)[..., None, None]

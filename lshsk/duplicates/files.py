@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 from contextlib import suppress
 from enum import IntEnum
@@ -97,10 +98,9 @@ def examine(indexed: Indexed) -> File | None:
     source = as_indexed(indexed.source, indexed.stamp)
     if source is None:
         return None
-    status, kind = source.path.stat(), _format(Source(source.name), indexed.stamp)
-    return File(
-        source, indexed.stamp, indexed.size, kind, (status.st_ino, status.st_mtime_ns), source.path.is_symlink()
-    )
+    status, kind = os.stat(source.name), _format(Source(source.name), indexed.stamp)
+    inode = status.st_ino, status.st_mtime_ns
+    return File(source, indexed.stamp, indexed.size, kind, inode, os.path.islink(source.name))
 
 
 def contents_of(file: File) -> Contents:
@@ -153,7 +153,8 @@ def _raster_format(name: str, file: IO[bytes]) -> Format:
 def _holds_more(image: Image.Image) -> bool:
     is_deep = image.mode in DEEP_MODES or any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
     images = len(image.info.get("sizes", ())) or (1 if image.format == "TIFF" else getattr(image, "n_frames", 1))
-    return is_deep or images > 1 or (image.mode == "P" and raster.from_image(image).labels is not None)
+    may_be_mask = image.mode == "P" and not image.has_transparency_data
+    return is_deep or images > 1 or (may_be_mask and raster.from_image(image).labels is not None)
 
 
 def _fidelity(image: Image.Image, file: IO[bytes]) -> Fidelity:

@@ -186,9 +186,7 @@ def _luma(colors: Planes) -> Planes:
 
 def _gap(*pictures: Planes) -> float:
     levels = ((picture + 0.5).clip(0, 255).astype(np.uint8) for picture in pictures)
-    first, second = (
-        Flat(Image.fromarray(np.moveaxis(each, 0, 2) if each.ndim == 3 else each), None) for each in levels
-    )
+    first, second = (Flat(each.reshape(-1, *each.shape[-2:])) for each in levels)
     return difference(first, second, LOSSY).size
 
 

@@ -100,4 +100,4 @@ class _Shelf:
 
 
 def _pixels(contents: Contents) -> int:
-    return sum(math.prod(frame.image.size) for frame in contents.frames)
+    return sum(math.prod(frame.size) for frame in contents.frames)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from lshsk.core.picture import Box
 from lshsk.duplicates.difference import (
@@ -17,9 +16,9 @@ from lshsk.duplicates.difference import (
     Difference,
     Limits,
     difference,
-    resized,
 )
 from lshsk.duplicates.files import Contents, Fidelity, File
+from lshsk.duplicates.resizing import FILTERS, resize
 from lshsk.duplicates.thumbnails import SIDE, Flat, thumbnail
 
 MAX_THUMBNAIL_GAP = 4.0
@@ -28,8 +27,9 @@ TINY_GAP = 18
 """More, for a picture no larger than its thumbnail. It falls with the area."""
 ASPECT_WEIGHT = 400
 """A pixel's rounding in a 32-pixel picture then takes a fifth of that allowance."""
-METHODS = tuple(Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "BOX", "NEAREST"))
-AS_DRAWN = Image.Resampling.BICUBIC
+TELLING_COLUMNS = 12
+"""So many of a picture's busiest are enough to tell how it was resized."""
+AS_DRAWN = "bicubic"
 """Between a renderer's anti-aliasing and a sharp resizing of its work."""
 LIMITS = {Fidelity.LOSSY: LOSSY, Fidelity.PALETTE: PALETTE, Fidelity.LOSSLESS: LOSSLESS, Fidelity.VECTOR: LOSSLESS}
 """By the less faithful of two files."""
@@ -50,16 +50,17 @@ def radius(file: File) -> float:
 
 
 def thumbnail_of(contents: Contents) -> NDArray[np.uint8]:
-    return thumbnail(contents.frames[0].image)
+    return thumbnail(contents.frames[0])
 
 
 def compare(keeper: File, kept: Contents, copy: File, copied: Contents) -> Difference:
     fidelities = keeper.format.fidelity, copy.format.fidelity
     if kept.labels and copied.labels:  # In a mask, any other value is another class.
-        return EQUAL if (kept.labels, kept.frames) == (copied.labels, copied.frames) else UNLIKE
+        is_same = kept.labels == copied.labels and np.array_equal(kept.frames[0].colors, copied.frames[0].colors)
+        return EQUAL if is_same else UNLIKE
     if not _can_stand_for(kept, copy, copied):
         return UNLIKE
-    is_exact = min(fidelities) is Fidelity.VECTOR and kept.frames[0].image.size == copied.frames[0].image.size
+    is_exact = min(fidelities) is Fidelity.VECTOR and kept.frames[0].size == copied.frames[0].size
     limits = EXACT if is_exact else LIMITS[min(fidelities)]
     if Fidelity.VECTOR in fidelities:
         limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
@@ -76,26 +77,39 @@ def _can_stand_for(kept: Contents, copy: File, copied: Contents) -> bool:
         return False
     if kept.labels and not kept.labels.palette:  # Its grays are ours, and not the file's.
         return False
-    if any(theirs.alpha and not ours.alpha for ours, theirs in zip(kept.frames, copied.frames, strict=True)):
+    if any(a.alpha is None and b.alpha is not None for a, b in zip(kept.frames, copied.frames, strict=True)):
         return False
     return all(abs(ours - theirs) < FRAME_MILLISECONDS for ours, theirs in zip(kept.delays, copied.delays, strict=True))
 
 
 def _compare_frames(kept: Flat, copied: Flat, own_width: int, limits: Limits, is_resized: bool) -> Difference:
     """At the smaller one's size. The box is for the copy at its own width."""
-    small, large = sorted((copied, kept), key=lambda flat: flat.image.width * flat.image.height)
-    (width, height), (large_width, large_height) = small.image.size, large.image.size
+    small, large = sorted((copied, kept), key=lambda flat: math.prod(flat.size))
+    (width, height), (large_width, large_height) = small.size, large.size
     if abs(width * large_height - height * large_width) > large_width + large_height:  # More than a pixel's rounding.
         return UNLIKE
-    method = _likeliest(large.image, small.image) if is_resized else AS_DRAWN
-    if method is Image.Resampling.BOX:  # So a renderer draws one picture at two sizes.
-        limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
-    found = difference(resized(large, (width, height), method), small, limits)
+    if large.size != small.size:
+        method = _likeliest(large, small) if is_resized else AS_DRAWN
+        if method == "box":  # So a renderer draws one picture at two sizes.
+            limits = limits._replace(stands_out=STANDS_OUT_FROM_DRAWING)
+        alpha = None if large.alpha is None or small.alpha is None else resize(large.alpha, small.size, method)
+        large = Flat(resize(large.colors, small.size, method), alpha)
+    found = difference(large, small, limits)
     zoom = own_width / width
     return found._replace(box=found.box and Box(*(round(zoom * number) for number in found.box)))
 
 
-def _likeliest(large: Image.Image, small: Image.Image) -> Image.Resampling:
+def _likeliest(large: Flat, small: Flat) -> str:
     """The method that comes closest in all, and not the kindest: a wrong one's errors would hide a small change."""
-    luma, goal = large.convert("L"), np.asarray(small.convert("L"), np.float32)
-    return min(METHODS, key=lambda method: float(np.linalg.norm(np.asarray(luma.resize(small.size, method)) - goal)))
+    levels = small.colors.astype(np.int16)
+    detail = np.abs(levels[:, 1:] - levels[:, :-1]).sum(axis=1)
+    detail[:, 1:] += np.abs(levels[..., 1:] - levels[..., :-1]).sum(axis=1)
+    busiest = detail.sum(axis=1).argmax()
+    columns = detail[busiest].argsort(kind="stable")[-TELLING_COLUMNS:]
+    plane, goal = large.colors[None, busiest % len(large.colors)], levels[busiest].take(columns, 1).astype(np.float32)
+
+    def error(method: str) -> float:
+        gaps = resize(plane, small.size, method, columns) - goal
+        return float(np.vdot(gaps, gaps))
+
+    return min(FILTERS, key=error)

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -45,9 +46,13 @@ def find_sources(
 def _files(name: str, skip: list[str], sketches_only: bool, arrays: bool) -> Iterable[Source]:
     if name == STANDARD_STREAM:
         return [Source(name, data=sys.stdin.buffer.read())]
-    if os.path.exists(name) and Path(name).is_fifo():
+    try:
+        mode = os.stat(name).st_mode
+    except (OSError, ValueError):
+        mode = 0
+    if stat.S_ISFIFO(mode):
         return [Source(name, data=Path(name).read_bytes())]
-    if os.path.isdir(name) and not is_index(name):
+    if stat.S_ISDIR(mode) and not is_index(name):
         return (Source(found, folder=name) for found in _FolderSearch(name, skip, sketches_only, arrays).walk(name))
     return [Source(name)]
 

@@ -3,8 +3,7 @@
 import hashlib
 import os
 import stat
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
 from lshsk.errors import InputError
@@ -28,7 +27,7 @@ def stamp_of(source: Source) -> Stamp:
     """The time is the inode's too, which changes even where a program puts the old modification time back."""
     if source.data is not None:
         raise InputError("a pipe has no path for hits to give: save the image as a file")
-    status = os.stat(source.name)  # noqa: PTH116 (a Path is slower)
+    status = os.stat(source.name)
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
         raise InputError("not a regular file")
     return Stamp(status.st_size, min(max(status.st_mtime_ns, status.st_ctime_ns) + _salt(source), 2**63 - 1), 0)
@@ -40,7 +39,7 @@ def with_digest(source: Source, stamp: Stamp) -> Stamp:
 
 def as_indexed(source: Source, stamp: Stamp) -> Source | None:
     """The source at the dpi that it was read at. None if the file is gone or holds other bytes."""
-    if not stamp.digest or not source.path.is_file():
+    if not stamp.digest or not os.path.isfile(source.name):
         return None
     now = stamp_of(source)
     if now.size != stamp.size:
@@ -56,5 +55,8 @@ def _salt(source: Source) -> int:
 @lru_cache(maxsize=1)
 def _file_digest(name: str, size: int, time: int) -> int:
     """Kept for the file's next page."""
-    with Path(name).open("rb", buffering=0) as file:
-        return int.from_bytes(hashlib.file_digest(file, partial(hashlib.blake2b, digest_size=8)).digest(), "little")
+    digest = hashlib.blake2b(digest_size=8)
+    with open(name, "rb", buffering=0) as file:  # `hashlib.file_digest` would clear a large buffer for each icon.
+        while block := file.read(1 << 16):
+            digest.update(block)
+    return int.from_bytes(digest.digest(), "little")

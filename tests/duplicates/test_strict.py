@@ -194,7 +194,7 @@ def test_each_of_many_like_forms_finds_its_own_copy(tmp_path):
 
 @pytest.mark.parametrize(("sizes", "keeper"), [((0.9, 0.7, 2), None), ((0.9, 0.4, 2), 1), ((1.1, 2, 0.9), 2)])
 def test_of_two_keepers_that_fit_one_must_be_clearly_closer(monkeypatch, sizes, keeper):
-    monkeypatch.setattr(matching, "contents_of", lambda file: Contents([Flat(drawing(0), None)]))
+    monkeypatch.setattr(matching, "contents_of", lambda file: Contents([Flat(np.zeros((1, 9, 9), np.uint8))]))
     compare = mock.Mock(side_effect=[Difference(size, None) for size in sizes])
     fits = matching.match(compare, 1, [matching.Question(3, {n: mock.Mock() for n in range(4)}, [0, 1, 2])])
     links = matching.sure_links(fits)
