@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Point = tuple[int, ...]
+Axes = Sequence[NDArray[np.float64]]
+"""A grid of points, by their coordinates along each axis."""
 SLAB_VOXELS = 1 << 17
 """So that the floats made for a slab stay in the processor's cache."""
 
@@ -77,9 +79,8 @@ class Extent(NamedTuple):
     def holds(self, point: Sequence[int]) -> bool:
         return all(start <= at < stop for start, at, stop in zip(self.start, point, self.stop, strict=True))
 
-    def grid(self) -> list[NDArray[np.float64]]:
-        """The voxels' coordinates, an axis at a time, shaped to broadcast against each other."""
-        return open_grid([np.arange(start, stop, dtype=float) for start, stop in zip(*self, strict=True)])
+    def grid(self) -> Axes:
+        return [np.arange(start, stop, dtype=float) for start, stop in zip(*self, strict=True)]
 
     def slabs(self) -> Iterator["Extent"]:
         """The same voxels, cut across the first axis into pieces of a handy size."""
@@ -93,8 +94,3 @@ def around(mask: NDArray[Any]) -> Extent:
     axes = set(range(mask.ndim))
     spans = [np.flatnonzero(mask.any(axis=tuple(axes - {axis}))).tolist() or [0, -1] for axis in range(mask.ndim)]
     return Extent(tuple(span[0] for span in spans), tuple(span[-1] + 1 for span in spans))
-
-
-def open_grid(axes: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
-    """As `numpy.ix_`, in a third of the time."""
-    return [along.reshape(-1, *(1,) * (len(axes) - 1 - axis)) for axis, along in enumerate(axes)]

@@ -4,13 +4,15 @@
 from typing import Any
 
 import numpy as np
-from cython import cclass, cfunc, declare, final, nogil
-from cython.cimports.lshsk.core.tree.cracks import Window
-from cython.cimports.lshsk.core.types import Doubles3D, Flag, Index, Long, Longs
+from cython import cast, cclass, cfunc, declare, final, nogil
+from cython.cimports.lshsk.core.tree.cracks import Pixels, Window
+from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats, Index, Long, Longs, Real
 from numpy.typing import NDArray
 
 LABELS = 1 << 16
 PAIR_BASE = declare(Long, LABELS)
+EDGE_SLACK = declare(Real, 0.1)
+"""How far, in pixels, the place that two blended pixels give for an edge may lie from the true one."""
 
 
 def find_cracks(
@@ -31,6 +33,33 @@ def find_cracks(
     for owner in range(finder.pair_count):
         by_pair[finder.pairs[owner]] = ends[owners == owner]
     return by_pair
+
+
+def narrow(ends: Doubles3D, pixels: Any, higher: Floats, lower: Floats) -> None:
+    """Move each crack's ends to just either side of where its two pixels' blends put the edge between two paints.
+
+    The paints are premultiplied. `pixels` is the whole picture, with a last axis for the channels.
+    """
+    voxels: Pixels = pixels if pixels.ndim == 4 else pixels[None]
+    last, channels = ends.shape[2] - 1, voxels.shape[3]
+    shares = declare(Real[2])
+    for crack in range(ends.shape[0]):
+        for end in range(2):
+            z, y = cast(Index, ends[crack, end, 0]) * (last - 1), cast(Index, ends[crack, end, last - 1])
+            x = cast(Index, ends[crack, end, last])
+            opacity: Real = 1 if channels % 2 else voxels[z, y, x, channels - 1] / 255.0
+            along: Real = 0
+            length: Real = 0
+            for channel in range(channels):
+                level: Real = voxels[z, y, x, channel] * (1 if channel == channels - 1 else opacity)
+                along += (level - lower[channel]) * (higher[channel] - lower[channel])
+                length += (higher[channel] - lower[channel]) ** 2
+            shares[end] = min(max(along / length, 0.0), 1.0)
+        crossing, slack = shares[0] + shares[1] - 0.5, EDGE_SLACK / max(shares[0] - shares[1], EDGE_SLACK)
+        for axis in range(last + 1):
+            start, step = ends[crack, 0, axis], ends[crack, 1, axis] - ends[crack, 0, axis]
+            ends[crack, 0, axis] = start + (crossing - slack) * step
+            ends[crack, 1, axis] = start + (crossing + slack) * step
 
 
 @final

@@ -1,4 +1,4 @@
-"""What one leaf draws, at points that are given an axis at a time and broadcast against each other."""
+"""What one leaf draws, on a grid of points."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.polynomials import evaluate
+from lshsk.core.tree.boxes import Axes
 from lshsk.core.tree.nodes import SHADE_STEPS, Cut, Shade
 
-NUDGE = 2**-6
-"""The step, in voxels, over which a polynomial's slope is taken."""
-FLATTEST = 1e-30
 LEVELS = 256
 
 
@@ -34,34 +32,24 @@ def to_levels(array: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]
     return np.asarray(np.rint(array.astype(float) / step - float(low) / step).clip(0, LEVELS - 1), np.uint8)
 
 
-def sides(cuts: Sequence[Cut], points: Sequence[Any]) -> Any:
+def sides(cuts: Sequence[Cut], axes: Axes) -> NDArray[np.uint8]:
     """Which of a leaf's fills each point has."""
-    pattern: Any = np.uint8(0)
+    pattern = np.zeros([len(along) for along in axes], np.uint8)
     for bit, cut in enumerate(cuts):
-        pattern = pattern | np.asarray(cut.at(points) > 0).view(np.uint8) << bit
+        pattern += (cut.polynomial().shares(axes, False) > 0) * np.uint8(1 << bit)
     return pattern
 
 
-def slope(cut: Cut, points: Any, height: Any, pitch: Sequence[float]) -> Any:
-    """How much the polynomial, which is `height` at the points, climbs over a pixel that is `pitch` across."""
-    square = FLATTEST
-    for axis, step in enumerate(pitch):
-        nudged = [along + NUDGE * (other == axis) for other, along in enumerate(points)]
-        square = square + np.square((cut.at(nudged) - height) * (step / NUDGE))
-    return np.sqrt(square)
-
-
-def soft_levels(cuts: Sequence[Cut], colors: NDArray[Any], points: Sequence[Any], pitch: Sequence[float]) -> Any:
+def soft_levels(cuts: Sequence[Cut], colors: NDArray[Any], axes: Axes, pitch: Sequence[float]) -> Any:
     """(..., channels): the fills, blended by how much each covers of a pixel that is `pitch` across."""
     levels = list(colors)
     for cut in cuts:
-        height = cut.at(points)
-        share = np.clip(height / slope(cut, points, height, pitch) + 1 / 2, 0, 1).astype(np.float32)[..., None]
+        share = cut.polynomial(pitch).shares(axes, True)[..., None]
         levels = [below + share * (above - below) for below, above in zip(levels[::2], levels[1::2], strict=True)]
     return levels[0]
 
 
-def shade_levels(shade: Shade, points: Sequence[Any]) -> Any:
+def shade_levels(shade: Shade, axes: Axes) -> Any:
     """(..., channels)."""
-    variables = [np.asarray(along / 2**shade.scale)[..., None] for along in points]
+    variables = [along[..., None] / 2**shade.scale for along in np.ix_(*axes)]
     return evaluate(np.array(shade.coefficients).T / SHADE_STEPS, *variables)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, reduce
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from lshsk.core.picture import premultiply, straighten
 from lshsk.core.polynomials import exponents
 from lshsk.core.tree.boxes import Extent, Point, plus
-from lshsk.core.tree.cracks import LABELS, find_cracks
+from lshsk.core.tree.cracks import LABELS, find_cracks, narrow
 from lshsk.core.tree.drawing import pack, shade_levels, sides, soft_levels
 from lshsk.core.tree.nodes import MAX_DOTS, SHADE_STEPS, Cut, Dot, Edge, Shade, centered, flat
 from lshsk.core.tree.surfaces import Cracks
@@ -22,8 +24,6 @@ DOT_SHARE = 0.02
 LEVEL_ERROR = 4
 EDGE_ERROR = 0.2
 """By default a picture's pixel may be off by LEVEL_ERROR, and on an edge by this share of the contrast too."""
-EDGE_SLACK = 0.1
-"""How far, in pixels, the place that two blended pixels give for an edge may lie from the true one."""
 SHADE_SAMPLES = 8
 """Along each axis, for fitting a Shade."""
 
@@ -32,7 +32,7 @@ SHADE_SAMPLES = 8
 class Mask:
     labels: NDArray[np.uint16]
 
-    @property
+    @cached_property
     def extent(self) -> Extent:
         return Extent.of(self.labels.shape)
 
@@ -65,8 +65,9 @@ class Mask:
 
     def cracks(self, window: Extent, only: int = -1) -> dict[int, Cracks] | None:
         """By pair of labels; None if they are too many for a leaf."""
-        lines = sum(window.voxels // side for side in window.shape)
-        return find_cracks(self.labels[window.slices], window.start, MAX_CROSSINGS * lines, self.max_cuts, only)
+        labels = self.labels[window.slices]
+        lines = sum(labels.size // side for side in labels.shape)
+        return find_cracks(labels, window.start, MAX_CROSSINGS * lines, self.max_cuts, only)
 
     def is_plain(self, window: Extent) -> bool:
         return find_cracks(self.labels[window.slices], window.start, 0, 0) is not None
@@ -80,7 +81,8 @@ class Mask:
 
     def cut_leaf(self, tile: Extent, cuts: Sequence[Cut], max_dots: int) -> Edge | None:
         """A leaf of these surfaces with the commonest label on each side, if that is valid."""
-        window, patterns = self.window(tile), np.empty(self.window(tile).shape, np.uint8)
+        window = self.window(tile)
+        patterns = np.empty(window.shape, np.uint8)
         for slab in window.slabs():
             patterns[slab.seen_from(window.start).slices] = sides(cuts, slab.grid())
         fills = _commonest(self.labels[window.slices], patterns, 1 << len(cuts))
@@ -115,6 +117,10 @@ class Painting(Mask):
     paints: NDArray[np.uint8]
     tolerance: float | None
 
+    @cached_property
+    def levels(self) -> NDArray[np.float32]:
+        return premultiply(self.paints)
+
     def voxels(self, extent: Extent) -> NDArray[Any]:
         return self.pixels[extent.slices]
 
@@ -134,13 +140,7 @@ class Painting(Mask):
         """Each is narrowed to where its two pixels' blends put the edge."""
         found = super().cracks(window, only)
         for pair, ends in (found or {}).items():
-            higher, lower = premultiply(self.paints[list(divmod(pair, LABELS))])
-            colors = premultiply(self.pixels[tuple(ends.T.astype(np.intp))])
-            shares = ((colors - lower) * (higher - lower)).sum(axis=-1) / np.square(higher - lower).sum()
-            first, second = shares.clip(0, 1)
-            crossing, slack = first + second - 1 / 2, EDGE_SLACK / np.maximum(first - second, EDGE_SLACK)
-            along = np.stack([crossing - slack, crossing + slack], axis=1)[..., None]
-            ends[:] = ends[:, :1] + along * (ends[:, 1:] - ends[:, :1])
+            narrow(ends, self.pixels, self.levels[pair // LABELS], self.levels[pair % LABELS])
         return found
 
     def max_dots(self, cracks: int) -> int:
@@ -149,26 +149,28 @@ class Painting(Mask):
 
     def smooth_leaf(self, tile: Extent, degree: int, has_cracks: bool) -> Edge | None:
         """The polynomial image of lowest degree that is within the tolerance."""
-        window, dimensions = self.window(tile), self.labels.ndim
-        middle, scale = window.middle, max(window.shape).bit_length() - 1
-        axes = [
-            np.arange(start, stop, -(-(stop - start) // SHADE_SAMPLES)) for start, stop in zip(*window, strict=True)
-        ]
-        points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, dimensions)
-        levels, variables = premultiply(self.pixels[tuple(points.T)]), (points - middle) / 2**scale
+        window = self.window(tile)
+        pixels = self.pixels[window.slices]
+        if not has_cracks and (pixels == (first := self.pixels[window.start])).all():
+            return flat(pack(first), self.labels.ndim)
+        samples = pixels[tuple([slice(None, None, _stride(side)) for side in window.shape])]
+        levels = premultiply(samples.reshape(-1, samples.shape[-1]))
+        scale, fits = _shade_fits(window.shape, degree)
+        terms, inverse = fits[-1]
+        # What the highest degree leaves over, no lower one can explain.
+        if np.square(terms @ (inverse @ levels) - levels).sum() > levels.size * (self.floor + 1 / 2) ** 2:
+            return None
         if np.ptp(levels, axis=0).max() <= 2 * self.floor:
             color = straighten(np.median(levels, axis=0))
             if all(self.is_near(slab, premultiply(color), self.floor).all() for slab in window.slabs()):
-                return flat(pack(color), dimensions)
-        monomials = (variables[:, None] ** np.array(exponents(degree, dimensions))).prod(axis=-1)
-        for lower in range(1, degree + 1):
-            terms = monomials[:, : len(exponents(lower, dimensions))]
-            weights = np.rint(np.linalg.lstsq(terms, levels, rcond=None)[0] * SHADE_STEPS)
+                return flat(pack(color), self.labels.ndim)
+        for terms, inverse in fits:
+            weights = np.rint(inverse @ levels * SHADE_STEPS)
             if np.abs(terms @ weights / SHADE_STEPS - levels).max() <= self.floor + 1 / 2:
                 shade = Shade(scale, tuple(map(tuple, weights.T.astype(np.int64).tolist())))
-                drawn = ((slab, shade_levels(shade, slab.seen_from(middle).grid())) for slab in window.slabs())
+                drawn = ((slab, shade_levels(shade, slab.seen_from(window.middle).grid())) for slab in window.slabs())
                 if all(self.is_near(slab, levels, self.floor).all() for slab, levels in drawn):
-                    return Edge(middle, shade)
+                    return Edge(window.middle, shade)
         return None
 
     def value_of(self, label: int) -> int:
@@ -177,7 +179,7 @@ class Painting(Mask):
     def misses(
         self, tile: Extent, cuts: Sequence[Cut], fills: list[int], patterns: NDArray[np.uint8], max_dots: int
     ) -> list[Dot] | None:
-        colors = premultiply(self.paints[fills])
+        colors = self.levels[fills]
         dots: list[Dot] = []
         spare = EDGE_ERROR * np.ptp(colors, axis=0).max() if self.tolerance is None else 0
         window, on_edge = self.window(tile), _beside_a_change(np.array(fills, np.uint16)[patterns])
@@ -201,7 +203,21 @@ class Painting(Mask):
         gaps = premultiply(drawn) - premultiply(pixels)
         if not self.floor:  # Even what is wholly transparent, since an array's last channel may be no alpha.
             gaps = np.where(pixels[..., -1:] == 0, drawn != pixels, gaps)
-        return np.asarray((np.abs(gaps) <= bound).all(axis=-1))
+        return np.asarray(reduce(np.logical_and, np.rollaxis(np.abs(gaps) <= bound, -1)))
+
+
+def _stride(side: int) -> int:
+    return -(-side // SHADE_SAMPLES)
+
+
+@lru_cache(maxsize=256)
+def _shade_fits(shape: Point, degree: int) -> tuple[int, list[tuple[NDArray[Any], NDArray[Any]]]]:
+    """For a window's samples: the scale, and each degree's terms with their inverse."""
+    scale = max(shape).bit_length() - 1
+    points = np.array(list(product(*(range(-(side // 2), side - side // 2, _stride(side)) for side in shape))))
+    monomials = ((points[:, None] / 2**scale) ** np.array(exponents(degree, len(shape)))).prod(axis=-1)
+    terms = [monomials[:, : len(exponents(lower, len(shape)))] for lower in range(1, degree + 1)]
+    return scale, [(each, np.linalg.pinv(each, 1e-12)) for each in terms]
 
 
 def _commonest(labels: NDArray[np.uint16], patterns: NDArray[np.uint8], count: int) -> list[int]:
@@ -215,9 +231,14 @@ def _commonest(labels: NDArray[np.uint16], patterns: NDArray[np.uint8], count: i
 
 
 def _beside_a_change(labels: NDArray[Any]) -> NDArray[np.bool_]:
-    from scipy import ndimage
-
-    return np.asarray(ndimage.maximum_filter(labels, 3) != ndimage.minimum_filter(labels, 3))
+    """Whether a voxel's neighbors, diagonal ones too, are not all like it."""
+    changes = np.zeros(labels.shape, bool)
+    for axis in range(labels.ndim):
+        turned, marks = labels.swapaxes(0, axis), changes.swapaxes(0, axis)
+        reaches = (turned[1:] != turned[:-1]) | marks[1:] | marks[:-1]
+        marks[1:] |= reaches
+        marks[:-1] |= reaches
+    return changes
 
 
 def _places(mask: NDArray[np.bool_]) -> list[Point]:

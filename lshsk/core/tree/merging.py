@@ -9,13 +9,13 @@ from lshsk.core.polynomials import exponents
 from lshsk.core.tree.boxes import Extent, Point, orthants, plus
 from lshsk.core.tree.fields import Mask
 from lshsk.core.tree.nodes import MIN_WIDTH, Cut
-from lshsk.core.tree.surfaces import Cracks, cover, fit_surface, heights, parted
+from lshsk.core.tree.surfaces import Cracks, bounds, cover, fit_surface, heights, parted
 
 MAX_MERGED_DEGREE = 2
 """A higher one extrapolates too badly to be followed beyond its bucket (Claim D.1)."""
 REACH = 1.5
 """How far from a surface, in voxels, a crack may lie and still be tried as one of its own."""
-STEEP_PERCENTILE = 90
+STEEP_QUANTILE = 0.9
 """Of the slopes along its cracks: the one that turns the polynomial's height into that distance."""
 STRAYS = 0.4
 """The share of the near cracks that may belong to its neighbors."""
@@ -67,9 +67,10 @@ class Faces:
         if (found := self.field.cracks(self.field.window(tile))) is None:
             return False
         known, is_explained = self.within(width, bucket), True
+        least = SEED_CRACKS * (len(self.origin) + 1)
         for pair, cracks in found.items():
-            rest = cracks[cover(cracks, known, len(known))[1]]
-            if len(rest) >= SEED_CRACKS * (len(self.origin) + 1):
+            rest = cracks[cover(cracks, known, len(known))[1]] if known and len(cracks) >= least else cracks
+            if len(rest) >= least:
                 seed = fit_surface(rest, self.degrees, 0)
                 is_explained &= seed is not None and self._follow(seed, pair, rest)
         if width == SEED_WIDTH and not is_explained:
@@ -78,25 +79,28 @@ class Faces:
 
     def _follow(self, cut: Cut, pair: int, own: Cracks) -> bool:
         """Refit the surface on ever more of the cracks near it. False if it turns out to be two."""
-        while not _is_two_planes(cut, own):
-            low, high = own.min(axis=(0, 1)), own.max(axis=(0, 1))
+        if _is_two_planes(cut, own):
+            return False
+        while True:
+            low, high = bounds(own)
             window = Extent(tuple(map(int, low)), tuple(map(int, high + 1))).grown(int((high - low).max() + 1) // 2)
             cracks = (self.field.cracks(window.meet(self.field.extent), pair) or {}).get(pair, own)
             first, second = heights(cut, cracks)
             slopes = np.subtract(*heights(cut, own)) / np.abs(own[:, 0] - own[:, 1]).sum(axis=1)
-            slope = np.percentile(slopes, STEEP_PERCENTILE)
+            slope = np.sort(slopes)[round(STEEP_QUANTILE * (len(slopes) - 1))]
             near = cracks[(first > second) & (np.abs(first + second) < 2 * REACH * slope)]
             wider = fit_surface(near, [cut.surface.degree], int(STRAYS * len(near))) if len(near) else None
             explained = near[parted(wider, near)] if wider else own[:0]
             purity, gain = len(explained) / max(len(near), 1), len(explained) / len(own)
             if wider and gain > 1:
                 cut, own = wider, explained
-            if gain < MIN_GAIN and not _is_two_planes(cut, own):
+                if _is_two_planes(cut, own):
+                    return False
+            if gain < MIN_GAIN:
                 self._record(cut, own)
                 leads_on = purity >= MIN_PURITY and len(own) >= MIN_FACE * len(cut.surface.coefficients)
                 self.patience = PATIENCE if leads_on else max(self.patience - 1, 0)
                 return True
-        return False
 
     def _record(self, cut: Cut, cracks: Cracks) -> None:
         """In each bucket whose window it runs through."""
@@ -122,10 +126,11 @@ def _is_two_planes(cut: Cut, cracks: Cracks) -> bool:
     if surface.degree != 2:
         return False
     # A surface in its lowest terms may have a far smaller scale than its cracks, and then its constant drowns the rest.
-    scale = max(surface.scale, int(np.ptp(cracks[:, 0], axis=0).max() / 2).bit_length())
+    low, high = bounds(cracks[:, :1])
+    scale = max(surface.scale, int((high - low).max() / 2).bit_length())
     matrix = np.zeros((surface.dimensions + 1,) * 2)
     for powers, value in zip(exponents(2, surface.dimensions), surface.coefficients, strict=True):
-        row, column = np.repeat(np.arange(len(matrix)), (*powers, 2 - sum(powers)))
+        row, column = (axis for axis, power in enumerate((*powers, 2 - sum(powers))) for _ in range(power))
         matrix[row, column] = value << (scale - surface.scale) * sum(powers)
     first, _, third, *_ = np.sort(np.abs(np.linalg.eigvalsh(matrix + matrix.T)))[::-1]
     return bool(third * 2**scale < MIN_SAG * first)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Labels, premultiply, straighten
 from lshsk.core.secondary import SecondaryTable
-from lshsk.core.tree.boxes import Extent, Point, minus, plus
+from lshsk.core.tree.boxes import Axes, Extent, Point, minus, plus
 from lshsk.core.tree.drawing import shade_levels, sides, soft_levels, unpack
 from lshsk.core.tree.nodes import Block, Branch, Edge, Entry, Leaf, Node, Shade, Sheet, Surface
 from lshsk.errors import InputError, LimitError
@@ -138,7 +138,7 @@ class TreeSketch:
         local = tuple(np.subtract(point, origin).tolist())
         if isinstance(node, Leaf) and local in (dots := dict(node.dots)):
             return self.decoded(self.codes_of(dots[local]))
-        return self.decoded(self.draw_leaf(node, local, (1,) * len(point)))
+        return self.decoded(self.draw_leaf(node, list(np.array(local, float)[:, None]), (1,) * len(point)).ravel())
 
     def part(self, start: Sequence[int], stop: Sequence[int]) -> "TreeSketch":
         """The sub-sketch of a box of voxels. Nothing is refitted: the subtrees within it are the same nodes."""
@@ -148,12 +148,14 @@ class TreeSketch:
             raise InputError(f"from {tuple(start)} to {tuple(stop)} is no part of an array of shape {self.shape}")
         return replace(self, shape=extent.shape, root=_pruned(self.root, extent, extent).seen_from(extent.start))
 
-    def draw_leaf(self, leaf: Leaf | Shade, points: Sequence[Any], pitch: Sequence[float]) -> NDArray[Any]:
+    def draw_leaf(self, leaf: Leaf | Shade, points: Axes, pitch: Sequence[float]) -> NDArray[Any]:
         """(..., channels) of labels or levels, at points in the leaf's own coordinates."""
         if isinstance(leaf, Shade):
             return straighten(shade_levels(leaf, points))
         fills = self.codes_of(leaf.fills)
-        if self.hard or not leaf.cuts:
+        if not leaf.cuts:
+            return np.asarray(fills[0])
+        if self.hard:
             return np.asarray(fills.take(sides(leaf.cuts, points), axis=0))
         return straighten(soft_levels(leaf.cuts, premultiply(fills), points, pitch))
 

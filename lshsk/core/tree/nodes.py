@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.polynomials import degree_of, evaluate, exponents
+from lshsk.core.polynomials import degree_of, exponents
 from lshsk.core.tree.boxes import Extent, Point, minus, orthants
+from lshsk.core.tree.heights import Polynomial
 
 DIGEST_BYTES = 16
 MIN_WIDTH = 8
@@ -79,6 +80,14 @@ class Surface(Entry):
         return {powers: value / 2 ** (self.scale * sum(powers)) for powers, value in pairs}
 
     @cached_property
+    def cube(self) -> NDArray[np.float64]:
+        """The same, as `Polynomial` takes them."""
+        cube = np.zeros((self.degree + 1,) * self.dimensions)
+        for powers, value in self.terms.items():
+            cube[powers[::-1]] = value
+        return np.atleast_3d(cube)
+
+    @cached_property
     def varies(self) -> tuple[bool, ...]:
         """For each axis, whether the polynomial depends on it."""
         used = [powers for powers, value in self.terms.items() if value]
@@ -91,10 +100,8 @@ class Cut(NamedTuple):
     shift: Point
     surface: Surface
 
-    def at(self, coordinates: Iterable[Any]) -> Any:
-        """The polynomial, at points given an axis at a time."""
-        variables = (along - shift for along, shift in zip(coordinates, self.shift, strict=True))
-        return evaluate(tuple(self.surface.terms.values()), *variables)
+    def polynomial(self, pitch: Sequence[float] = (1, 1, 1)) -> Polynomial:
+        return Polynomial(self.surface.cube, self.shift, pitch)
 
 
 class Dot(NamedTuple):

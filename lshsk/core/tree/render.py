@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from lshsk.core.picture import Box, Picture, premultiply, straighten
 from lshsk.core.polynomials import pixel_centers
-from lshsk.core.tree.boxes import Extent, Point, minus, open_grid
+from lshsk.core.tree.boxes import Axes, Extent, Point, minus
 from lshsk.core.tree.drawing import to_levels
 from lshsk.core.tree.model import Tile, TreeSketch, check_voxels
 from lshsk.core.tree.nodes import Block, Leaf, Shade
-from lshsk.core.tree.smoothing import REACH, Axes, smooth_labels, smooth_levels
+from lshsk.core.tree.smoothing import REACH, smooth_labels, smooth_levels
 from lshsk.errors import InputError
 
 
@@ -86,7 +86,7 @@ def sample_codes(
             continue
         if isinstance(node, Leaf | Shade):
             for slab in target.slabs():
-                codes[slab.slices] = sketch.draw_leaf(node, open_grid(_within(axes, slab, origin)), pitch)
+                codes[slab.slices] = sketch.draw_leaf(node, _within(axes, slab, origin), pitch)
             continue
         window = extent.grown(REACH + 1).meet(context)
         smooth = smooth_levels if not sketch.hard else smooth_labels if min(pitch) < 1 else _nearest

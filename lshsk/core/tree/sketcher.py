@@ -117,8 +117,8 @@ def _is_flat(colors: NDArray[np.uint32]) -> NDArray[np.bool_]:
 
 def _is_hard(colors: NDArray[np.uint32], pixels: NDArray[np.uint8]) -> bool:
     """Its colors meet without blends, and are not the close steps of a gradient."""
-    if len(distinct := _distinct(colors)) <= FEW_COLORS or len(distinct) > LABELS:
-        return len(distinct) <= FEW_COLORS
+    if not FEW_COLORS < (count := len(_distinct(colors))) <= LABELS:
+        return count <= FEW_COLORS
     rows, columns = np.nonzero((colors[:-1, :-1] != colors[1:, :-1]) | (colors[:-1, :-1] != colors[:-1, 1:]))
     if not len(rows) or np.isin(colors[rows, columns], colors[_is_flat(colors)], invert=True).mean() > MAX_BLENDED:
         return False

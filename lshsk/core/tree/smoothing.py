@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import premultiply, straighten
-from lshsk.core.tree.boxes import Extent, around
+from lshsk.core.tree.boxes import Axes, Extent, around
 
-Axes = Sequence[NDArray[np.float64]]
 Weights = NDArray[np.float32]
 REACH = 6
 BLUR = 2.2

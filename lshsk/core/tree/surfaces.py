@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from lshsk.core.polynomials import exponents
 from lshsk.core.tree.cracks import LABELS
-from lshsk.core.tree.drawing import slope
 from lshsk.core.tree.hinge import separate
 from lshsk.core.tree.nodes import Cut, Surface
 
@@ -22,9 +21,7 @@ CRACKS_A_TERM = 4
 
 def fit_surface(cracks: Cracks, degrees: Iterable[int], max_errors: int) -> Cut | None:
     """The surface of lowest degree that parts the cracks, with its origin in their middle."""
-    dimensions = cracks.shape[2]
-    axes = np.ascontiguousarray(cracks.reshape(-1, dimensions).T)
-    low, high = axes.min(axis=1), axes.max(axis=1)
+    dimensions, (low, high) = cracks.shape[2], bounds(cracks)
     middle = np.floor((low + high) / 2)
     scale = int((high - middle).max()).bit_length()
     ends = (cracks - middle) / 2**scale
@@ -34,6 +31,11 @@ def fit_surface(cracks: Cracks, degrees: Iterable[int], max_errors: int) -> Cut 
         if found := separate(ends, degree, max_errors):
             return Cut(tuple(map(int, middle)), _lowest_terms(found[0], degree, dimensions, scale))
     return None
+
+
+def bounds(cracks: Cracks) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    axes = np.ascontiguousarray(cracks.reshape(-1, cracks.shape[2]).T)  # Numpy is slow to reduce down short rows.
+    return axes.min(axis=1), axes.max(axis=1)
 
 
 def _lowest_terms(coefficients: list[int], degree: int, dimensions: int, scale: int) -> Surface:
@@ -49,36 +51,34 @@ def _is_pinched(cut: Cut, cracks: Cracks) -> bool:
     """Where a polynomial imitates a corner, its slope fades, and a second sheet of the surface lies close by."""
     if cut.surface.degree == 1:
         return False
-    middles = cracks.mean(axis=1).T
-    slopes = slope(cut, middles, cut.at(middles), (1,) * len(middles))
+    slopes = cut.polynomial().at((cracks[:, 0] + cracks[:, 1]) / 2, True)
     return bool(slopes.min() < MIN_SLOPE * slopes.mean())
 
 
 def heights(cut: Cut, cracks: Cracks) -> NDArray[np.float64]:
     """(2, cracks): the polynomial at both ends."""
-    return np.asarray(cut.at(cracks.T))
+    return cut.polynomial().at(cracks).T
 
 
 def parted(cut: Cut, cracks: Cracks) -> NDArray[np.bool_]:
-    first, second = heights(cut, cracks) > 0
-    return np.asarray(first != second)
+    is_above = heights(cut, cracks) > 0
+    return np.asarray(is_above[0] != is_above[1])
 
 
 def cover(cracks: Cracks, known: Sequence[Cut], max_cuts: int) -> tuple[list[Cut], NDArray[np.bool_]]:
     """A few of the known surfaces that part the most cracks between them, and which cracks they leave."""
     chosen: list[Cut] = []
-    left = np.ones(len(cracks), bool)
-    if not known:
-        return chosen, left
-    masks = np.array([parted(cut, cracks) for cut in known])
-    totals = np.count_nonzero(masks, axis=1)
-    while len(chosen) < max_cuts:
-        gains = np.count_nonzero(masks & left, axis=1)
+    left, count = np.ones(len(cracks), bool), np.count_nonzero
+    waiting = [(cut, mask, total) for cut in known if (total := count(mask := parted(cut, cracks)))]
+    while waiting and len(chosen) < max_cuts:
+        gains = [count(mask & left) for _, mask, _ in waiting]
         # One that mostly repeats those chosen would leave slivers between them.
-        if not (gains := gains * (2 * gains > totals)).any():
+        gains = [gain * (2 * gain > total) for gain, (*_, total) in zip(gains, waiting, strict=True)]
+        if not max(gains):
             break
-        chosen.append(known[gains.argmax()])
-        left &= ~masks[gains.argmax()]
+        cut, mask, _ = waiting.pop(gains.index(max(gains)))
+        chosen.append(cut)
+        left[mask] = False
     return chosen, left
 
 

@@ -5,6 +5,7 @@ import pytest
 from solids import box, lumpy, sampled
 
 from lshsk import tree_sketch
+from lshsk.core.polynomials import exponents
 from lshsk.core.tree.fields import Mask
 from lshsk.core.tree.merging import PATIENCE, Faces
 from lshsk.core.tree.nodes import Cut, Surface
@@ -58,3 +59,22 @@ def test_the_faces_of_a_small_box_are_found(side):
 def test_the_survey_gives_up_on_an_organic_shape():
     faces = Faces(Mask(sampled(lumpy(14), 64).astype(np.uint16)), (0, 0, 0), 64, 2)
     assert faces.patience == 0 and len(faces.by_bucket[64, (0, 0, 0)]) < 3 * PATIENCE
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_heights_slopes_and_shares_are_those_of_the_polynomial(dimensions):
+    rng = np.random.default_rng(0)
+    surface = Surface(dimensions, 2, tuple(rng.integers(-9, 9, len(exponents(5, dimensions))).tolist()))
+    cut, pitch = Cut((1, -2, 3)[:dimensions], surface), np.array([0.5, 2, 1][:dimensions])
+    axes = [rng.uniform(-3, 3, count) + at for count, at in zip((4, 5, 6), cut.shift, strict=False)]
+    points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
+
+    def height(points):
+        return sum(value * ((points - cut.shift) ** powers).prod(axis=-1) for powers, value in surface.terms.items())
+
+    climbs = [(height(points + step / 64) - height(points)) * 64 * (pitch @ step) for step in np.eye(dimensions)]
+    slopes, polynomial = np.linalg.norm(climbs, axis=0), cut.polynomial(pitch)
+    assert polynomial.at(points) == pytest.approx(height(points))
+    assert polynomial.at(points, True) == pytest.approx(slopes)
+    assert np.array_equal(polynomial.shares(axes, False), height(points) > 0)
+    assert polynomial.shares(axes, True) == pytest.approx((height(points) / slopes + 0.5).clip(0, 1), abs=1e-5)
