@@ -7,7 +7,8 @@ cdef class RangeCoder:
     cdef Bytes data
     cdef Index position
     cdef Word low, width
-    cdef Shorts2D odds, counts
+    cdef readonly Shorts2D odds, counts
+    cdef Void make_room(self) except *
     cdef Void put(self, Index model, Long number, Flag is_signed) except *
     cdef Long code_number(self, Index model, Long number, Flag is_signed) noexcept nogil
     cdef Flag code_bit(self, Index model, Index question, Flag bit) noexcept nogil

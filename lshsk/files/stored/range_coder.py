@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 
 from lshsk.errors import DamagedError
 
-MODELS = 32
+UNLEARNED = np.array([2**15, 0], np.uint16).repeat(32 * 256).reshape(2, 32, 256)
+"""Even odds and no counts, for each question of 32 models."""
 LONGEST = declare(Index, 46)
 """Bits in a number."""
-MAX_NUMBER_BYTES = declare(Index, 128)
+ROOM = declare(Index, 4096)
+"""In bytes: enough for a curve's numbers, with every guess at them."""
 TOP_BITS = declare(Index, 128)
 SIGN = declare(Index, 255)
 # No question costs less than 0.01 bit, so a byte holds at most this many numbers.
@@ -29,13 +31,13 @@ MAX_PER_BYTE = 800
 @final
 @cclass
 class RangeCoder:
-    """Reads `data` if it is given, and writes otherwise."""
+    """Reads `data` if it is given, and writes otherwise. A `prior` has the odds and the counts to start from."""
 
-    def __init__(self, data: Any = None) -> None:
+    def __init__(self, data: Any = None, prior: NDArray[np.uint16] = UNLEARNED) -> None:
         self.reading = data is not None
-        self.data = np.array(data, np.uint8) if self.reading else np.zeros(1024, np.uint8)
-        self.odds = np.full((MODELS, 256), 2**15, np.uint16)
-        self.counts = np.zeros((MODELS, 256), np.uint16)
+        self.data = np.array(data, np.uint8) if self.reading else np.zeros(2 * ROOM, np.uint8)
+        learned = prior.copy()
+        self.odds, self.counts = learned[0], learned[1]
         self.position, self.low, self.width = 0, 0, 0xFFFFFFFF
         for _ in range(4 if self.reading else 0):
             self.low = self.low << 8 | self.next_byte()
@@ -52,12 +54,17 @@ class RangeCoder:
     @exceptval(check=True)
     def put(self, model: Index, number: Long, is_signed: Flag) -> Void:
         """One number, for kernels."""
-        if self.position + MAX_NUMBER_BYTES > self.data.shape[0]:
-            self.grow()
+        self.make_room()
         self.code_number(model, number, is_signed)
 
-    def grow(self) -> None:
-        self.data = np.concatenate([self.data, np.zeros_like(self.data)])
+    @cfunc
+    @exceptval(check=True)
+    def make_room(self) -> Void:
+        """For more to be written. A reader only checks that it has not run out."""
+        if self.reading and self.position > self.data.shape[0] + 4:
+            raise DamagedError("the sketch is cut short")
+        if not self.reading and self.position + ROOM > self.data.shape[0]:
+            self.data = np.concatenate([self.data, np.zeros_like(self.data)])
 
     def read(self, model: Index, count: Index, signed: Flag = False) -> NDArray[np.int64]:
         if not 0 <= count <= MAX_PER_BYTE * (self.data.shape[0] - self.position + 8):
@@ -67,8 +74,7 @@ class RangeCoder:
         with nogil:
             for i in range(count):
                 out[i] = self.code_number(model, 0, signed)
-        if self.position > self.data.shape[0] + 4:
-            raise DamagedError("the sketch is cut short")
+        self.make_room()
         return numbers
 
     def finish(self) -> NDArray[np.uint8]:

@@ -1,16 +1,20 @@
 """The stored recursive sketch: the columns of numbers that it holds, in order. See docs/formats.md."""
 
 from enum import IntEnum, auto
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray
+from lshsk.files.stored import npz
 
 MEMBERS = "sketch1", "sketch2"
-"""Format 2 is format 1 followed by extras, and is written only for a sketch that has some."""
-FIRST_FORMAT_PAINTS, FIRST_FORMAT_LABELS = 2**13, 256
+"""Format 1 is only read. Format 2 starts from fitted odds, guesses its curves, and ends with extras."""
+ODDS = Path(__file__).with_name("odds.npz")
+FIRST_FORMAT_LABELS = 256
 DPI_STEPS = 1000
 FREE_CURVES, CURVES_A_BYTE = 2**20, 512
 """A file may unfold to so many curves and so many more for each byte, so that a tiny one cannot fill the memory."""
@@ -50,9 +54,14 @@ class Model(IntEnum):
     DEGREE = auto()
     WIDTH = auto()
     FORM = auto()
+    PLACED = auto()
+    SIDE = auto()
 
 
-PARAM_MODELS = (Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS)
+@cache
+def fitted_odds() -> NDArray[np.uint16]:
+    """From `benchmarks/fit_odds.py`. They never change."""
+    return npz.unpack(ODDS.read_bytes())["prior"]
 
 
 def unfolded(paths: CurveArray, placed: NDArray[Any]) -> tuple[int, float]:

@@ -15,7 +15,7 @@ from lshsk.core.sketch.placing import PLACEMENT
 from lshsk.core.sketch.quantize import PARAM_COUNTS, STEPS, set_curves
 from lshsk.core.sketch.shading import MAX_DEGREE, STEPS_PER_LEVEL, quarters
 from lshsk.errors import DamagedError, InputError, LimitError, VersionError
-from lshsk.files.stored.range_coder import RangeCoder
+from lshsk.files.stored.range_coder import UNLEARNED, RangeCoder
 from lshsk.files.stored.sketch_columns import (
     CURVES_A_BYTE,
     DPI_STEPS,
@@ -23,16 +23,18 @@ from lshsk.files.stored.sketch_columns import (
     FREE_CURVES,
     INSETS_MEMBER,
     MEMBERS,
-    PARAM_MODELS,
     PIXELS_A_CURVE,
     Extra,
     Model,
+    fitted_odds,
     unfolded,
 )
+from lshsk.files.stored.sketch_curves import CurveCoder
 
 Size = tuple[int, int]
 
 MAX_EXTRAS = 64
+PARAM_MODELS = Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS
 MISFIT = "the sketch is damaged: its numbers do not fit together"
 
 
@@ -47,20 +49,21 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
 
 def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     _require(all(array.dtype == np.uint8 and array.ndim == 1 for array in arrays.values()))
-    is_extended = MEMBERS[1] in arrays
-    coder = RangeCoder(code := arrays[MEMBERS[is_extended]])
-    width, height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 10).tolist()
+    is_first = MEMBERS[1] not in arrays
+    coder = RangeCoder(code := arrays[MEMBERS[not is_first]], UNLEARNED if is_first else fitted_odds())
+    width = int(coder.read(Model.HEADER if is_first else Model.SIDE, 1)[0])
+    height, last_channel, hard, precision, tolerance, *counts = coder.read(Model.HEADER, 9).tolist()
     paint_count, shading_count, inset_count, label_count = counts
-    size, channels = (width, height), last_channel + 1
+    size, channels = (width, height if is_first else height ^ width), last_channel + 1
     _require(min(*size, paint_count) >= 1 and channels <= 4 and shading_count <= paint_count <= MAX_LABELS + 1)
     _require(label_count <= FIRST_FORMAT_LABELS)
     check_size(*size)
     labels = _read_labels(coder, label_count) if label_count else None
     paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
     most = min(max_curves(size), FREE_CURVES + CURVES_A_BYTE * len(code))
-    paths = _read_paths(coder, most, paint_count)
+    paths, firsts = _read_paths(coder, size, most, paint_count, is_first)
     widths = _read_widths(coder, paths)
-    placements = _read_placements(coder, size, most, paths)
+    placements = _read_placements(coder, size, most, paths, firsts)
     dots = _read_dots(coder, size, channels)
     shadings = {}
     for _ in range(shading_count):
@@ -69,7 +72,7 @@ def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
         if shading := _read_shading(coder, Box(*box), channels):
             shadings[paint] = shading
     insets = _read_insets(coder, inset_count, size, arrays.get(INSETS_MEMBER, np.zeros(0, np.uint8)))
-    extras = _read_extras(coder) if is_extended else {}
+    extras = {} if is_first else _read_extras(coder)
     facts, asked = (
         (extras.pop("labels", labels), bool(hard), precision / PRECISION_STEPS),
         tolerance - 1 if tolerance else None,
@@ -117,17 +120,30 @@ def _read_extras(coder: RangeCoder) -> dict[str, Any]:
     return fields
 
 
-def _read_paths(coder: RangeCoder, most: int, paint_count: int) -> CurveArray:
+def _read_paths(
+    coder: RangeCoder, size: Size, most: int, paint_count: int, is_first: bool
+) -> tuple[CurveArray, NDArray[np.int64]]:
+    """With the (path, x, y) of their first places. Format 1 has there only where each starts within its pixel."""
     count = int(_read_below(coder, Model.HEADER, 1, most)[0])
     left, right = _read_below(coder, Model.PAINT, 2 * count, paint_count).reshape(2, count)
-    x, y = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count) / STEPS
+    starts, is_placed = np.zeros((count, 2), np.int64), np.zeros(count, bool)
+    if is_first:
+        starts = _read_below(coder, Model.FRACTION, 2 * count, STEPS).reshape(2, count).T
+    else:
+        is_placed = coder.read(Model.PLACED, count) > 0
     pointers = coder.read(Model.FORM, count)
     is_new = pointers == 0
     forms = is_new.cumsum() - is_new - pointers
     _require(forms.min(initial=0) >= 0)
-    rows, form_lengths = _read_forms(coder, int(is_new.sum()), most)
-    lengths = form_lengths[forms]
+    form_lengths = _read_below(coder, Model.LENGTH, int(is_new.sum()), most) + 1
+    lengths, closed = form_lengths[forms], coder.read(Model.CLOSED, len(form_lengths)) > 0
     _require(lengths.sum() <= most)
+    rows = np.zeros((form_lengths.sum(), 7), np.int64)
+    if is_first:
+        _read_first_forms(coder, form_lengths, closed, rows)
+    else:
+        CurveCoder(coder, *size).code(starts.ravel(), lengths * is_new, closed[forms].astype(np.int64), rows.ravel())
+    x, y = starts.T % STEPS / STEPS
     owner = np.repeat(np.arange(count), lengths)
     paths = np.zeros(len(owner), CURVE)
     paths["x0"], paths["y0"], paths["left"], paths["right"], paths["path"] = (
@@ -138,15 +154,15 @@ def _read_paths(coder: RangeCoder, most: int, paint_count: int) -> CurveArray:
         owner,
     )
     set_curves(paths, rows[np.arange(len(owner)) + (form_lengths.cumsum()[forms] - lengths.cumsum())[owner]].ravel())
-    return paths
+    return paths, np.column_stack([np.arange(count), starts // STEPS])[is_placed]
 
 
-def _read_forms(coder: RangeCoder, count: int, most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    lengths = _read_below(coder, Model.LENGTH, count, most) + 1
-    _require(lengths.sum() <= most)
-    stops, closed = lengths.cumsum(), coder.read(Model.CLOSED, count) > 0
+def _read_first_forms(
+    coder: RangeCoder, lengths: NDArray[np.int64], closed: NDArray[np.bool], rows: NDArray[np.int64]
+) -> None:
+    stops = lengths.cumsum()
     stored = coder.read(Model.STEP, 2 * (lengths.sum() - closed.sum()), True).reshape(-1, 2)
-    rows, is_stored = np.zeros((lengths.sum(), 7), np.int64), np.ones(lengths.sum(), bool)
+    is_stored = np.ones(len(rows), bool)
     is_stored[stops[closed] - 1] = False
     rows[is_stored, :2] = stored
     rows[~is_stored, :2] = -np.add.reduceat(rows[:, :2], stops - lengths)[closed]
@@ -154,7 +170,6 @@ def _read_forms(coder: RangeCoder, count: int, most: int) -> tuple[NDArray[np.in
     terms = PARAM_COUNTS[rows[:, 2]]
     for term, model in enumerate(PARAM_MODELS):
         rows[terms > term, 3 + term] = coder.read(model, np.count_nonzero(terms > term), True)
-    return rows, lengths
 
 
 def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
@@ -164,8 +179,10 @@ def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
     return {path: width / STEPS for path, width in enumerate(steps) if width}
 
 
-def _read_placements(coder: RangeCoder, size: Size, most: int, paths: CurveArray) -> NDArray[Any]:
-    items = _read_items(coder, paths["path"].max(initial=-1) + 1, most)
+def _read_placements(
+    coder: RangeCoder, size: Size, most: int, paths: CurveArray, firsts: NDArray[np.int64]
+) -> NDArray[Any]:
+    items = _read_items(coder, paths["path"].max(initial=-1) + 1, most, firsts)
     _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
     curves, outline = unfolded(paths, items[:, 0])
@@ -175,9 +192,9 @@ def _read_placements(coder: RangeCoder, size: Size, most: int, paths: CurveArray
     return placements
 
 
-def _read_items(coder: RangeCoder, entries: int, most: int) -> NDArray[np.int64]:
-    """(entry, x, y) rows in reading order."""
-    groups = []
+def _read_items(coder: RangeCoder, entries: int, most: int, *known: NDArray[np.int64]) -> NDArray[np.int64]:
+    """(entry, x, y) rows in reading order, with those that are known already."""
+    groups = list(known)
     for _ in range(_read_below(coder, Model.HEADER, 1, entries + 1)[0] + 1):
         count, copies = coder.read(Model.HEADER, 2).tolist()
         most -= max(count, 1) * (copies + 1)

@@ -15,13 +15,13 @@ from lshsk.files.stored.sketch_columns import (
     CURVES_A_BYTE,
     DPI_STEPS,
     FIRST_FORMAT_LABELS,
-    FIRST_FORMAT_PAINTS,
     FREE_CURVES,
     INSETS_MEMBER,
     MEMBERS,
     PIXELS_A_CURVE,
     Extra,
     Model,
+    fitted_odds,
     unfolded,
 )
 from lshsk.files.stored.sketch_paths import write_paths
@@ -32,35 +32,44 @@ UNPADDED_PIXELS = FREE_CURVES // 4
 
 
 def to_arrays(sketch: Sketch) -> dict[str, NDArray[np.uint8]]:
-    coder, extras = RangeCoder(), _extras(sketch)
+    write_sketch(coder := RangeCoder(None, fitted_odds()), sketch)
+    arrays = {MEMBERS[-1]: _padded(coder.finish(), sketch)}
+    if sketch.insets:
+        arrays[INSETS_MEMBER] = np.frombuffer(b"".join(inset.png for inset in sketch.insets), np.uint8)
+    return arrays
+
+
+def write_sketch(coder: RangeCoder, sketch: Sketch) -> None:
+    extras = _extras(sketch)
     labels = None if Extra.LABELS in extras else sketch.labels
     tolerance = 0 if sketch.tolerance is None else sketch.tolerance + 1
-    facts = [*sketch.size, sketch.channels - 1, sketch.hard, round(sketch.precision * PRECISION_STEPS), tolerance]
+    coder.write(Model.SIDE, width := sketch.size[0])
+    facts = [
+        sketch.size[1] ^ width,
+        sketch.channels - 1,
+        sketch.hard,
+        round(sketch.precision * PRECISION_STEPS),
+        tolerance,
+    ]
     counts = [len(sketch.paints), len(sketch.shadings), len(sketch.insets), len(labels.values) if labels else 0]
     coder.write(Model.HEADER, facts + counts)
     if labels:
         coder.write(Model.HEADER, [labels.bits, *labels.values])
     coder.write(Model.LEVEL, sketch.paints)
-    write_paths(coder, sketch.paths)
+    repeats = write_paths(coder, sketch.paths, sketch.placements, sketch.size)
     coder.write(Model.HEADER, len(sketch.widths))
     if sketch.widths:
         coder.write(Model.WIDTH, [sketch.widths.get(path, 0) * STEPS for path in range(sketch.paths["path"][-1] + 1)])
-    _write_items(coder, sketch.placements.view(np.int32).reshape(-1, 3).astype(np.int64))
+    _write_items(coder, repeats)
     _write_dots(coder, sketch)
     for paint, shading in sorted(sketch.shadings.items()):
         coder.write(Model.HEADER, [paint, *shading.box], True)
         _write_shading(coder, shading)
     coder.write(Model.HEADER, [[*inset.box, len(inset.png)] for inset in sketch.insets])
-    is_extended = bool(extras) or len(sketch.paints) > FIRST_FORMAT_PAINTS
-    if is_extended:
-        coder.write(Model.HEADER, len(extras))
-        for extra, numbers in extras.items():
-            coder.write(Model.HEADER, [extra, len(numbers)])
-            coder.write(Model.CHANGE, numbers, True)
-    arrays = {MEMBERS[is_extended]: _padded(coder.finish(), sketch)}
-    if sketch.insets:
-        arrays[INSETS_MEMBER] = np.frombuffer(b"".join(inset.png for inset in sketch.insets), np.uint8)
-    return arrays
+    coder.write(Model.HEADER, len(extras))
+    for extra, numbers in extras.items():
+        coder.write(Model.HEADER, [extra, len(numbers)])
+        coder.write(Model.CHANGE, numbers, True)
 
 
 def _extras(sketch: Sketch) -> dict[Extra, list[int]]:
@@ -94,6 +103,8 @@ def _write_items(coder: RangeCoder, items: NDArray[np.int64]) -> None:
     coder.write(Model.HEADER, len(groups) - 1)
     for members, offsets in groups:
         coder.write(Model.HEADER, [len(members), len(offsets) - 1])
+        if not len(members):
+            continue
         steps = members.copy()
         steps[1:] -= members[:-1]
         coder.write(Model.ENTRY, steps[:, 0] - 1, True)

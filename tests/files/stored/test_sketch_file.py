@@ -1,5 +1,7 @@
 import contextlib
 import io
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from scenes import BELL, FLAG, draw, photograph, picture, scan
 
 import lshsk
+from lshsk.core.geometry.curves import shifted
 from lshsk.core.sketch.quadtree import leaves
 from lshsk.core.sketch.render import render
 from lshsk.core.trace.options import TraceOptions
@@ -16,6 +19,7 @@ from lshsk.errors import DamagedError, InputError, LimitError, LshskError, Versi
 from lshsk.files.stored import npz, sketch_file
 from lshsk.files.stored.range_coder import RangeCoder
 
+FIRST = [Path(__file__).with_name("first-format") / f"{name}.npz" for name in ("shaded", "strokes-and-repeats")]
 RING = '<circle cx="64" cy="64" r="40" fill="none" stroke="black" stroke-width="1.5"/>'
 DOTS = "".join(f'<circle cx="{12 + 20 * i}" cy="{9 + 30 * j}" r="5"/>' for i in range(5) for j in range(4))
 
@@ -55,10 +59,17 @@ def test_a_sketch_comes_back_from_its_file_unchanged(sketches):
         assert sketch_file.dumps(loaded) == data
 
 
+def test_paths_may_be_unplaced_or_off_center(sketches):
+    dots = sketches[3]
+    moved = shifted(dots.paths, 3 - 2j)
+    for sketch in replace(sketches[1], placements=sketches[1].placements[1:]), replace(dots, paths=moved):
+        assert np.array_equal(sketch_file.loads(sketch_file.dumps(sketch)).borders(), sketch.borders())
+
+
 def test_numpy_opens_it_and_it_names_its_version(sketches):
     with np.load(io.BytesIO(sketch_file.dumps(sketches[0])), allow_pickle=False) as arrays:
-        assert arrays.files == ["sketch1"]
-        assert arrays["sketch1"].dtype == np.uint8
+        assert arrays.files == ["sketch2"]
+        assert arrays["sketch2"].dtype == np.uint8
 
 
 @pytest.mark.parametrize(
@@ -84,11 +95,12 @@ def test_a_file_that_is_cut_short_is_called_damaged(sketches):
 
 
 @settings(max_examples=600)
-@given(st.integers(0, 6), st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255)), min_size=1, max_size=3))
+@given(st.integers(0, 8), st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255)), min_size=1, max_size=3))
 def test_damage_behind_a_good_checksum_is_refused_or_harmless(sketches, which, damage):
-    arrays = npz.unpack(sketch_file.dumps(sketches[which]))
+    arrays = npz.unpack(FIRST[which - 7].read_bytes() if which >= 7 else sketch_file.dumps(sketches[which]))
+    code = arrays["sketch1" if which >= 7 else "sketch2"]
     for place, byte in damage:
-        arrays["sketch1"][int(place * len(arrays["sketch1"]))] = byte
+        code[int(place * len(code))] = byte
     with contextlib.suppress(LshskError):
         sketch = sketch_file.loads(npz.pack(arrays))
         assert render(sketch, (32, 32)).pixels.shape == (32, 32, sketch.channels)
