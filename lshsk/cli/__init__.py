@@ -21,4 +21,6 @@ def main() -> None:
     app = build_app(arguments)
     gc.freeze()
     gc.enable()
-    sys.exit(run(app, arguments))
+    status = run(app, arguments)
+    gc.freeze()  # Nor need Python scan them as it exits.
+    sys.exit(status)

@@ -90,10 +90,12 @@ def list_runs(canvas: Canvas, side: Index, chunk: Index, grades: BytePtr, runs: 
     last: Index = canvas.width - 1
     length = canvas.width * side
     for y in range(1, canvas.height - 1):
-        x: Index = 1
+        row = canvas.data + y * length
+        # The grades stay as they are while four rows in a row are alike, as in a margin.
+        x: Index = last if y > 1 and not memcmp(row - 2 * length, row - length, 3 * length) else 1
         while x < last:
             start = min(x, last - chunk)
-            grade_chunk(canvas.data + y * length + start * side, length, side, chunk, grades + start * side)
+            grade_chunk(row + start * side, length, side, chunk, grades + start * side)
             x += chunk
         x = 1
         while x < last:

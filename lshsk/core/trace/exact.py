@@ -2,7 +2,7 @@
 """Pictures with no blending, in which each color is a paint."""
 
 from cython import nogil
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.lshsk.core.trace.canvas import Canvas
 from cython.cimports.lshsk.core.trace.labeling import UNSET
 from cython.cimports.lshsk.core.types import Index
@@ -16,6 +16,9 @@ def paint_exactly(canvas: Canvas, most: Index) -> bool:
     with nogil:
         for y in range(canvas.height):
             row, labels = canvas.data + y * canvas.width * side, canvas.label + y * canvas.width
+            if y and not memcmp(row, row - canvas.width * side, canvas.width * side):
+                memcpy(labels, labels - canvas.width, 2 * canvas.width)
+                continue
             for x in range(canvas.width):
                 if (
                     x == 0

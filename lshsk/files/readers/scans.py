@@ -2,11 +2,12 @@
 """Single passes over freshly decoded pixels."""
 
 import numpy as np
-from cython import address, cfunc, nogil
-from cython.cimports.libc.stdint import int32_t, uint16_t
+from cython import address, cfunc, declare, nogil
 from cython.cimports.libc.string import memcmp
-from cython.cimports.lshsk.core.types import Bytes, ConstBytes, Index, Shorts2D
+from cython.cimports.lshsk.core.types import Bytes, ConstBytes, Index, Long, LongPtr, Short, ShortPtr, Shorts2D, Void
 from numpy.typing import NDArray
+
+MAX_SUMMED = declare(Index, 2**15)
 
 
 def fewest_channels(pixels: NDArray[np.uint8], has_alpha: bool) -> NDArray[np.uint8]:
@@ -56,29 +57,29 @@ def count_steps(gray: Shorts2D) -> tuple[int, int]:
     """Across and down: how many neighbors differ, and how many pixels lie strictly between their two neighbors."""
     height: Index = gray.shape[0]
     width: Index = gray.shape[1]
-    steps: Index = 0
-    ramps: Index = 0
-    row_steps: int32_t
-    row_ramps: int32_t
+    steps: Long = 0
+    ramps: Long = 0
     with nogil:
         for y in range(height):
             above, row = address(gray[max(y - 1, 0), 0]), address(gray[y, 0])
             below = address(gray[min(y + 1, height - 1), 0])
-            row_steps = row[0] != row[min(1, width - 1)]
-            row_ramps = 0
-            for x in range(1, width - 1):
-                row_steps += row[x] != row[x + 1]
-                row_ramps += _is_between(row[x - 1], row[x], row[x + 1])
-            if memcmp(row, below, 2 * width):
-                for x in range(width):
-                    row_steps += row[x] != below[x]
-                    row_ramps += _is_between(above[x], row[x], below[x])
-            steps += row_steps
-            ramps += row_ramps
+            steps += row[0] != row[min(1, width - 1)]
+            _add_steps(row, row + 1, row + 2, width - 2, address(steps), address(ramps))
+            _add_steps(above, row, below, width, address(steps), address(ramps))
     return steps, ramps
 
 
 @cfunc
 @nogil
-def _is_between(before: uint16_t, value: uint16_t, after: uint16_t) -> int32_t:
-    return ((before < value) & (value < after)) | ((before > value) & (value > after))
+def _add_steps(before: ShortPtr, own: ShortPtr, after: ShortPtr, count: Index, steps: LongPtr, ramps: LongPtr) -> Void:
+    """Summed in 16 bits, so that eight go in one instruction."""
+    start: Index = 0 if count > 0 and memcmp(own, after, 2 * count) else count
+    while start < count:
+        more_steps: Short = 0
+        more_ramps: Short = 0
+        for i in range(start, min(start + MAX_SUMMED, count)):
+            a, b, c = before[i], own[i], after[i]
+            more_steps += b != c
+            more_ramps += ((a < b) & (b < c)) | ((a > b) & (b > c))
+        steps[0], ramps[0] = steps[0] + more_steps, ramps[0] + more_ramps
+        start += MAX_SUMMED
