@@ -18,6 +18,8 @@ from lshsk.core.geometry.polygons import Points
 
 NEARLY_LEVEL = declare(Real, 1e-3)
 """A wall that rises less than this above a sample's tangent is its own border, and no obstacle."""
+MAX_CROSSING = declare(Real, 0.5)
+"""In pixels. A far wall that lies this little behind a sample has crossed its border, and leaves no room."""
 ARC_STEP = 0.25
 """In pixels, between the points of a curve that arcs must pass."""
 
@@ -52,8 +54,8 @@ def radius_to_wall(sample: SamplePtr, wall: SamplePtr) -> Real:
     y: Real = wall.y - sample.y
     half: Real = wall.length / 2
     gap, closing = -(x * wall.nx + y * wall.ny), 1 + sample.nx * wall.nx + sample.ny * wall.ny
-    if gap >= 0 and closing > NEARLY_LEVEL:
-        radius = gap / closing
+    if gap >= (-MAX_CROSSING if closing > 1 else 0) and closing > NEARLY_LEVEL:
+        radius = max(gap, 0) / closing
         if fabs((radius * sample.nx + x) * wall.ny - (radius * sample.ny + y) * wall.nx) <= half:
             return radius
     return min(

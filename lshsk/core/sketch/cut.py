@@ -1,7 +1,11 @@
 """The local property (Proposition 1.1): the sketch of a part, taken from the sketch of the whole."""
 
 import math
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +16,7 @@ from lshsk.core.geometry.curves import CurveArray, bounds, ends, lengths, points
 from lshsk.core.geometry.paths import path_starts
 from lshsk.core.picture import Box, premultiply, straighten
 from lshsk.core.secondary import merge_paths
-from lshsk.core.sketch.frame import Size, clockwise_distance, close_frame
+from lshsk.core.sketch.frame import Size, clockwise_distance, close_frame, frame_lines
 from lshsk.core.sketch.guarantee import Bound, check
 from lshsk.core.sketch.model import Sketch
 from lshsk.core.sketch.quantize import snap_curves
@@ -24,15 +28,17 @@ HAIR = 1e-3
 ROUNDING = Bound(3, 0.03, 1, strict=False)
 """What snapping the new ends and fitting the shadings again may change."""
 SHADING_SAMPLES = 2**16
+ASIDE = 0.38
+"""How far along a stretch of the frame its paint is read. A symmetric shape may graze its very middle."""
 
 
 def cut(sketch: Sketch, box: Box) -> Sketch:
     """`box` is in whole pixels. The curves are clipped, not traced again; a bound that was asked for still holds."""
     size = int(box.width), int(box.height)
     curves = shifted(sketch.filled_borders(), -complex(box.x, box.y))
-    clipped, changes, paints = _clip(curves, size)
-    if not len(paints):
-        paints = paints_on_grid(curves, len(sketch.paints), np.array([HAIR]), np.array([HAIR]), 1)[0]
+    clipped = _clip(curves, size)
+    changes, paints = _meet_frame(clipped, size, partial(paints_on_grid, curves, len(sketch.paints)))
+    clipped = _in_paths(clipped)
     strokes, pens = _clip_strokes(sketch, box, clipped["path"].max(initial=0) + 1)
     clipped, kept = close_frame(join([clipped, strokes]), size, changes, paints)
     paths, placements, widths = merge_paths(clipped, pens)
@@ -53,37 +59,61 @@ def _clip_strokes(sketch: Sketch, box: Box, first_path: int) -> tuple[CurveArray
     grounds = curves["left"][path_starts(curves)[:-1]]
     # Clipping numbers the paths anew, so each curve carries its old number on its left.
     curves["left"] = curves["path"]
-    clipped = _clip(shifted(curves, -complex(box.x, box.y)), (int(box.width), int(box.height)))[0]
+    clipped = _in_paths(_clip(shifted(curves, -complex(box.x, box.y)), (int(box.width), int(box.height))))
     clipped["path"] += first_path
     pens = dict(zip(clipped["path"].tolist(), widths[clipped["left"]].tolist(), strict=True))
     clipped["left"] = grounds[clipped["left"]]
     return clipped, pens
 
 
-def _clip(curves: CurveArray, size: Size) -> tuple[CurveArray, NDArray[np.float64], NDArray[np.int32]]:
-    """What lies inside, where it meets the frame, and the paints between those places, as `close_frame` takes them."""
+def _clip(curves: CurveArray, size: Size) -> CurveArray:
+    """What lies inside, in the same order."""
     boxes, far = bounds(curves), np.subtract(size, HAIR)
     is_inside = ((boxes[:, :2] > HAIR) & (boxes[:, 2:] < far)).all(axis=1)
     may_cross = ~is_inside & ((boxes[:, 2:] > HAIR) & (boxes[:, :2] < far)).all(axis=1)
     stretches = [(i, *ts) for i in np.flatnonzero(may_cross) for ts in _stretches_inside(curves[i : i + 1], size)]
     owners, firsts, lasts = np.reshape(stretches, (-1, 3)).T
     parts = split(curves[owners.astype(int)], firsts, lasts)
-    is_crossing = np.append(firsts != -1, lasts != 1)
-    exact = np.append(starts(parts), ends(parts))[is_crossing].view(float).reshape(-1, 2)
     snap_curves(parts)
-    # Snapping can make two crossings one, so their order comes from before it.
-    on_frame = np.where(exact < 2 * HAIR, 0, np.where(exact > far - HAIR, size, exact))
-    places = clockwise_distance(on_frame @ [1, 1j], size)
-    order = places.argsort(kind="stable")
-    changes = clockwise_distance(np.append(starts(parts), ends(parts))[is_crossing], size)
-    changes = np.where(changes < places - 1, 2 * sum(size), changes)[order]  # The last may snap to the first corner.
-    # Going clockwise, a curve that enters has its left paint after it; one that leaves, its right.
-    paints = np.append(parts["left"], parts["right"])[is_crossing][order]
-    clipped = np.concatenate([curves[is_inside], parts])
-    clipped = clipped[np.append(np.flatnonzero(is_inside), owners).argsort(kind="stable")]
+    clipped: CurveArray = np.concatenate([curves[is_inside], parts])
+    return clipped[np.append(np.flatnonzero(is_inside), owners).argsort(kind="stable")]
+
+
+def _in_paths(clipped: CurveArray) -> CurveArray:
+    """Those that have a length, numbered anew wherever a path is broken."""
+    clipped = clipped.compress(starts(clipped) != ends(clipped))
     is_break = (starts(clipped)[1:] != ends(clipped)[:-1]) | (np.diff(clipped["path"]) != 0)
     clipped["path"] = np.append(0, is_break.cumsum())[: len(clipped)]
-    return clipped, changes, np.append(paints[-1:], paints)
+    return clipped
+
+
+def _meet_frame(clipped: CurveArray, size: Size, paints_at: Callable[..., Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Where the curves meet the frame, and the paints between those places, as `close_frame` takes them.
+
+    Two that have crossed by a hair meet it in the wrong order, with no one paint between. They are given one end.
+    """
+    tips = np.append(starts(clipped), ends(clipped))
+    met = np.flatnonzero((tips.real % size[0] == 0) | (tips.imag % size[1] == 0))
+    places = clockwise_distance(tips, size)
+    ring, stops = frame_lines(size, places[met])
+    longest = lengths(ring).argmax()
+    probe = starts(ring)[longest] * (1 - ASIDE) + ends(ring)[longest] * ASIDE
+    xs, ys = np.clip([[probe.real], [probe.imag]], HAIR, np.subtract(size, HAIR)[:, None])
+    paint = int(paints_at(xs, ys, 1)[0, 0])
+    # Going clockwise, a curve that enters has its left paint after it; one that leaves, its right.
+    afters, befores = (np.append(clipped[a], clipped[b]).tolist() for a, b in [("left", "right"), ("right", "left")])
+    windings, waiting, changes = Counter([paint]), [], {}
+    for tip in met[np.lexsort((places[met], places[met] <= stops[longest]))]:
+        windings[befores[tip]] -= 1
+        windings[afters[tip]] += 1
+        waiting.append(tip)
+        if not -windings:
+            tips[waiting], waiting, windings = tips[tip], [], +windings
+            changes[places[tip]] = next(iter(windings))
+    clipped["x0"], clipped["x1"] = tips.real.reshape(2, -1)
+    clipped["y0"], clipped["y1"] = tips.imag.reshape(2, -1)
+    paints = [changes[place] for place in sorted(changes)]
+    return np.array(sorted(changes)), np.array([*(paints[-1:] or [paint]), *paints])
 
 
 def _stretches_inside(curve: CurveArray, size: Size) -> NDArray[np.float64]:

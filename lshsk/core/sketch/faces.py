@@ -130,8 +130,7 @@ def regions_of(borders: CurveArray, size: Size) -> list[Region]:
 
 def _with_frame(borders: CurveArray, size: Size) -> CurveArray:
     """The curves that part two paints, and the whole frame."""
-    is_rim = on_frame(borders, *size) & ((borders["left"] == 0) | (borders["right"] == 0))
-    is_seen = borders["left"] != borders["right"]
+    is_rim, is_seen = on_frame(borders, *size), borders["left"] != borders["right"]
     inner = borders.compress(is_seen & ~is_rim)
     frame = whole_frame(borders.compress(is_rim & is_seen), size, starts(inner))
     frame["left"] = frame["path"] = OUTSIDE

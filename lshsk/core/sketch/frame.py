@@ -36,19 +36,22 @@ def frame_lines(size: Size, changes: ArrayLike = ()) -> tuple[CurveArray, NDArra
 def whole_frame(drawn: CurveArray, size: Size, vertices: Points | None = None) -> CurveArray:
     """`frame_lines` with the paint inside on their right. A sketch has `drawn` them only where that is not paint 0.
 
-    They are also cut where any of the `vertices` touches the frame.
+    A curve that grazes the frame may lie on top of those, so their changes of paint add up, as when they are rendered.
+    The lines are also cut where any of the `vertices` touches the frame.
     """
-    drawn = drawn[(drawn["left"] == 0) | (drawn["right"] == 0)]
-    cuts = np.append(starts(drawn), ends(drawn))
+    firsts, lasts = starts(drawn), ends(drawn)
+    cuts = np.append(firsts, lasts)
     if vertices is not None:
         x, y = vertices.real, vertices.imag
         cuts = np.append(cuts, vertices[np.minimum(np.minimum(x, size[0] - x), np.minimum(y, size[1] - y)) == 0])
     ring, stops = frame_lines(size, clockwise_distance(cuts, size))
-    firsts = clockwise_distance(np.where(drawn["left"] == 0, starts(drawn), ends(drawn)), size)
-    for first, length, paint in zip(
-        firsts, abs(ends(drawn) - starts(drawn)), drawn["left"] + drawn["right"], strict=True
-    ):
-        ring["right"][slice(*stops.searchsorted([first, first + length]))] = paint
+    is_clockwise = ((complex(*size) / 2 - firsts) * (lasts - firsts).conjugate()).imag > 0
+    places = clockwise_distance(np.where(is_clockwise, firsts, lasts), size)
+    changes = np.where(is_clockwise, 1, -1) * (drawn["right"] - drawn["left"])
+    for place, length, change in zip(places, abs(lasts - firsts), changes, strict=True):
+        ring["right"][slice(*stops.searchsorted([place, place + length]))] += change
+    # Curves that cross there may add up to no paint at all.
+    ring["right"] = ring["right"].clip(0, np.append(drawn["left"], drawn["right"]).max(initial=0))
     return ring
 
 

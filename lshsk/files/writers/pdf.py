@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from lshsk.core.arrays import Lists
+from lshsk.core.arrays import Lists, grown
 from lshsk.core.geometry.cubics import cubics
 from lshsk.core.geometry.curves import ends, starts
 from lshsk.core.picture import Box, Picture
@@ -183,8 +183,19 @@ def _image(image: Image.Image, box: Box, document: Document) -> str:
         return document.add(f"/Subtype/Image{size}/ColorSpace{SPACES[len(plane.mode)]}{more}", plane.tobytes())
 
     mask = f"/SMask {add(image.getchannel('A'), '')}" if "A" in image.mode else ""
-    name = document.name("XObject", add(image.convert("L" if image.mode[0] == "L" else "RGB"), mask))
+    colors = _bled(image) if mask else image
+    name = document.name("XObject", add(colors.convert("L" if image.mode[0] == "L" else "RGB"), mask))
     return f"q {_numbers(box.width, 0, 0, -box.height, box.x, box.y + box.height)} cm {name} Do Q"
+
+
+def _bled(image: Image.Image) -> Image.Image:
+    """Clear pixels take their neighbors' colors. Viewers blend colors apart from their mask, and black would fringe."""
+    pixels = np.array(image)
+    is_clear, colors = pixels[..., -1] == 0, pixels[..., :-1]
+    colors[is_clear] = 0
+    for channel in np.moveaxis(colors, -1, 0):
+        np.copyto(channel, grown(channel), where=is_clear)
+    return Image.fromarray(pixels)
 
 
 def _levels(levels: Sequence[int]) -> str:

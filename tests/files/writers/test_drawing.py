@@ -75,6 +75,38 @@ def test_a_trap_stays_inside_a_thin_wedge():
     assert drawn(sketch, scale=8)[241:].min() == 255
 
 
+def twisted_sliver():
+    """Between a white ground and a black block. Its sides cross, and are 0.2 px the wrong way round at x = 20."""
+    tip, upper, lower = (8, 30), (60, 29.5), (60, 30.5)
+    block = polyline([tip, (8, 4), (60, 4), upper], 0, 1)
+    sides = polyline([tip, (20, 30.1), upper], 1, 2), polyline([upper, lower, (20, 29.9), tip], 0, 2)
+    return sketch_of([WHITE, BLACK, RED], block, *sides)
+
+
+def test_a_trap_is_not_laid_bare_where_its_covers_sides_have_crossed():
+    assert drawn(twisted_sliver(), scale=8)[245:].min() == 255
+
+
+@pytest.mark.parametrize("region", [(20, 10, 30, 40), (10, 10, 12, 40), (14, 20, 8, 20)])
+def test_a_region_may_end_where_two_borders_have_crossed(region):
+    part = lshsk.sketch(twisted_sliver(), region=region)
+    assert len(part.dots) < part.size[0] and not part.insets
+    assert np.quantile(gaps(twisted_sliver(), region=region, scale=4), 0.9) == 0
+
+
+def test_a_border_may_lie_on_top_of_the_frame():
+    sliver = [polyline(ends, *sides) for ends in [[(0, 24), (0, 20)], [(30, 0), (34, 0)]] for sides in [(1, 0), (0, 1)]]
+    assert gaps(sketch_of([BLACK, CLEAR], square(30, 10, 20, 0, 1), *sliver), scale=2).max() == 0
+
+
+def test_an_insets_clear_pixels_leave_no_dark_fringe_in_a_pdf():
+    pixels = np.zeros((16, 24, 4), np.uint8)
+    pixels[4:12, 4:20] = WHITE
+    inset = Inset(Box(10, 20, 24, 16), encode_png(Image.fromarray(pixels)))
+    page = drawn(replace(sketch_of([CLEAR, RED], square(50, 50, 4, 0, 1)), insets=(inset,)), "pdf", scale=2)[:90]
+    assert page[page[..., 3] > 30, :3].min() > 240
+
+
 @both
 @pytest.mark.parametrize("cut", [False, True])
 def test_any_size_and_region(kind, cut):
