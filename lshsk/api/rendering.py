@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.api.cropping import clip, crop
+from lshsk.api.cropping import clip, crop, whole_pixels
 from lshsk.api.sizes import Size, parse_size
 from lshsk.api.sketching import Sketcher
 from lshsk.api.sources import Input, read
@@ -76,7 +76,9 @@ class Exporter:
 
     def _prepare(self, sketch: Input) -> tuple[AnySketch, View]:
         found = read(sketch)
-        view = self._view(found, None if self.region is None else clip(self.region, found.size))
+        # These have no clip to hide the rest of a pixel.
+        cutting = whole_pixels if self.format in ("dxf", "geojson") else clip
+        view = self._view(found, None if self.region is None else cutting(self.region, found.size))
         needs_curves = WRITERS[self.format].needs_curves or not self.background
         if needs_curves and view.region and isinstance(found, Picture):
             # What lies outside, such as a photograph, must have no say in the part's colors, ground or strokes.

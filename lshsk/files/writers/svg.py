@@ -3,7 +3,6 @@
 import base64
 import math
 from collections.abc import Iterator
-from itertools import groupby
 
 from lshsk.core.arrays import Lists
 from lshsk.core.picture import Box, Picture
@@ -48,18 +47,16 @@ def _elements(drawing: Drawing, in_layers: bool) -> Iterator[str]:
         yield '<g clip-path="url(#drawn)">'
     if drawing.has_backdrop:
         yield f'<rect width="{drawing.size[0]}" height="{drawing.size[1]}"{_paint(drawing, 0, "fill")}/>'
-    paths = [*_paths(drawing, drawing.regions), *_paths(drawing, drawing.strokes)]
-    if in_layers:
-        for paint, layer in groupby(sorted(paths, key=lambda path: path[0]), lambda path: path[0]):
-            yield from (f'<g id="color-{hex_digits(drawing.colors[paint])}">', *(path for _, path in layer), "</g>")
-    elif drawing.shadow:
-        yield from (*_shadow(drawing.shadow, drawing.size), '<g id="figure">', *(path for _, path in paths), "</g>")
-    else:
-        yield from (path for _, path in paths)
+    if drawing.shadow:
+        yield from (*_shadow(drawing.shadow, drawing.size), '<g id="figure">')
+    for name, shapes in ("color", drawing.regions), ("stroke", drawing.strokes):
+        yield from _layers(drawing, shapes, name) if in_layers else _paths(drawing, shapes)
+    if drawing.shadow:
+        yield "</g>"
     if len(drawing.cleared):
         yield "</g>"
     if drawing.patches.paints:
-        yield from ('<g id="dots">', *(path for _, path in _paths(drawing, drawing.patches)), "</g>")
+        yield from ('<g id="dots">', *_paths(drawing, drawing.patches), "</g>")
     yield from (_image(inset.png, inset.box) for inset in drawing.insets)
 
 
@@ -77,8 +74,16 @@ def _shadow(shadow: Shadow, size: tuple[int, int]) -> Iterator[str]:
     yield f'<use {XLINK}"#figure" filter="url(#shadow)"/>'
 
 
-def _paths(drawing: Drawing, shapes: Shapes) -> list[tuple[int, str]]:
-    """Each shape's paint and element."""
+def _layers(drawing: Drawing, shapes: Shapes, name: str) -> Iterator[str]:
+    """One group a color, which several paints may share."""
+    layers: dict[str, list[str]] = {}
+    for paint, path in zip(shapes.paints, _paths(drawing, shapes), strict=True):
+        layers.setdefault(hex_digits(drawing.colors[paint]), []).append(path)
+    for color, paths in layers.items():
+        yield from (f'<g id="{name}-{color}">', *paths, "</g>")
+
+
+def _paths(drawing: Drawing, shapes: Shapes) -> list[str]:
     if not shapes.paints:
         return []
     inks = {paint: _paint(drawing, paint, "stroke" if shapes.widths else "fill") for paint in set(shapes.paints)}
@@ -86,8 +91,7 @@ def _paths(drawing: Drawing, shapes: Shapes) -> list[tuple[int, str]]:
     if shapes.widths:
         pens = zip(styles, shapes.widths, strict=True)
         styles = [f' fill="none"{ink} stroke-width="{number(width, 2)}"' for ink, width in pens]
-    parts = zip(shapes.paints, styles, path_data(shapes.curves), strict=True)
-    return [(paint, f'<path{style} d="{data}"/>') for paint, style, data in parts]
+    return [f'<path{style} d="{data}"/>' for style, data in zip(styles, path_data(shapes.curves), strict=True)]
 
 
 def _paint(drawing: Drawing, paint: int, role: str) -> str:

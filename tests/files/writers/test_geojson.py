@@ -93,3 +93,8 @@ def test_a_dot_on_the_frame_leaves_its_region_whole():
     sketch = replace(sketch_of([WHITE, RED], square(0, 0, 20, 0, 1)), dots=dots((0, 9, *np.subtract(WHITE, RED))))
     features = json.loads(lshsk.Exporter("geojson")(sketch))["features"]
     assert sorted(shapely.geometry.shape(each["geometry"]).area for each in features) == [400, 64 * 64 - 400]
+
+
+def test_nothing_lies_beyond_a_region_of_fractions():
+    shapes, _ = read(sketch_of([WHITE, RED], circle(32, 32, 20, 0, 1)), region=(10.5, 20.25, 30, 20), scale=4)
+    assert shapely.total_bounds(shapes).tolist() == [0, 0, 4 * 31, 4 * 21]

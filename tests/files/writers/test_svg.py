@@ -48,6 +48,14 @@ def test_a_region_goes_on_under_what_fills_its_hole_unless_it_is_to_be_cut():
     assert paths_of(sketch, cut=True)[0] == "m4 4h50v50h-50zm38 26a12 12 0 0 0-24 0 12 12 0 0 0 24 0z"
 
 
+def test_cut_strokes_lie_over_every_region_and_no_group_repeats():
+    sketch = sketch_of([WHITE, RED, BLUE], square(4, 4, 50, 0, 2), polyline([(10, 30), (40, 30)], 2, 1))
+    stroked = replace(sketch, widths={int(sketch.placements["path"][-1]): 4.0}, centerline=True)
+    assert tuple(drawn(stroked, cut=True)[30, 25]) == RED
+    twins = sketch_of([WHITE, RED, BLUE, RED], *(square(20 * n - 16, 4, 9, 0, n) for n in (1, 2, 3)))
+    assert [len(group) for group in ElementTree.fromstring(render_svg(twins, cut=True))] == [1, 2, 1]
+
+
 def test_cut_shapes_share_their_border_in_one_group_a_color():
     sketch = split_disk([WHITE, RED, BLUE])
     groups = ElementTree.fromstring(render_svg(sketch, cut=True))
