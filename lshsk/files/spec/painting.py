@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.picture import straighten
-from lshsk.files.spec.shapes import Polynomial, Reals, Region
+from lshsk.files.spec.shapes import Flags, Polynomial, Reals, Region
 
 Color = tuple[float, float, float, float]
 """RGBA in levels of 255, with straight alpha."""
@@ -32,7 +32,8 @@ _CELL_OF = np.hypot(SAMPLE_X - CELL_X[:, None], SAMPLE_Y - CELL_Y[:, None]).argm
 _IS_IN_CELL = np.arange(CELLS**2)[:, None] == _CELL_OF
 IN_CELL = np.argsort(~_IS_IN_CELL, axis=1, kind="stable")[:, : _IS_IN_CELL.sum(axis=1).max()]
 """Each cell's samples, and then a few others, with no weight, to fill the row."""
-WEIGHTS = np.take_along_axis(_IS_IN_CELL, IN_CELL, axis=1).ravel().astype(np.float32)
+WEIGHTS = np.take_along_axis(_IS_IN_CELL, IN_CELL, axis=1).astype(np.float32)
+X_IN_CELL, Y_IN_CELL = SAMPLE_X[IN_CELL], SAMPLE_Y[IN_CELL]
 
 
 class Layer(NamedTuple):
@@ -114,29 +115,46 @@ def _pixel_colors(x: Reals, y: Reals, layers: Sequence[Layer], antialias: bool) 
     """(pixels, RGBA), premultiplied. From the top down, each layer takes its share of the light still left."""
     nowhere = np.zeros(len(x), bool)
     edges = [region.is_edge_near(x, y, PIXEL_REACH) if region and antialias else nowhere for region, _ in layers]
-    sampled = np.flatnonzero(np.any(edges, axis=0))
-    light, light_at_samples = np.ones(len(x)), np.ones((len(sampled), len(WEIGHTS)), np.float32)
-    colors = np.zeros((len(x), 4))
+    # Only where edges meet does it matter which of its samples each one covers.
+    is_shared = np.sum(edges, axis=0) > 1
+    light, light_at_samples = np.ones(len(x)), np.ones((np.count_nonzero(is_shared), *WEIGHTS.shape), np.float32)
+    colors = np.zeros((4, len(x)))
     for layer, edge in zip(layers[::-1], edges[::-1], strict=True):
         inside = layer.region.contains(x, y) if layer.region else ~nowhere
         passing = light * (1 - layer.opacity * inside)
-        light_at_samples[(inside & ~edge)[sampled]] *= 1 - layer.opacity
-        if layer.region and edge.any():
-            left = light_at_samples[edge[sampled]]
-            left *= 1 - np.float32(layer.opacity) * _samples_inside(layer.region, x[edge], y[edge])
-            light_at_samples[edge[sampled]], passing[edge] = left, left @ WEIGHTS / SAMPLES
-        colors += (light - passing)[:, None] * layer.solid_color(x, y)
+        light_at_samples[(inside & ~edge)[is_shared]] *= 1 - layer.opacity
+        if layer.region and (alone := edge & ~is_shared).any():
+            passing[alone] = light[alone] * (1 - layer.opacity * _coverage(layer.region, x[alone], y[alone]))
+        if layer.region and (shared := edge & is_shared).any():
+            left = light_at_samples[edge[is_shared]]
+            left *= 1 - np.float32(layer.opacity) * _samples_inside(layer.region, x[shared], y[shared])
+            light_at_samples[edge[is_shared]], passing[shared] = left, np.tensordot(left, WEIGHTS) / SAMPLES
+        colors += (light - passing) * np.atleast_2d(layer.solid_color(x, y)).T
         light = passing
-    return colors
+    return np.ascontiguousarray(colors.T)
 
 
-def _samples_inside(region: Region, x: Reals, y: Reals) -> NDArray[np.bool_]:
-    """(pixels, samples), in the order of `IN_CELL`."""
-    cell_x, cell_y = (x[:, None] + CELL_X).ravel(), (y[:, None] + CELL_Y).ravel()
-    inside = region.contains(cell_x, cell_y)[:, None].repeat(IN_CELL.shape[1], axis=1)
-    crossed = np.flatnonzero(region.is_edge_near(cell_x, cell_y, PIXEL_REACH / CELLS))
-    if len(crossed):
-        pixels, cells = np.divmod(crossed, CELLS**2)
-        xs, ys = x[pixels, None] + SAMPLE_X[IN_CELL][cells], y[pixels, None] + SAMPLE_Y[IN_CELL][cells]
-        inside[crossed] = region.contains(xs.ravel(), ys.ravel()).reshape(xs.shape)
-    return inside.reshape(len(x), -1)
+def _coverage(region: Region, x: Reals, y: Reals) -> Reals:
+    is_inside, (pixels, cells), samples = _cells_inside(region, x, y)
+    counts = is_inside * WEIGHTS.sum(axis=1)
+    counts[pixels, cells] = np.vecdot(samples, WEIGHTS.take(cells, 0))
+    return np.asarray(counts.sum(axis=1) / SAMPLES)
+
+
+def _samples_inside(region: Region, x: Reals, y: Reals) -> Flags:
+    """(pixels, cells, samples)."""
+    is_inside, crossed, samples = _cells_inside(region, x, y)
+    inside = is_inside[..., None].repeat(IN_CELL.shape[1], axis=2)
+    inside[crossed] = samples
+    return inside
+
+
+def _cells_inside(region: Region, x: Reals, y: Reals) -> tuple[Flags, tuple[NDArray[np.intp], ...], Flags]:
+    """(pixels, cells) by their centers; which of those an edge is near; and (those, samples)."""
+    centers = (x[:, None] + CELL_X).ravel(), (y[:, None] + CELL_Y).ravel()
+    pixels, cells = np.divmod(np.flatnonzero(region.is_edge_near(*centers, PIXEL_REACH / CELLS)), CELLS**2)
+    xs, ys = X_IN_CELL.take(cells, 0), Y_IN_CELL.take(cells, 0)
+    xs += x[pixels, None]
+    ys += y[pixels, None]
+    samples = region.contains(xs.ravel(), ys.ravel()).reshape(xs.shape)
+    return region.contains(*centers).reshape(len(x), -1), (pixels, cells), samples

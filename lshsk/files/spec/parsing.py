@@ -55,7 +55,7 @@ def is_ours(file: IO[bytes]) -> bool:
 
 def read(file: IO[bytes], source: Source) -> Picture:
     try:
-        return draw_spec(json.loads(read_text(file), object_pairs_hook=_without_repeats))
+        return draw_spec(json.loads(read_text(file), object_pairs_hook=_without_repeats, parse_int=_whole))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
     except UnicodeDecodeError as error:
@@ -74,6 +74,11 @@ def draw_spec(document: Mapping[str, Any]) -> Picture:
         *(layer for shape in shapes for layer in _layers(shape)),
     ]
     return Decoded(paint(layers, size, spec.get("antialias", True).flag()), has_alpha=True).picture()
+
+
+def _whole(digits: str) -> float:
+    """Python refuses to read thousands of digits as an int."""
+    return int(digits) if len(digits) < 20 else float(digits)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

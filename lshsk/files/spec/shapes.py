@@ -88,7 +88,10 @@ class Ellipse:
 
     def _squared_radius(self, x: Reals, y: Reals) -> Reals:
         u, v = self.axes.local(x, y)
-        return (u / self.radii[0]) ** 2 + (v / self.radii[1]) ** 2
+        for along, radius in zip((u, v), self.radii, strict=True):
+            along *= 1 / radius
+            along *= along
+        return np.add(u, v, out=u)
 
 
 class Polygon:

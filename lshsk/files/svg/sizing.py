@@ -20,8 +20,8 @@ def set_size(root: Element, dpi: float | None, min_side: int) -> tuple[tuple[flo
     is_physical, is_bare = is_wide or is_high, not width and not height
     view = [float(number) for number in re.findall(NUMBER, root.get("viewBox", ""))]
     if len(view) == 4 and 0 < min(view[2:]) <= max(view[2:]) < math.inf:
-        aspect = view[2] / view[3]
-        width, height = width or height * aspect or view[2], height or width / aspect or view[3]
+        across, down = view[2:]
+        width, height = width or height * across / down or across, height or width * down / across or down
     elif width and height:
         root.set("viewBox", f"0 0 {width} {height}")
     else:

@@ -110,3 +110,8 @@ def test_a_broken_svg_is_refused(data):
 def test_only_physical_units_make_a_physical_size(size, dpi, pixels, kept):
     picture = as_picture(Source("-", data=svg(size=size), dpi=dpi))
     assert (picture.size, picture.dpi) == (pixels, kept)
+
+
+def test_a_view_box_may_be_too_thin_to_have_an_aspect():
+    with pytest.raises(LimitError):
+        as_picture(b'<svg width="9" viewBox="0 0 1e-320 1e300"><rect width="9" height="9"/></svg>')

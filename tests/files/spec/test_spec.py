@@ -124,3 +124,8 @@ def test_bad_json_is_named(text, message):
 def test_a_size_past_the_limit_is_refused():
     with pytest.raises(LimitError):
         ink(size=[20000, 20000])
+
+
+def test_a_number_of_thousands_of_digits_is_named():
+    with pytest.raises(InputError, match=r"size\[0\]: expected a number under"):
+        as_picture(b'{"shapes": [], "size": [%s, 9]}' % (b"1" * 5000))
