@@ -12,6 +12,8 @@ FAINT = 0.1
 """A tile whose polynomial has this norm counts half; stronger tiles count about the same, whatever their contrast."""
 SPREAD = 0.45
 """The standard deviation of the smoothing, in cells."""
+FARTHEST = 13.8
+"""A Gaussian is cut off at exp(-FARTHEST), a millionth."""
 
 
 def tiles_of(images: NDArray[np.float32], tile: int) -> NDArray[np.float32]:
@@ -86,7 +88,9 @@ def _basis(tile: int, degree: int) -> NDArray[np.float32]:
 
 @lru_cache(8)
 def _gaussian_weights(length: int, cells: int, spread: float) -> NDArray[np.float32]:
-    gaps = pixel_centers(cells, 0, cells)[:, None] - pixel_centers(length, 0, cells)
-    weights = np.exp(-0.5 * (gaps / max(spread, spread * cells / length)) ** 2)
-    weights[weights < 1e-6] = 0  # Denormal numbers would slow the products tenfold.
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+    reach = cells / max(spread, spread * cells / length) / 2**0.5
+    middles, pixels = (pixel_centers(count, 0, reach).astype(np.float32) for count in (cells, length))
+    # Denormal numbers would slow the exponential and the products tenfold.
+    squares = np.square(middles[:, None] - pixels)
+    weights = np.exp(-np.minimum(squares, FARTHEST)) * (squares < FARTHEST)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -1,6 +1,7 @@
 """Line drawings from a few examples, and inputs that are like none of them."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from shape_specs import GLYPHS, circle, drawing, polygon, scribble, star
 import lshsk
 from lshsk.api.sources import as_picture
 from lshsk.classification.features import drawing as family
+from lshsk.classification.features import picture
 from lshsk.classification.features.likeness import distances
 from lshsk.classification.learning.familiarity import MIN_STANDING, Familiarity, standings
 from lshsk.classification.specimen import Specimen
@@ -129,3 +131,14 @@ def test_twins_with_many_examples_pay_only_a_mild_toll_and_are_still_told_apart(
     examples = {name: [scribble("flag", rng, mirrored=name == "b") for _ in range(16)] for name in "ab"}
     assert lshsk.train(examples, ["drawing"]).encoder.learned["drawing"]["tolls"] == pytest.approx(family.DISCOURAGED)
     assert labels_of([scribble("flag", rng), scribble("flag", rng, mirrored=True)], lshsk.train(examples)) == ["a", "b"]
+
+
+def test_lone_examples_are_studied_in_other_ways_only_if_some_are_twins(rng):
+    examples = {name: [as_picture(scribble(name, rng))] for name in GLYPHS}
+    gray = examples["flag"][0].pixels[..., :1]
+    red = np.dstack([np.full_like(gray, 255), gray, gray])
+    with mock.patch.object(picture, "learn_entries", wraps=picture.learn_entries) as learning:
+        assert list(lshsk.train(examples).encoder.learned) == ["drawing"]
+        assert not learning.called
+        assert "color" in lshsk.train(examples | {"red flag": [red]}).encoder.learned
+        assert learning.called

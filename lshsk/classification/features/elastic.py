@@ -7,7 +7,7 @@ A plane is padded with blank cells and walked as one long row, so that every loo
 import numpy as np
 from cython import address, cfunc, declare, nogil
 from cython.cimports.libc.string import memcpy
-from cython.cimports.lshsk.core.types import FloatPtr, Floats2D, Floats3D, Index, Single, Void
+from cython.cimports.lshsk.core.types import FloatPtr, Floats2D, Floats3D, Index, Ints2D, Single, Void
 from numpy.typing import NDArray
 
 REACH = 2
@@ -64,8 +64,8 @@ def _keep_least(squares: FloatPtr, products: FloatPtr, least: FloatPtr, count: I
         least[i] = min(cost, old)
 
 
-def elastic_distances(ones: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Between two stacks of (PLANES, side, side) maps, pair by pair.
+def elastic_distances(ones: NDArray[np.float32], others: NDArray[np.float32], pairs: Ints2D) -> NDArray[np.float32]:
+    """Between two stacks of (PLANES, side, side) maps, for each pair of their numbers.
 
     Each 3x3 patch of either map pays its least squared distance to a patch of the other, plus STIFFNESS shift². The
     result is the 1.5-norm of that. One patch with no match outweighs several that are slightly off, but under a higher
@@ -79,8 +79,8 @@ def elastic_distances(ones: NDArray[np.float32], others: NDArray[np.float32]) ->
     plane = inked + 2 * margin
     first, count = margin - reach * width, inked + 2 * reach * width
     one: Floats2D = ones.reshape(len(ones), PLANES * side * side)
-    other: Floats2D = others.reshape(len(ones), PLANES * side * side)
-    costs = np.full((len(ones), 2, plane), np.inf, np.float32)
+    other: Floats2D = others.reshape(len(others), PLANES * side * side)
+    costs = np.full((pairs.shape[0], 2, plane), np.inf, np.float32)
     norms = np.zeros_like(costs)
     least: Floats3D = costs
     squares: Floats3D = norms
@@ -89,10 +89,10 @@ def elastic_distances(ones: NDArray[np.float32], others: NDArray[np.float32]) ->
     ours, theirs, cells = address(maps[0, 0, margin]), address(maps[1, 0, margin]), address(work[0, margin])
     around, rows, patches = address(work[0, first]), address(work[1, first]), address(work[2, first])
     with nogil:
-        for n in range(one.shape[0]):
+        for n in range(pairs.shape[0]):
             for k in range(2):
                 own = theirs if k else ours
-                _pad(address(other[n, 0]) if k else address(one[n, 0]), side, own, width, plane)
+                _pad(address(other[pairs[n, 1], 0]) if k else address(one[pairs[n, 0], 0]), side, own, width, plane)
                 _products(own, own, cells, inked, plane)
                 _sum_patches(around, rows, address(squares[n, k, first]), count, width)
             for y in range(-reach, reach + 1):

@@ -27,7 +27,8 @@ def distances(maps: Matrix, examples: Matrix, tolls: Matrix) -> Matrix:
     found = rigid.min(axis=1)
     nearest = np.argsort(found)[:NEAREST]
     rows, poses = nearest.repeat(TRIES), np.argsort(rigid[nearest], axis=1)[:, :TRIES].ravel()
-    bent = _tolled(elastic_distances(posed[poses], examples[rows]), factors[rows, poses]).reshape(-1, TRIES).min(axis=1)
+    gaps = elastic_distances(posed, examples, np.stack([poses, rows], axis=1, dtype=np.int32))
+    bent = _tolled(gaps, factors[rows, poses]).reshape(-1, TRIES).min(axis=1)
     # The rest are taken to gain as much from bending as the nearest did.
     found *= bent.sum() / (found[nearest].sum() + 1e-9)
     found[nearest] = bent

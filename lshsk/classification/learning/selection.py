@@ -112,7 +112,7 @@ def worth_trying(start: Choice, labels: int) -> Choice:
 
 def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Choice:
     """`vectors` has each family's encoding of the same examples."""
-    products = {name: (centered := rows - rows.mean(axis=0)) @ centered.T for name, rows in vectors.items()}
+    products = _products(vectors)
     best = _try(start, products, classes)
 
     def challenge(choice: Choice) -> _Trial:
@@ -128,6 +128,15 @@ def choose(vectors: Mapping[str, Matrix], classes: Classes, start: Choice) -> Ch
             best = challenge((*best.choice, extra))
     # A family in which all labels look alike could add only noise.
     return tuple(name for name in best.choice if _blind((name,), products, classes) < 1) or best.choice
+
+
+def has_twins(vectors: Mapping[str, Matrix], classes: Classes) -> bool:
+    """Whether some label looks like another to all of these families."""
+    return _blind(tuple(vectors), _products(vectors), classes) > 0
+
+
+def _products(vectors: Mapping[str, Matrix]) -> dict[str, Matrix]:
+    return {name: (centered := rows - rows.mean(axis=0)) @ centered.T for name, rows in vectors.items()}
 
 
 def _try(choice: Choice, products: Mapping[str, Matrix], classes: Classes) -> _Trial:

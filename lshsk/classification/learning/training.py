@@ -20,7 +20,15 @@ from lshsk.classification.learning.familiarity import Familiarity
 from lshsk.classification.learning.neighbors import Neighbors, neighbors_in, vote_for
 from lshsk.classification.learning.projection import Projection, Short
 from lshsk.classification.learning.ridge import Classes, solve
-from lshsk.classification.learning.selection import PILOT_RANGE, Choice, choose, first_guess, plan, worth_trying
+from lshsk.classification.learning.selection import (
+    PILOT_RANGE,
+    Choice,
+    choose,
+    first_guess,
+    has_twins,
+    plan,
+    worth_trying,
+)
 from lshsk.classification.runner import Runner, batches, portraits_of, typical
 from lshsk.errors import InputError, LimitError
 
@@ -150,16 +158,22 @@ def _study(
     guesses = dict(run(glanced, first_guess)) if glanced else {}
     labels = int(classes.max()) + 1
     start = features or plan(guesses.values(), labels, len(classes))
-    names = features or worth_trying(start, labels)
     pilot = _pilot(order, classes, start)
     readable = [*guesses, *(number for number in pilot if number not in glanced)]
-    seen = dict(run(readable, partial(observe, names=names)))
-    if not seen:
-        raise InputError("none of the examples can be read")
-    learned, vectors = {}, {}
-    for name in names:
-        learned[name], vectors[name] = FAMILIES[name].study([each[name] for each in seen.values()], classes[list(seen)])
-    chosen = features or choose(vectors, classes[list(seen)], start)
+    tried = features or worth_trying(start, labels)
+    # With one example a label no mistake can show, so other families are needed only if some labels are twins.
+    for names in [start, tried] if len(classes) == labels and not features else [tried]:
+        seen = dict(run(readable, partial(observe, names=names)))
+        if not seen:
+            raise InputError("none of the examples can be read")
+        readable, learned, vectors = list(seen), {}, {}
+        for name in names:
+            learned[name], vectors[name] = FAMILIES[name].study(
+                [each[name] for each in seen.values()], classes[readable]
+            )
+        if names == tried or not has_twins(vectors, classes[readable]):
+            break
+    chosen = features or (choose(vectors, classes[readable], start) if names == tried else start)
     encoder = Encoder({name: learned[name] for name in chosen})
     return encoder, glanced + pilot, zip(seen, encoder.join(vectors), strict=True)
 

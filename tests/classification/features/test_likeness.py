@@ -66,7 +66,9 @@ def test_the_elastic_distance_is_that_of_each_patch_to_its_best_match():
         return elastic.SCALE * np.linalg.norm(np.min(costs, axis=0).ravel(), 1.5)
 
     expected = (one_way(one, other) + one_way(other, one)) / 2
-    assert elastic.elastic_distances(one[None], other[None]) == pytest.approx([expected], rel=1e-4)
+    pairs = np.array([[1, 0], [0, 0]], np.int32)
+    found = elastic.elastic_distances(np.stack([other, one]), other[None], pairs)
+    assert found == pytest.approx([expected, 0], rel=1e-4, abs=1e-4)
 
 
 def test_resampling_is_pillows_bicubic():
