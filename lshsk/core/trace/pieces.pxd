@@ -19,6 +19,13 @@ cdef struct Cover:
     Piece* pieces
     Py_ssize_t piece_count
 
+cdef struct Moments:
+    # Of points at (u, v) from (x, y) along (cos, sin), with q = u² + v²: means, and sums of products about those.
+    double x, y, cos, sin
+    double u, v, q
+    double uu, uq, qq, uv, qv
+
+ctypedef Moments* MomentsPtr
 ctypedef const void* Opaque
 ctypedef int Int
 ctypedef Piece* PiecePtr

@@ -13,7 +13,7 @@ from cython.cimports.libc.stdlib import qsort
 from cython.cimports.libc.string import memchr, memset
 from cython.cimports.lshsk.core.trace.chains import EdgePointPtr
 from cython.cimports.lshsk.core.trace.fitting import Circle, CirclePtr, Offset
-from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Int, Opaque, Piece, PiecePtr
+from cython.cimports.lshsk.core.trace.pieces import CoverPtr, Int, Moments, MomentsPtr, Opaque, Piece, PiecePtr
 from cython.cimports.lshsk.core.types import BytePtr, Flag, Index, Real, Void
 
 INVALID = declare(Real, 1e30)
@@ -121,9 +121,14 @@ def next_free(cover: CoverPtr, start: Index) -> Index:
 def claim(cover: CoverPtr, start: Index, stop: Index) -> Void:
     """If a curve predicts these points, grow it and keep it. A circle must reach clearly further than a line."""
     piece = Piece(start, start, Circle(0, 0, 0, 0, 0, 0))
-    if not cover.straight and stop - start >= MIN_ON_A_CIRCLE and not is_valid(cover, start, stop, True):
+    moments = sampled_moments(cover, start, stop)
+    if (
+        not cover.straight
+        and stop - start >= MIN_ON_A_CIRCLE
+        and not is_valid(cover, address(moments), start, stop, True)
+    ):
         return
-    if is_valid(cover, start, stop, False):
+    if is_valid(cover, address(moments), start, stop, False):
         piece.stop = stop
         grow(cover, address(piece), False)
     length = piece.stop - piece.start
@@ -156,7 +161,8 @@ def extend(cover: CoverPtr, piece: PiecePtr, back: Index, ahead: Index, bent: Fl
         return False
     if not (is_free(cover, start, piece.start) and is_free(cover, piece.stop, stop)):
         return False
-    if not is_valid(cover, start, stop, bent):
+    moments = sampled_moments(cover, start, stop)
+    if not is_valid(cover, address(moments), start, stop, bent):
         return False
     piece.start, piece.stop = start, stop
     return True
@@ -180,9 +186,17 @@ def grow(cover: CoverPtr, piece: PiecePtr, bent: Flag) -> Void:
 
 
 @cfunc
+@inline
 @nogil
-def is_valid(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Flag:
-    circle = fit_every(cover, start, stop, 1 + (stop - start) // (128 if cover.tolerance.hard else 24), bent)
+def sampled_moments(cover: CoverPtr, start: Index, stop: Index) -> Moments:
+    return moments_of(cover, start, stop, 1 + ((stop - start) // 128 if cover.tolerance.hard else (stop - start) // 24))
+
+
+@cfunc
+@inline
+@nogil
+def is_valid(cover: CoverPtr, moments: MomentsPtr, start: Index, stop: Index, bent: Flag) -> Flag:
+    circle = circle_of(moments, bent)
     return squared_error(cover, address(circle), start, stop) <= (stop - start) * cover.tolerance.rms**2
 
 
@@ -229,14 +243,15 @@ def offset_from_circle(circle: CirclePtr, x: Real, y: Real) -> Offset:
 @cfunc
 @nogil
 def fit_circle(cover: CoverPtr, start: Index, stop: Index, bent: Flag) -> Circle:
-    return fit_every(cover, start, stop, 1, bent)
+    moments = moments_of(cover, start, stop, 1)
+    return circle_of(address(moments), bent)
 
 
 @cfunc
 @inline
 @nogil
-def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: Flag) -> Circle:
-    """Fit v = a + b u + c (u² + v²) to every stride-th point, with the middle one as origin; c is 0 unless `bent`."""
+def moments_of(cover: CoverPtr, start: Index, stop: Index, stride: Index) -> Moments:
+    """Of every stride-th point, with the middle one as origin."""
     center, quarter = start + (stop - start) // 2, max(1, (stop - start) // 4)
     middle = edge_point(cover, center)
     behind, ahead = edge_point(cover, max(center - quarter, start)), edge_point(cover, min(center + quarter, stop - 1))
@@ -244,25 +259,33 @@ def fit_every(cover: CoverPtr, start: Index, stop: Index, stride: Index, bent: F
     length = sqrt(cos * cos + sin * sin)
     cos, sin = (cos / length if length > 1e-6 else middle.axis), (sin / length if length > 1e-6 else 1 - middle.axis)
     n = su = sq = sv = suu = suq = sqq = suv = sqv = 0.0
-    first: Index = start + (stop - 1 - start) % stride // 2
-    point, end = edge_point(cover, first), cover.points + cover.count
-    for _ in range((stop - first + stride - 1) // stride):
+    steps: Index = (stop - 1 - start) // stride if stride > 1 else stop - 1 - start
+    point, end = edge_point(cover, start + (stop - 1 - start - steps * stride) // 2), cover.points + cover.count
+    for _ in range(steps + 1):
         dx, dy = point.x - middle.x, point.y - middle.y
         u, v, q = dx * cos + dy * sin, dy * cos - dx * sin, dx * dx + dy * dy
         n, su, sv, suu, suv = n + 1, su + u, sv + v, suu + u * u, suv + u * v
         sq, suq, sqq, sqv = sq + q, suq + u * q, sqq + q * q, sqv + q * v
         point += stride if point + stride < end else stride - cover.count
-    # The normal equations, with a taken out by centering the sums.
-    mean_u, mean_q = su / n, sq / n
-    suu, suq, sqq = suu - mean_u * su, suq - mean_u * sq, sqq - mean_q * sq
-    suv, sqv = suv - mean_u * sv, sqv - mean_q * sv
-    if not suu > 1e-12 or (bent and suu * sqq - suq * suq <= 1e-12 * suu):
-        return Circle(middle.x, middle.y, 0, -sin, cos, 0)
-    c = (suu * sqv - suq * suv) / (suu * sqq - suq * suq) if bent else 0.0
-    b = (suv - c * suq) / suu
-    a = sv / n - b * mean_u - c * mean_q
+    u, q = su / n, sq / n
+    return Moments(
+        middle.x, middle.y, cos, sin, u, sv / n, q, suu - u * su, suq - u * sq, sqq - q * sq, suv - u * sv, sqv - q * sv
+    )
+
+
+@cfunc
+@inline
+@nogil
+def circle_of(m: MomentsPtr, bent: Flag) -> Circle:
+    """Fit v = a + b u + c (u² + v²), where c is 0 unless `bent`."""
+    determinant = m.uu * m.qq - m.uq * m.uq
+    if not m.uu > 1e-12 or (bent and determinant <= 1e-12 * m.uu):
+        return Circle(m.x, m.y, 0, -m.sin, m.cos, 0)
+    c = (m.uu * m.qv - m.uq * m.uv) / determinant if bent else 0.0
+    b = (m.uv - c * m.uq) / m.uu
+    a = m.v - b * m.u - c * m.q
     scale = 1 / sqrt(max(1 + b * b - 4 * a * c, 1e-6))
-    return Circle(middle.x, middle.y, -c * scale, (-sin - b * cos) * scale, (cos - b * sin) * scale, -a * scale)
+    return Circle(m.x, m.y, -c * scale, (-m.sin - b * m.cos) * scale, (m.cos - b * m.sin) * scale, -a * scale)
 
 
 @cfunc
@@ -289,13 +312,14 @@ def refit(cover: CoverPtr, piece: PiecePtr) -> Void:
 def choose_circle(cover: CoverPtr, piece: PiecePtr) -> Void:
     """A line, unless a circle is better by more than the points' noise can account for."""
     count = piece.stop - piece.start
-    piece.circle = fit_circle(cover, piece.start, piece.stop, False)
+    moments = moments_of(cover, piece.start, piece.stop, 1)
+    piece.circle = circle_of(address(moments), False)
     if cover.straight or count < MIN_ON_A_CIRCLE - 1:
         return
     straight = squared_error(cover, address(piece.circle), piece.start, piece.stop)
     noise = (12 + (0.5 if cover.tolerance.hard else BEND_PRICE) * count) * cover.tolerance.jitter**2
     if straight > noise:
-        circle = fit_circle(cover, piece.start, piece.stop, True)
+        circle = circle_of(address(moments), True)
         if straight == INVALID or straight - squared_error(cover, address(circle), piece.start, piece.stop) > noise:
             piece.circle = circle
 

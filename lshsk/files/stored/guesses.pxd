@@ -1,7 +1,8 @@
 cimport cython
 from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
-from lshsk.core.types cimport Index, Long
+from lshsk.core.types cimport Index, Long, Word
 from lshsk.files.stored.range_coder cimport RangeCoder
 
 cdef enum:
@@ -14,19 +15,19 @@ cdef enum:
 cdef class Guesses:
     cdef RangeCoder coder
     cdef Index count
-    cdef Long values[MAX_GUESSES]
-    cdef uint8_t reasons[MAX_GUESSES]
-    cdef uint8_t slots[SLOTS]  # by its last bits, the guess that a value may be near
+    cdef Long values[MAX_GUESSES + 1]
+    cdef uint8_t reasons[MAX_GUESSES + 1]
+    cdef uint8_t slots[SLOTS + 2 * REACH]  # by its last bits, the guess that a value may be near
 
     cdef inline void offer(self, Long value, Index reason) noexcept nogil:
         """One that is near an earlier guess only adds its reason to that."""
-        cdef Index i = self.slots[value & (SLOTS - 1)], near
-        if i < self.count and -REACH <= self.values[i] - value <= REACH:
-            self.reasons[i] |= reason
-        elif self.count < MAX_GUESSES:
-            self.values[self.count], self.reasons[self.count] = value, reason
-            for near in range(-REACH, REACH + 1):
-                self.slots[(value + near) & (SLOTS - 1)] = self.count
-            self.count += 1
+        # With no branch, since no processor could foresee it. A full list overwrites its spare entry.
+        cdef Index slot = value & (SLOTS - 1), i = self.slots[slot + REACH], count = self.count
+        cdef bint is_new = (i >= count) | (<Word> (self.values[i] - value + REACH) > 2 * REACH)
+        i += is_new * (count - i)
+        self.values[count], self.reasons[count] = value, 0
+        self.reasons[i] |= reason
+        memset(self.slots + slot, i, 2 * REACH + 1)
+        self.count = min(count + is_new, MAX_GUESSES)
 
     cdef Long code(self, Long value, Long origin, Index question, Index miss, Index fallback) noexcept nogil

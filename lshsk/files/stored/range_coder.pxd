@@ -12,6 +12,6 @@ cdef class RangeCoder:
     cdef Void put(self, Index model, Long number, Flag is_signed) except *
     cdef Long code_number(self, Index model, Long number, Flag is_signed) noexcept nogil
     cdef Flag code_bit(self, Index model, Index question, Flag bit) noexcept nogil
-    cdef Flag split(self, Word odds_of_zero, Flag bit) noexcept nogil
+    cdef inline Flag split(self, Word odds_of_zero, Flag bit) noexcept nogil
     cdef Word next_byte(self) noexcept nogil
     cdef Void put_byte(self) noexcept nogil

@@ -8,7 +8,7 @@ then its remaining bits and its sign. Writer and reader run the same code, which
 from typing import Any
 
 import numpy as np
-from cython import address, cast, cclass, cfunc, declare, exceptval, final, nogil
+from cython import address, cast, cclass, cfunc, declare, exceptval, final, inline, nogil
 from cython.cimports.libc.stdint import int32_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.lshsk.core.types import ConstBytePtr, Flag, Index, Long, Longs, Void, Word
@@ -120,6 +120,7 @@ class RangeCoder:
         return bit
 
     @cfunc
+    @inline
     @nogil
     def split(self, odds_of_zero: Word, bit: Flag) -> Flag:
         """Narrow the interval to the bit's part. When reading, `low` is the offset of the data within it."""

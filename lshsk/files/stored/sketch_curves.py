@@ -34,7 +34,7 @@ from cython.cimports.lshsk.files.stored.sketch_curves import (
     Ring,
 )
 
-# How many vertices and curves are looked back over. Twice as many save a byte in 250.
+# How many vertices and curves are looked back over. Twice as many save an icon about one byte.
 VERTICES = declare(Index, 12)
 CURVES = declare(Index, 16)
 # In steps of the grid: lengths that are near, and curves whose extents are alike.
@@ -54,6 +54,8 @@ class CurveCoder:
     rows: LongPtr
     """Seven numbers for each curve: dx, dy, its kind and its parameters."""
     done: Index
+    alike: Index
+    """A bit for each curve whose extent is like the last one's, by how far back it lies."""
 
     def __init__(self, coder: RangeCoder, width: Long, height: Long) -> None:
         self.coder, self.guesses = coder, Guesses(coder)
@@ -87,6 +89,9 @@ class CurveCoder:
             end[0], end[1] = last[0] + row[0], last[1] + row[1]
             self.code_vertex(end, start, row[2])
             row[0], row[1] = end[0] - last[0], end[1] - last[1]
+        self.alike = 0
+        for age in range(1, min(self.done, CURVES) + 1):
+            self.alike |= are_alike(row - 7 * age, row) << age
         for term in range(param_count(row[2])):
             self.guess_bend(row, term)
             which: Index = min(term + (row[2] != ARC), 3)
@@ -94,7 +99,7 @@ class CurveCoder:
             row[3 + term] = self.guesses.code(
                 row[3 + term], 0, BEND_QUESTION + which, BEND_MISS, BEND + SIZES * which + size
             )
-        self.done += 1
+        self.done, self.alike = self.done + 1, self.alike << 1
 
     @cfunc
     @nogil
@@ -108,7 +113,7 @@ class CurveCoder:
             if not axis or step > NEAR:
                 self.guesses.offer(last[axis], SAME)
             if kind >= 0:
-                self.guess_steps(last[axis], axis, step, kind)
+                self.guess_steps(last[axis], step, kind)
                 if llabs(start[axis] - last[axis]) > NEAR:
                     self.guesses.offer(start[axis], LOOP)
             self.guess_places(axis, vertex[0])
@@ -127,19 +132,17 @@ class CurveCoder:
 
     @cfunc
     @nogil
-    def guess_steps(self, origin: Long, axis: Index, across: Long, kind: Index) -> Void:
+    def guess_steps(self, origin: Long, across: Long, kind: Index) -> Void:
         """Diagonally; as a step beside one that was like the last; or as one whose other side is like `across`."""
         row = self.rows + 7 * self.done
         if across > NEAR:
             self.offer_both(origin, across, DIAGONAL)
         for age in range(1, min(self.done, CURVES) + 1):
             other = row - 7 * age
-            in_order: Flag = other[2] == kind and (
-                (age > 2 and are_alike(other + 7, row - 7)) or (age < self.done and are_alike(other - 7, row - 7))
-            )
+            in_order: Flag = (other[2] == kind) & (self.alike >> (age - 1) | self.alike >> (age + 1)) & 1
             for side in range(2):
-                is_paired: Flag = axis and across > NEAR and llabs(llabs(other[1 - side]) - across) <= NEAR
-                if llabs(other[side]) > NEAR and (is_paired or in_order):
+                is_paired: Flag = (across > NEAR) & (llabs(llabs(other[1 - side]) - across) <= NEAR)
+                if (is_paired | in_order) and llabs(other[side]) > NEAR:
                     self.offer_both(origin, other[side], LENGTH | IN_ORDER * in_order | PAIRED * is_paired)
 
     @cfunc
@@ -156,9 +159,8 @@ class CurveCoder:
         last = self.vertex(0)[axis]
         for age in range(min(self.count, VERTICES)):
             other = self.vertex(age)
-            is_paired: Flag = axis and min(llabs(other[0] - x), llabs(self.frame[0] - other[0] - x)) <= NEAR
-            if llabs(other[axis] - last) > NEAR:
-                self.guesses.offer(other[axis], IN_LINE | PAIRED * is_paired)
+            is_paired: Index = axis & (min(llabs(other[0] - x), llabs(self.frame[0] - other[0] - x)) <= NEAR)
+            self.guesses.offer(other[axis], (IN_LINE | PAIRED * is_paired) * (llabs(other[axis] - last) > NEAR))
             self.guesses.offer(self.frame[axis] - other[axis], MIRRORED | PAIRED * is_paired)
 
     @cfunc
@@ -167,7 +169,7 @@ class CurveCoder:
         """That of an earlier curve of the same kind and extent."""
         for age in range(1, min(self.done, CURVES) + 1):
             other = row - 7 * age
-            if other[2] == row[2] and are_alike(other, row):
+            if self.alike >> age & 1 and other[2] == row[2]:
                 is_paired: Flag = term and llabs(llabs(other[3]) - llabs(row[3])) <= NEAR
                 self.guesses.offer(other[3 + term], SAME | PAIRED * is_paired)
                 self.guesses.offer(-other[3 + term], MIRRORED | PAIRED * is_paired)
@@ -176,7 +178,7 @@ class CurveCoder:
 @cfunc
 @inline
 @nogil
-def are_alike(one: LongPtr, other: LongPtr) -> Flag:
+def are_alike(one: LongPtr, other: LongPtr) -> Index:
     """Two steps, but for mirroring and quarter turns."""
     a, b, c, d = llabs(one[0]), llabs(one[1]), llabs(other[0]), llabs(other[1])
     return llabs(max(a, b) - max(c, d)) + llabs(min(a, b) - min(c, d)) <= ALIKE

@@ -60,6 +60,7 @@ def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     check_size(*size)
     labels = _read_labels(coder, label_count) if label_count else None
     paints = _read_below(coder, Model.LEVEL, paint_count * channels, 256).astype(np.uint8).reshape(-1, channels)
+    paints -= not is_first
     most = min(max_curves(size), FREE_CURVES + CURVES_A_BYTE * len(code))
     paths, firsts = _read_paths(coder, size, most, paint_count, is_first)
     widths = _read_widths(coder, paths)
@@ -203,7 +204,8 @@ def _read_items(coder: RangeCoder, entries: int, most: int, *known: NDArray[np.i
         _require(((pointers >= 0) & (pointers < entries)).all())
         steps = np.stack([coder.read(model, count + copies, True) for model in (Model.ACROSS, Model.DOWN)], axis=1)
         members = np.column_stack([pointers, steps[:count].cumsum(axis=0)])
-        offsets = np.pad(steps[count:].cumsum(axis=0), ((1, 0), (1, 0)))
+        offsets = np.zeros((copies + 1, 3), np.int64)
+        offsets[1:, 1:] = steps[count:].cumsum(axis=0)
         groups.append((members + offsets[:, None]).reshape(-1, 3))
     items = np.concatenate(groups)
     return items[np.lexsort(items.T)]

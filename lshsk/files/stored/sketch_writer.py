@@ -55,7 +55,7 @@ def write_sketch(coder: RangeCoder, sketch: Sketch) -> None:
     coder.write(Model.HEADER, facts + counts)
     if labels:
         coder.write(Model.HEADER, [labels.bits, *labels.values])
-    coder.write(Model.LEVEL, sketch.paints)
+    coder.write(Model.LEVEL, sketch.paints + 1)  # White wraps round to 0, which is shorter.
     repeats = write_paths(coder, sketch.paths, sketch.placements, sketch.size)
     coder.write(Model.HEADER, len(sketch.widths))
     if sketch.widths:
