@@ -1,4 +1,5 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy
 
 from lshsk.core.trace.colors cimport Color, ColorPtr, blend
 from lshsk.core.types cimport Flag, Index, Single
@@ -20,8 +21,8 @@ ctypedef uint32_t* BitsPtr
 
 cdef inline Cell cell_of(Index first, Index second, Single share) noexcept nogil:
     """`share` is the second paint's."""
-    if 2 * share > 1:
-        first, second, share = second, first, 1 - share
+    if share > <Single> 0.5:
+        first, second, share = second, first, <Single> 1 - share
     cdef uint16_t steps = <uint16_t> (max(share, <Single> 0) * <Single> WHOLE)
     return Cell(first, second, steps) if steps and first != second else Cell(first, first, 0)
 
@@ -31,13 +32,20 @@ cdef inline Single share_of(Cell cell) noexcept nogil:
 cdef inline Color color_of(Cell cell, ColorPtr paints) noexcept nogil:
     return blend(paints[cell.major], paints[cell.minor], share_of(cell))
 
-cdef inline Flag is_uniform(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
-    """Whether these cells are all one pure paint."""
+cdef inline Cell differences(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
+    """The bits in which any of these cells differs from the first."""
     cdef BitsPtr bits = <BitsPtr> cells
-    cdef uint32_t different = cells.share
+    cdef uint32_t different = 0
     for y in range(rows):
         for x in range(columns):
             different |= bits[y * stride + x] ^ bits[0]
-    return not different
+    cdef Cell result
+    memcpy(&result, &different, sizeof(Cell))
+    return result
+
+cdef inline Flag is_uniform(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
+    """Whether these cells are all one pure paint."""
+    cdef Cell different = differences(cells, stride, columns, rows)
+    return not (cells.share | different.share | different.major)
 
 cdef Index best_ink(ColorPtr paints, Index count, Index ground, Color color) noexcept nogil

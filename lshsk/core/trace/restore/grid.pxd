@@ -12,15 +12,18 @@ cdef enum:
     AWAKE = 1
     OPEN = 2     # to any paint, and not just its neighbors'
 
-cdef struct Window:
-    Color color[WINDOW * WINDOW]
+cdef struct Scratch:
+    # For one block: every other tap, once for each column; a row of cells; and all rows, blurred along themselves.
+    Color taps[SPREAD * BLOCK]
+    Color line[WINDOW]
+    Color across[WINDOW * BLOCK]
 
 cdef class Grid:
-    cdef readonly object levels, cells, residuals, noises, paints, taps, blurs
+    cdef readonly object levels, cells, residuals, noises, paints, gaps, taps, blurs
     cdef readonly float max_noise
     cdef object _stencils, _taps
     cdef Bytes2D _waiting
-    cdef Floats2D noise
+    cdef Floats2D noise, gap
     cdef Bytes2D blur
     cdef Index width, height, stride, paint_count
     cdef ColorPtr level, residual, paint, tap, stencil

@@ -4,14 +4,14 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cclass, cfunc, declare, inline, nogil, sizeof
+from cython import address, cast, cclass, cfunc, declare, inline, nogil, sizeof
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memset
-from cython.cimports.lshsk.core.trace.colors import Color, ColorPtr, add, inner, multiply, subtract
+from cython.cimports.lshsk.core.trace.colors import Color, ColorPtr, inner, subtract
 from cython.cimports.lshsk.core.trace.restore.cells import REACH, CellPtr, Cells, color_of, is_uniform
-from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, TAPS, WINDOW, Window
+from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, TAPS, WINDOW, Scratch
 from cython.cimports.lshsk.core.trace.restore.levels import clip, colors_of
-from cython.cimports.lshsk.core.types import Byte, Index, Single, Void
+from cython.cimports.lshsk.core.types import Byte, FloatPtr, Index, Single, Void
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.blur import USUAL, variants
@@ -30,6 +30,7 @@ class Grid:
 
     A residual above `max_noise` is no noise, but something that the cells have yet to explain.
     For each block, `noises` has its noise and `blurs` the number of its variant of the blur.
+    `gaps` has the squared distances between the paints.
     """
 
     def __init__(self, levels: Levels, cells: NDArray[Any], paints: Levels, taps: Levels, max_noise: Single) -> None:
@@ -50,6 +51,7 @@ class Grid:
     def set_paints(self, paints: Levels) -> None:
         self.paints = np.array(paints, np.float32, order="C")
         self.paint, self.paint_count = colors_of(self.paints), len(paints)
+        self.gap = self.gaps = ((self.paints[:, None] - self.paints) ** 2).sum(axis=2)
 
     def set_blur(self, taps: Levels) -> None:
         """(TAPS, 4): along either axis, what each cell adds to a pixel where the blur is the usual one."""
@@ -117,27 +119,37 @@ def wake_pixel(grid: Grid, x: Index, y: Index, odd: Single) -> Void:
 @nogil
 def predict(grid: Grid, taps: ColorPtr, cells: CellPtr, width: Index, height: Index, out: ColorPtr) -> Void:
     """The pixels of one block, from the cells that start REACH pixels above it and to its left."""
-    line, across = declare(Window), declare(Window)
+    work = declare(Scratch)
+    for i in range(SPREAD * BLOCK):
+        work.taps[i] = taps[2 * (i // BLOCK)]
+    memset(work.line, 0, sizeof(work.line))
+    even, odd = work.line + 0, work.line + WINDOW // 2
     for y in range(2 * (height + 2 * REACH)):
-        row = cells + y * grid.stride
+        row, across = cells + y * grid.stride, work.across + y * BLOCK
         if is_uniform(row, 0, 2 * (width + 2 * REACH), 1):
-            for x in range(width):
-                across.color[x * WINDOW + y] = grid.paint[row.major]
+            for x in range(BLOCK):
+                across[x] = grid.paint[row.major]
             continue
-        for x in range(2 * (width + 2 * REACH)):
-            line.color[x] = color_of(row[x], grid.paint)
+        for x in range(width + 2 * REACH):
+            even[x], odd[x] = color_of(row[2 * x], grid.paint), color_of(row[2 * x + 1], grid.paint)
+        gather(work.taps, even, odd, 1, across)
+    for y in range(height):
+        gather(work.taps, work.across + 2 * y * BLOCK, work.across + (2 * y + 1) * BLOCK, 2 * BLOCK, even)
         for x in range(width):
-            across.color[x * WINDOW + y] = gather(taps, line.color + 2 * x)
-    for x in range(width):
-        for y in range(height):
-            out[y * grid.width + x] = clip(gather(taps, across.color + x * WINDOW + 2 * y))
+            out[y * grid.width + x] = clip(even[x])
 
 
 @cfunc
 @inline
 @nogil
-def gather(taps: ColorPtr, colors: ColorPtr) -> Color:
-    total = Color([0, 0, 0, 0])
-    for i in range(SPREAD):
-        total = add(total, multiply(taps[i], add(colors[i], colors[TAPS - 1 - i])))
-    return total
+def gather(taps: ColorPtr, even: ColorPtr, odd: ColorPtr, step: Index, out: ColorPtr) -> Void:
+    """A block's row at once and level by level, which the compiler turns into vector instructions.
+
+    The blur is symmetric, so each even cell has the tap of an odd one.
+    """
+    weights, firsts, seconds = cast(FloatPtr, taps), cast(FloatPtr, even), cast(FloatPtr, odd)
+    for i in range(4 * BLOCK):
+        total: Single = 0
+        for k in range(SPREAD):
+            total += weights[4 * BLOCK * k + i] * (firsts[4 * step * k + i] + seconds[4 * step * (SPREAD - 1 - k) + i])
+        cast(FloatPtr, out)[i] = total

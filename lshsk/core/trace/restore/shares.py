@@ -17,10 +17,9 @@ from cython.cimports.lshsk.core.trace.restore.cells import (
     cell_of,
     color_of,
     is_uniform,
-    share_of,
 )
 from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, Grid
-from cython.cimports.lshsk.core.trace.restore.shares import MAX_RIVALS, Choice, Rivals, RivalsPtr, Row
+from cython.cimports.lshsk.core.trace.restore.shares import Choice, Rivals, RivalsPtr, Row, lowest_bit
 from cython.cimports.lshsk.core.types import Flag, FloatPtr, Index, Single, Void, Word
 
 # How far a cell goes along the back-projected residual. At 4, a whole pixel's cells would just cancel an even one.
@@ -72,10 +71,10 @@ def visit(grid: Grid, x: Index, y: Index) -> Void:
     rivals = declare(Rivals)
     find_rivals(cell, stride, address(rivals))
     if is_open:
-        add_rival(address(rivals), best_ink(grid.paint, grid.paint_count, cell.major, target), 0)
+        add_rival(address(rivals), best_ink(grid.paint, grid.paint_count, cell.major, target))
     if rivals.count == 1:
         return
-    choice = choose(target, grid.paint, address(rivals), grid.noise[row, column])
+    choice = choose(grid, target, address(rivals), grid.noise[row, column])
     chosen = cell_of(choice.first, choice.second, choice.share)
     change = subtract(color_of(chosen, grid.paint), before)
     is_purified: Flag = cell.share and not chosen.share
@@ -93,63 +92,66 @@ def find_rivals(cell: CellPtr, stride: Index, rivals: RivalsPtr) -> Void:
     """The cell's own major paint comes first."""
     own: Index = cell.major
     paints: Word = 0
-    others: Index = 0
     for i in range(9):
         near = cell[(i // 3 - 1) * stride + i % 3 - 1]
         paints |= (cast(Word, 1) << near.major) | (cast(Word, 1) << near.minor)
-        others += near.share if near.major == own else WHOLE - near.share
     paints ^= cast(Word, 1) << own
-    rivals.count, rivals.paint[0], rivals.share[0] = 1, own, 0
-    # Most cells lie between just two paints.
-    if paints and not paints & (paints - 1):
-        other: Index = cell.minor if cell.minor != own else 0
-        while paints >> other > 1:
-            other += 1
-        share = others / cast(Single, 9 * WHOLE)
-        rivals.count, rivals.paint[1], rivals.share[0], rivals.share[1] = 2, other, 1 - share, share
-    else:
-        for i in range(9):
-            near = cell[(i // 3 - 1) * stride + i % 3 - 1]
-            add_rival(rivals, near.major, (1 - share_of(near)) / 9)
-            if near.share:
-                add_rival(rivals, near.minor, share_of(near) / 9)
+    rivals.count, rivals.paint[0], rivals.share[0] = 1, own, 9 * WHOLE
+    while paints:
+        other = lowest_bit(paints)
+        paints &= paints - 1
+        share = share_in_window(cell, stride, other)
+        rivals.paint[rivals.count], rivals.share[rivals.count] = other, share
+        rivals.count += 1
+        rivals.share[0] -= share
 
 
 @cfunc
 @inline
 @nogil
-def add_rival(rivals: RivalsPtr, paint: Index, share: Single) -> Void:
+def share_in_window(cell: CellPtr, stride: Index, paint: Index) -> Index:
+    share: Index = 0
+    for i in range(9):
+        near = cell[(i // 3 - 1) * stride + i % 3 - 1]
+        share += (near.major == paint) * (WHOLE - near.share) + (near.minor == paint) * near.share
+    return share
+
+
+@cfunc
+@inline
+@nogil
+def add_rival(rivals: RivalsPtr, paint: Index) -> Void:
     for i in range(rivals.count):
         if rivals.paint[i] == paint:
-            rivals.share[i] += share
             return
-    if rivals.count < MAX_RIVALS:
-        rivals.paint[rivals.count], rivals.share[rivals.count] = paint, share
-        rivals.count += 1
+    rivals.paint[rivals.count], rivals.share[rivals.count] = paint, 0
+    rivals.count += 1
 
 
 @cfunc
 @inline
 @nogil
-def choose(target: Color, paints: ColorPtr, rivals: RivalsPtr, noise: Single) -> Choice:
+def choose(grid: Grid, target: Color, rivals: RivalsPtr, noise: Single) -> Choice:
     """The least of |target - blend|² + weight |shares - SHARPENING x the window's shares|², over all pairs."""
     contrast: Single = 0
     for i in range(1, rivals.count):
-        contrast = max(contrast, squared_gap(paints[rivals.paint[0]], paints[rivals.paint[i]]))
-    weight = NOISE_WEIGHT * (1 + noise * noise) + CONTRAST_WEIGHT * contrast
+        contrast = max(contrast, grid.gap[rivals.paint[0], rivals.paint[i]])
+    twice_weight: Single = NOISE_WEIGHT + NOISE_WEIGHT * noise * noise + CONTRAST_WEIGHT * contrast
+    twice_weight += twice_weight
+    reward: Single = twice_weight * SHARPENING * cast(Single, 1.0 / (9 * WHOLE))
+    for i in range(rivals.count):
+        rivals.cost[i] = squared_gap(target, grid.paint[rivals.paint[i]]) - reward * rivals.share[i]
     best = Choice(0, 0, 0, 0)
     least: Single = 1e30
     for i in range(rivals.count - 1):
-        offset = subtract(target, paints[rivals.paint[i]])
         for k in range(i + 1, rivals.count):
-            way = subtract(paints[rivals.paint[k]], paints[rivals.paint[i]])
-            pull = inner(way, offset) + weight * (1 + SHARPENING * (rivals.share[k] - rivals.share[i]))
-            stiffness = inner(way, way) + weight + weight
-            share: Single = min(max(pull / stiffness, 0), 1)
-            cost = inner(offset, offset) - (weight + weight) * SHARPENING * rivals.share[i]
-            cost -= share * (pull + pull - share * stiffness)
+            gap = grid.gap[rivals.paint[i], rivals.paint[k]]
+            stiffness = gap + twice_weight
+            pull = stiffness + rivals.cost[i] - rivals.cost[k]
+            share: Single = min(max(pull / (stiffness + stiffness), cast(Single, 0)), cast(Single, 1))
+            cost = rivals.cost[i] - share * (pull - share * stiffness)
             if cost < least:
-                best, least = Choice(rivals.paint[i], rivals.paint[k], share, inner(way, way)), cost
+                best, least = Choice(rivals.paint[i], rivals.paint[k], share, gap), cost
     return best
 
 

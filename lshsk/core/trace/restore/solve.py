@@ -16,7 +16,7 @@ from lshsk.core.trace.restore.ramps import find_ramps
 from lshsk.core.trace.restore.shares import sweep
 from lshsk.core.trace.restore.tallies import blur_equations
 
-SWEEPS = (3, 3, 4)
+SWEEPS = (2, 2, 2)
 """In each round. Between rounds, the paints and the blur are fitted again."""
 FLAT, FLAT_PER_GRAIN = 3.5, 0.1
 """In levels a pixel: the steepest slope of a plateau, once smoothed."""

@@ -4,7 +4,7 @@
 import numpy as np
 from cython import address, cfunc, inline, nogil
 from cython.cimports.lshsk.core.trace.colors import Color, add, inner, multiply, scale, subtract
-from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, REACH, CellPtr, color_of
+from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, REACH, CellPtr, color_of, differences
 from cython.cimports.lshsk.core.trace.restore.grid import BLOCK, TAPS, Grid
 from cython.cimports.lshsk.core.trace.restore.levels import clip, colors_of
 from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats2D, Index, Ints3D, Longs
@@ -54,12 +54,7 @@ def squared_errors(grid: Grid) -> NDArray[np.float32]:
 @nogil
 def is_deep(cell: CellPtr, stride: Index) -> Flag:
     """Whether the pixel that starts at this cell has its own paint on all sides."""
-    return not (
-        (cell.major ^ cell[-2 * stride - 2].major)
-        | (cell.major ^ cell[-2 * stride + 3].major)
-        | (cell.major ^ cell[3 * stride - 2].major)
-        | (cell.major ^ cell[3 * stride + 3].major)
-    )
+    return not differences(cell - 2 * stride - 2, stride, 6, 6).major
 
 
 @cfunc
