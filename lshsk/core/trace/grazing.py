@@ -30,10 +30,9 @@ def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, zoom: int) 
         return
     (rows, columns), behind = (_rim_places(labeling.width, labeling.height, depth) for depth in (0, zoom))
     is_partial = lacks(rows, columns) > MIN_LACK + 2 * lacks(*behind)
-    kinds = np.where(is_partial, 1, 2 * is_ground)
-    starts = np.flatnonzero(np.diff(kinds, prepend=-1))
-    kinds, lengths = kinds[starts], np.diff(starts, append=len(kinds))
-    grazed = lengths * ((kinds == 1) & (lengths >= min_length))
+    lengths = _runs(is_partial)[1]
+    kinds, lengths = _runs(np.where(is_partial & np.repeat(lengths >= min_length, lengths), 1, 2 * is_ground))
+    grazed = lengths * (kinds == 1)
     if not grazed.any():
         return
     # A curve's very tip fills its pixels.
@@ -41,6 +40,12 @@ def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, zoom: int) 
     is_tip = (kinds == 0) & (before > 0) & (after > 0) & (lengths <= before + after)
     is_free = is_ground | np.repeat((grazed > 0) | is_tip, lengths)
     labeling.let_ground_pass(ground, rows[is_free], columns[is_free])
+
+
+def _runs(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each run's value and length."""
+    bounds = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
+    return values[bounds[:-1]], bounds[1:] - bounds[:-1]
 
 
 def _rim_places(width: int, height: int, depth: int) -> tuple[NDArray[Any], NDArray[Any]]:

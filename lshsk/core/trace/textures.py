@@ -62,7 +62,7 @@ def _blocks(image: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
 def _is_wild(gray: NDArray[np.uint8]) -> NDArray[np.bool_]:
     half = Image.fromarray(gray[:, : gray.shape[1] // BLOCK * BLOCK]).reduce(2)
     blocks = _blocks(np.asarray(half), BLOCK // 2)
-    levels = np.sort(blocks.reshape(*blocks.shape[:2], -1).astype(np.int16))
+    levels = np.sort(blocks.reshape(*blocks.shape[:2], -1).astype(np.int32))  # The fastest to sort.
     count = int(MODE_SHARE * levels.shape[2]) - 1
     spreads = levels[..., count:] - levels[..., :-count]
     has_ground = (spreads.min(axis=2) <= MODE_SPREAD) | (

@@ -268,3 +268,15 @@ def test_a_page_in_dim_light_is_curves():
 def test_thin_lines_in_dither_make_no_pale_paint():
     markup = '<circle cx="64" cy="40" r="30" fill="#ff6c2c"/><path d="M9 90h110M9 104h110" stroke="#ff6c2c"/>'
     assert len(stored(HARDER["dithered"](markup)).paints) == 2
+
+
+def test_small_print_keeps_its_dark_ink():
+    page = Image.new("L", (800, 240), 255)
+    ImageDraw.Draw(page).text((20, 20), "overflowing masses\n" * 2, 20, font_size=80, stroke_width=2)
+    assert stored(page.resize((100, 30), Image.Resampling.LANCZOS)).paints.min() < 50
+
+
+def test_a_wide_ring_of_a_near_color_is_no_speck():
+    rings = ("#f4f2ed", 62), ("white", 46), ("#69b53f", 39)
+    markup = "".join(f'<circle cx="64" cy="64" r="{radius}" fill="{color}"/>' for color, radius in rings)
+    assert render(stored(jpeg(draw(markup), 90))).pixels[64, 21].min() > 250

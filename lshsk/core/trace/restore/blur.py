@@ -4,6 +4,7 @@ It is fitted for the whole picture, and each place takes a sharper or a softer v
 """
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,9 +38,13 @@ def gaussian(sigma: float | NDArray[np.float64]) -> Levels:
 
 def variants(taps: Levels) -> Levels:
     """From the sharpest to the softest. They differ as Gaussians do."""
-    sigma = max(spread_of(taps), MIN_SIGMA)
+    return np.ascontiguousarray(taps + _differences(round(max(spread_of(taps), MIN_SIGMA), 2)))
+
+
+@cache
+def _differences(sigma: float) -> Levels:
     gaussians = gaussian(sigma + VARIANT_STEP * np.arange(-USUAL, USUAL + 1))
-    return np.ascontiguousarray(taps + (gaussians - gaussians[USUAL]))
+    return np.asarray(gaussians - gaussians[USUAL])
 
 
 def spread_of(taps: Levels) -> float:
@@ -66,10 +71,8 @@ def choose_variants(
     new: Levels,
 ) -> NDArray[np.uint8]:
     """One such step for each zone, on what is left once the usual blur has changed. `blocks` are the equations'."""
-    lacks = equations[:, -1] - np.einsum("ctn,tc->cn", equations[:, :-1], new - old)
-    slopes = np.einsum(
-        "ctn,nt->cn", equations[:, :-1], np.diff(variants(new)[..., 0], axis=0).take(blurs[blocks], 0, mode="clip")
-    )
+    lacks = equations[:, -1] - ((new - old).T[:, None] @ equations[:, :-1])[:, 0]
+    slopes = (variants(new)[USUAL + 1, :, 0] - new[:, 0]) @ equations[:, :-1]
     rows, columns = (-(-side // ZONE) for side in blurs.shape)
     zones = (blocks[0] // ZONE + 1) * (columns + 2) + blocks[1] // ZONE + 1
 
@@ -82,4 +85,4 @@ def choose_variants(
     pulls = (slopes * lacks).sum(axis=0) + weights * (blurs[blocks] - float(USUAL))
     doubt = ZONE_WEIGHT * (1 + (lacks**2).sum(axis=0).mean())
     chosen = (USUAL + around(pulls) / (around(weights) + doubt)).round().clip(0, 2 * USUAL).astype(np.uint8)
-    return np.asarray(chosen[np.ix_(*(np.arange(side) // ZONE for side in blurs.shape))])
+    return np.asarray(chosen.repeat(ZONE, 0).repeat(ZONE, 1)[: blurs.shape[0], : blurs.shape[1]])

@@ -1,7 +1,7 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from lshsk.core.trace.colors cimport Color, ColorPtr, blend
+from lshsk.core.trace.colors cimport Color, ColorPtr, blend, squared_gap
 from lshsk.core.types cimport Flag, Index, Single
 
 cdef enum:
@@ -33,19 +33,30 @@ cdef inline Color color_of(Cell cell, ColorPtr paints) noexcept nogil:
     return blend(paints[cell.major], paints[cell.minor], share_of(cell))
 
 cdef inline Cell differences(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
-    """The bits in which any of these cells differs from the first."""
-    cdef BitsPtr bits = <BitsPtr> cells
-    cdef uint32_t different = 0
+    """The bits in which any of these cells differs from the first. `columns` is even."""
+    cdef uint64_t first = (<BitsPtr> cells)[0], pair, different = 0
+    first |= first << 32
     for y in range(rows):
-        for x in range(columns):
-            different |= bits[y * stride + x] ^ bits[0]
+        for x in range(columns // 2):
+            memcpy(&pair, cells + y * stride + 2 * x, sizeof(pair))
+            different |= pair ^ first
+    cdef uint32_t either = <uint32_t> (different | different >> 32)
     cdef Cell result
-    memcpy(&result, &different, sizeof(Cell))
+    memcpy(&result, &either, sizeof(Cell))
     return result
 
 cdef inline Flag is_uniform(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
     """Whether these cells are all one pure paint."""
     cdef Cell different = differences(cells, stride, columns, rows)
     return not (cells.share | different.share | different.major)
+
+cdef inline Index nearest_paint(ColorPtr paints, Index count, Color color) noexcept nogil:
+    cdef Index i, nearest = 0
+    cdef Single gap, least = squared_gap(color, paints[0])
+    for i in range(1, count):
+        gap = squared_gap(color, paints[i])
+        if gap < least:
+            nearest, least = i, gap
+    return nearest
 
 cdef Index best_ink(ColorPtr paints, Index count, Index ground, Color color) noexcept nogil

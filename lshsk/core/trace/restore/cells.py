@@ -15,6 +15,7 @@ from cython.cimports.lshsk.core.trace.restore.cells import (
     Cells,
     cell_of,
     color_of,
+    nearest_paint,
     share_of,
 )
 from cython.cimports.lshsk.core.trace.restore.levels import colors_of
@@ -47,6 +48,7 @@ def guess_cells(levels: Levels, smoothed: Levels, ramps: Ramps, paints: Levels) 
     cells: Cells = table
     level, calm, paint = colors_of(levels), colors_of(smoothed), colors_of(paints)
     nearest: Index = 0
+    line: Index = 0
     with nogil:
         for y in range(height):
             row = address(cells[2 * y, 0])
@@ -61,7 +63,9 @@ def guess_cells(levels: Levels, smoothed: Levels, ramps: Ramps, paints: Levels) 
             if squared_gap(level[far], paint[other]) < squared_gap(level[near], paint[ground]):
                 ground, far = other, near
             color = with_true_hue(level, height * width, far, step, paint[ground])
-            first = address(cells[2 * (at // width), 2 * (at % width)])
+            while at >= (line + 1) * width:
+                line += 1
+            first = address(cells[2 * line, 2 * (at - line * width)])
             blend_pixel(first, level + at, width, paint, ground, best_ink(paint, count, ground, color))
     return table
 
@@ -82,19 +86,6 @@ def blend_pixel(cells: CellPtr, level: ColorPtr, width: Index, paints: ColorPtr,
 
 
 @cfunc
-@inline
-@nogil
-def nearest_paint(paints: ColorPtr, count: Index, color: Color) -> Index:
-    nearest: Index = 0
-    least = squared_gap(color, paints[0])
-    for i in range(1, count):
-        gap = squared_gap(color, paints[i])
-        if gap < least:
-            nearest, least = i, gap
-    return nearest
-
-
-@cfunc
 @nogil
 def best_ink(paints: ColorPtr, count: Index, ground: Index, color: Color) -> Index:
     """The paint that gives this color when blended with the ground, as a thin line's does."""
@@ -104,9 +95,11 @@ def best_ink(paints: ColorPtr, count: Index, ground: Index, color: Color) -> Ind
     for i in range(count):
         way = subtract(paints[i], paints[ground])
         along, span = inner(way, offset), inner(way, way)
-        if along > 0:
-            share = min(along / span, 1)
-            cost = reach - share * (2 * along - share * span) + PALE_COST * (1 - share) * (1 - share) * reach
+        # Most paints miss by more than the best so far, however much of them is taken.
+        if along > 0 and (reach - least) * span < along * along:
+            share: Single = min(along, span) / span
+            pale: Single = (span - min(along, span)) / span
+            cost = reach - share * (along + along - share * span) + PALE_COST * pale * pale * reach
             if cost < least:
                 best, least = i, cost
     return best

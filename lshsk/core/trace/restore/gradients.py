@@ -79,7 +79,7 @@ def _are_tilted(regions: Regions, pixels: NDArray[np.uint8]) -> NDArray[np.bool_
     stride = math.ceil(math.sqrt(pixels.shape[0] * pixels.shape[1] / SAMPLES))
     ys, xs = (np.arange(DEPTH, side - DEPTH, 2 * stride) for side in regions.labels.shape)
     own, *around = (
-        regions.labels[ys + down][:, xs + across]
+        regions.labels[DEPTH + down :: 2 * stride, DEPTH + across :: 2 * stride][: len(ys), : len(xs)]
         for down, across in ((0, 0), (-DEPTH, -DEPTH), (-DEPTH, DEPTH), (DEPTH, -DEPTH), (DEPTH, DEPTH))
     )
     rows, columns = np.nonzero((own == around).all(axis=0))
@@ -87,7 +87,9 @@ def _are_tilted(regions: Regions, pixels: NDArray[np.uint8]) -> NDArray[np.bool_
     owners, table = regions.at(ys, xs), np.column_stack([xs, ys, premultiply(pixels[ys // 2, xs // 2])])
     is_tilted = np.bincount(owners, minlength=len(regions.areas)) >= MIN_SAMPLES
     for region in np.flatnonzero(is_tilted):
-        moments = np.cov(table[owners == region].T)
+        inside = table.compress(owners == region, axis=0)
+        inside -= np.ones(len(inside)) @ inside / len(inside)
+        moments = inside.T @ inside / len(inside)
         explained = (np.linalg.solve(moments[:2, :2] + np.eye(2), moments[:2, 2:]) * moments[:2, 2:]).sum()
         is_tilted[region] = explained > max(MIN_TILT**2 * pixels.shape[2], np.trace(moments[2:, 2:]) / 2)
     return is_tilted

@@ -9,9 +9,9 @@ from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memset
 from cython.cimports.lshsk.core.trace.colors import Color, ColorPtr, inner, subtract
 from cython.cimports.lshsk.core.trace.restore.cells import REACH, CellPtr, Cells, color_of, is_uniform
-from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, TAPS, WINDOW, Scratch
+from cython.cimports.lshsk.core.trace.restore.grid import AWAKE, BLOCK, OPEN, SPREAD, TAPS, WINDOW, Scratch
 from cython.cimports.lshsk.core.trace.restore.levels import clip, colors_of
-from cython.cimports.lshsk.core.types import Byte, FloatPtr, Index, Single, Void
+from cython.cimports.lshsk.core.types import Flag, FloatPtr, Index, Single, Void
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.blur import USUAL, variants
@@ -35,7 +35,7 @@ class Grid:
 
     def __init__(self, levels: Levels, cells: NDArray[Any], paints: Levels, taps: Levels, max_noise: Single) -> None:
         self.max_noise = max_noise
-        self.levels, self.cells, self.residuals = levels, cells, np.zeros(levels.shape, np.float32)
+        self.levels, self.cells, self.residuals = levels, cells, np.empty_like(levels)
         self.height, self.width = levels.shape[:2]
         self.stride = 2 * self.width
         self.level, self.residual = colors_of(levels), colors_of(self.residuals)
@@ -102,17 +102,13 @@ def refresh_block(grid: Grid, column: Index, row: Index) -> Void:
 def wake_pixel(grid: Grid, x: Index, y: Index, odd: Single) -> Void:
     stride, residual = grid.stride, grid.residual[y * grid.width + x]
     cell, waiting = grid.cell + 2 * (y * stride + x), grid.waiting + 2 * (y * stride + x)
-    state: Byte = ASLEEP
-    if inner(residual, residual) > odd:
-        state = OPEN
-    elif (
-        cell[0].share
-        | cell[stride + 1].share
-        | (cell[-stride - 1].major ^ cell[2 * stride + 2].major)
-        | (cell[-stride + 2].major ^ cell[2 * stride - 1].major)
-    ):
-        state = AWAKE
-    waiting[0] = waiting[1] = waiting[stride] = waiting[stride + 1] = state
+    is_open: Flag = inner(residual, residual) > odd
+    for i in range(4):
+        at = i // 2 * stride + i % 2
+        # Each cell looks out of its pixel.
+        beside, beyond = cell[at + (1 if i % 2 else -1)], cell[at + (stride if i // 2 else -stride)]
+        is_on_edge: Flag = (cell[at].share | (cell[at].major ^ beside.major) | (cell[at].major ^ beyond.major)) != 0
+        waiting[at] = is_open * OPEN | is_on_edge * AWAKE
 
 
 @cfunc

@@ -37,7 +37,8 @@ def find_light(pixels: NDArray[np.uint8], grain: float) -> Shading | None:
         (pixel_centers(GRID, 0, side).astype(int)[:, None] + np.arange(-1, 2)).clip(0, side - 1).ravel()
         for side in (height, width)
     )
-    levels = pixels[rows][:, columns].reshape(GRID, 3, GRID, -1).mean(axis=(1, 3)).ravel()
+    squares = pixels.take(rows, 0).take(columns, 1).reshape(GRID, 3, GRID, -1)
+    levels = (squares @ np.ones(3 * channels, np.float32)).sum(axis=1).ravel() / (9 * channels)
     spread = SPREAD + SPREAD_PER_GRAIN * grain
     ordered = np.sort(levels)
     flat_share = (np.searchsorted(ordered, ordered + 2 * spread) - np.arange(len(levels))).max() / len(levels)

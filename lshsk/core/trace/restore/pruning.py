@@ -18,7 +18,7 @@ SAME_PAINT, SAME_PAINT_SIGMAS = 4, 2
 """Two paints are one within so many levels, and so many times the noise for one that is all edge."""
 CORE_SHARE, CORE_PIXELS = 0.5, 20
 """A paint with this much deep inside it needs no trial."""
-TRIAL_SIDE, TRIAL_SWEEPS = 48, 3
+TRIAL_SIDE, TRIAL_SWEEPS = 16, 2
 MIN_GAIN = 1.8
 """A paint on trial must divide the squared error of its own pixels by this."""
 TRIAL_FLOOR, TRIAL_PRICE = 45, 1500
@@ -27,6 +27,8 @@ PURE_WORTH = 2
 """A pixel's worth of pure paint spares so many pixels that floor. A false paint mostly tints the cells of others."""
 BORDER_PRICE = 30
 """A region must explain this many times the noise's variance for each pixel of its border."""
+NOISE_WIDTH, MAX_WIDTH_GAIN = 2, 4
+"""Noise along an edge dies away. With more cells than this for each of its outline, a region counts for more."""
 BORDER_OVERHEAD = 4
 """In pixels of border: the price of being a region at all."""
 STRONG_CONTRAST = 120
@@ -52,7 +54,7 @@ class Tally:
 
 def drop_paints(grid: Grid, tally: Tally) -> None:
     """Each paint that the others can stand in for, the smallest first."""
-    gaps = np.linalg.norm(grid.paints[:, None] - grid.paints, axis=2)
+    gaps = np.sqrt(grid.gaps)
     same = SAME_PAINT + SAME_PAINT_SIGMAS * tally.noise * (1 - tally.core_areas / np.maximum(tally.areas, 1))
     has_core = tally.core_areas > CORE_SHARE * tally.areas + CORE_PIXELS
     by_area = np.argsort(tally.areas, kind="stable")
@@ -100,13 +102,17 @@ def drop_specks(grid: Grid) -> None:
     """
     regions = Regions(labels_of(grid.cells))
     small, large, lengths = regions.borders
-    gaps = ((grid.paints[regions.paints[small]] - grid.paints[regions.paints[large]]) ** 2).sum(axis=1)
+    gaps = grid.gaps[regions.paints[small], regions.paints[large]]
     contrasts = np.zeros(len(regions.areas))
     np.maximum.at(contrasts, small, gaps.astype(float))
     rows, columns = ((regions.contacts[axis] // 2 + PIXEL_MARGIN) // BLOCK_SIDE for axis in "yx")
     noises = np.bincount(regions.border_of, grid.noises[rows, columns] * regions.contacts["length"]) / lengths
     variances = 1 + noises**2 + MODEL_ERROR**2 * contrasts[small]
-    is_weak = regions.areas[small] / 4 * gaps < BORDER_PRICE * variances * (lengths / 2 + BORDER_OVERHEAD)
+    outlines = np.bincount(np.append(small, large), np.tile(lengths, 2))
+    gains = (
+        regions.areas[small] / 4 * gaps * (regions.areas[small] / outlines[small] / NOISE_WIDTH).clip(1, MAX_WIDTH_GAIN)
+    )
+    is_weak = gains < BORDER_PRICE * variances * (lengths / 2 + BORDER_OVERHEAD)
     is_weak |= regions.areas[small] * np.maximum(gaps / STRONG_CONTRAST**2, 1) <= noises
     if is_weak.any():
         regions.absorb(is_weak, gaps)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 from cython import cfunc, declare, inline, nogil
-from cython.cimports.libc.math import sqrtf
 from cython.cimports.lshsk.core.trace.colors import Color, ColorPtr, add, inner, scale, squared_gap, subtract
+from cython.cimports.lshsk.core.trace.restore.cells import MARGIN
 from cython.cimports.lshsk.core.trace.restore.levels import colors_of
 from cython.cimports.lshsk.core.trace.restore.ramps import Ramp, Ramps
 from cython.cimports.lshsk.core.types import Floats, Floats2D, Index, Longs, Single
@@ -80,33 +80,22 @@ def with_true_hue(levels: ColorPtr, size: Index, at: Index, step: Index, ground:
     return add(ground, scale(total, crest / total.level[0])) if 2 * total.level[0] / crest > 1 else levels[at]
 
 
-def steepest_near(slopes: Floats2D, places: Longs, reach: Index) -> NDArray[np.float32]:
-    """The largest slope on every other row within `reach` pixels of each of these."""
-    table = np.zeros(places.shape[0], np.float32)
-    steepest: Floats = table
-    for i in range(places.shape[0]):
-        row, column = places[i] // slopes.shape[1], places[i] % slopes.shape[1]
-        most: Single = 0
-        for y in range(max(row - reach, 0) // 2, min(row + reach + 1, slopes.shape[0]) // 2):
-            for x in range(max(column - reach, 0), min(column + reach + 1, slopes.shape[1])):
-                most = max(most, slopes[2 * y, x])
-        steepest[i] = most
-    return table
-
-
-def misses(colors: Levels, grounds: Levels, inks: Levels, least: Floats, most: Single) -> NDArray[np.float32]:
-    """(inks, colors): how far each color is from the blends of its ground with such a share of the ink."""
-    result = np.empty((len(inks), len(colors)), np.float32)
-    out: Floats2D = result
-    color, ground, ink = colors_of(colors), colors_of(grounds), colors_of(inks)
-    with nogil:
-        for i in range(out.shape[0]):
-            for k in range(out.shape[1]):
-                way, offset = subtract(ink[i], ground[k]), subtract(color[k], ground[k])
-                along, span = inner(way, offset), inner(way, way) + 1
-                share = min(max(along / span, least[k]), most)
-                out[i, k] = sqrtf(max(inner(offset, offset) - share * (2 * along - share * span), 0))
-    return result
+def even_squares(levels: Levels, ramps: Ramps, spread: Single) -> tuple[Levels, NDArray[np.int64]]:
+    """The squares of four like pixels that start on a ramp, clear of the margin: their mean colors, and places."""
+    height: Index = levels.shape[0]
+    width: Index = levels.shape[1]
+    means, table = np.empty((ramps.shape[0], 4), np.float32), np.empty(ramps.shape[0], np.int64)
+    places: Longs = table
+    level, mean = colors_of(levels), colors_of(means)
+    count: Index = 0
+    for i in range(ramps.shape[0]):
+        at: Index = ramps[i].at
+        top, bottom = level + at, level + at + width
+        mean[count], places[count] = scale(add(add(top[0], top[1]), add(bottom[0], bottom[1])), 0.25), at
+        worst = max(squared_gap(top[0], mean[count]), squared_gap(top[1], mean[count]))
+        if max(worst, squared_gap(bottom[0], mean[count]), squared_gap(bottom[1], mean[count])) < spread * spread:
+            count += MARGIN <= at % width < width - MARGIN - 1 and MARGIN <= at // width < height - MARGIN - 1
+    return means[:count], table[:count]
 
 
 def cluster(colors: Levels, radius: Single, most: Index) -> tuple[Levels, NDArray[np.float32]]:

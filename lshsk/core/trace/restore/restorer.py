@@ -29,6 +29,8 @@ OVERLAP = 6
 """Rows that a band shares with the next."""
 SNAP, SNAP_PER_GRAIN = 1.5, 1.3
 """In levels: a paint this near to white, black, opaque or clear is that. Clipping has cut the far side of its grain."""
+MAX_SNAP_GRAIN = 2.5
+"""In levels. A paint that seems to have more is small, and the rest is the misfit of its edges."""
 CHANNEL_SHARE = 0.6
 """Within this share of that, so is one channel of a saturated color."""
 
@@ -90,7 +92,7 @@ def _apply_by_bands(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> 
 
 
 def _snap(paints: Levels, grains: NDArray[np.float64]) -> NDArray[np.float32]:
-    rgba, near = to_rgba(paints).clip(0, 255), SNAP + SNAP_PER_GRAIN * grains
+    rgba, near = to_rgba(paints).clip(0, 255), SNAP + SNAP_PER_GRAIN * np.minimum(grains, MAX_SNAP_GRAIN)
     colors, alphas = rgba[:, :3], rgba[:, 3]
     colors[colors.min(axis=1) > 255 - near], colors[colors.max(axis=1) < near] = 255, 0
     each = CHANNEL_SHARE * near[:, None]

@@ -16,21 +16,26 @@ from cython.cimports.lshsk.core.trace.restore.cells import (
     best_ink,
     cell_of,
     color_of,
-    is_uniform,
 )
 from cython.cimports.lshsk.core.trace.restore.grid import ASLEEP, AWAKE, BLOCK, OPEN, SPREAD, Grid
 from cython.cimports.lshsk.core.trace.restore.shares import Choice, Rivals, RivalsPtr, Row, lowest_bit
 from cython.cimports.lshsk.core.types import Flag, FloatPtr, Index, Single, Void, Word
 
 # How far a cell goes along the back-projected residual. At 4, a whole pixel's cells would just cancel an even one.
-STEP = declare(Single, 9)
+STEP = declare(Single, 12)
 # The prior wants a cell's shares to be this many times its window's.
-SHARPENING = declare(Single, 1.7)
+SHARPENING = declare(Single, 1.8)
 # The prior's weight, for each squared level of noise and of contrast.
 NOISE_WEIGHT = declare(Single, 10)
 CONTRAST_WEIGHT = declare(Single, 0.18)
 # A cell that would change by less than this share of its contrast stays as it is, and wakes no other.
 MIN_CHANGE = declare(Single, 0.01)
+
+# A pure cell stays so while its paint has this share of its window.
+MAX_OWN = declare(Single, 0.93)
+# As constants, these would be compiled to branches, which the processor cannot foresee.
+NONE = declare(Single, 0)
+ALL = declare(Single, 1)
 
 
 def sweep(grid: Grid, count: Index) -> None:
@@ -61,15 +66,15 @@ def visit(grid: Grid, x: Index, y: Index) -> Void:
     cell, waiting = grid.cell + y * stride + x, grid.waiting + y * stride + x
     is_open: Flag = waiting[0] >= OPEN
     waiting[0] = ASLEEP
-    if not is_open and is_uniform(cell - stride - 1, stride, 3, 3):
+    rivals = declare(Rivals)
+    find_rivals(cell, stride, address(rivals))
+    if not (is_open or cell.share or rivals.share[0] < MAX_OWN * (9 * WHOLE)):
         return
     row, column = (y >> 1) // BLOCK, (x >> 1) // BLOCK
     stencil = grid.stencil + (4 * grid.blur[row, column] + 2 * (y & 1) + (x & 1)) * SPREAD * SPREAD
     residual = grid.residual + ((y >> 1) - REACH) * grid.width + (x >> 1) - REACH
     before = color_of(cell[0], grid.paint)
     target = add(before, scale(back_project(stencil, residual, grid.width), STEP))
-    rivals = declare(Rivals)
-    find_rivals(cell, stride, address(rivals))
     if is_open:
         add_rival(address(rivals), best_ink(grid.paint, grid.paint_count, cell.major, target))
     if rivals.count == 1:
@@ -92,15 +97,18 @@ def find_rivals(cell: CellPtr, stride: Index, rivals: RivalsPtr) -> Void:
     """The cell's own major paint comes first."""
     own: Index = cell.major
     paints: Word = 0
+    others: Index = 0
     for i in range(9):
         near = cell[(i // 3 - 1) * stride + i % 3 - 1]
         paints |= (cast(Word, 1) << near.major) | (cast(Word, 1) << near.minor)
+        others += near.share if near.major == own else WHOLE - near.share
     paints ^= cast(Word, 1) << own
     rivals.count, rivals.paint[0], rivals.share[0] = 1, own, 9 * WHOLE
     while paints:
         other = lowest_bit(paints)
         paints &= paints - 1
-        share = share_in_window(cell, stride, other)
+        # Most cells lie between just two paints.
+        share = share_in_window(cell, stride, other) if paints or rivals.count > 1 else others
         rivals.paint[rivals.count], rivals.share[rivals.count] = other, share
         rivals.count += 1
         rivals.share[0] -= share
@@ -148,7 +156,7 @@ def choose(grid: Grid, target: Color, rivals: RivalsPtr, noise: Single) -> Choic
             gap = grid.gap[rivals.paint[i], rivals.paint[k]]
             stiffness = gap + twice_weight
             pull = stiffness + rivals.cost[i] - rivals.cost[k]
-            share: Single = min(max(pull / (stiffness + stiffness), cast(Single, 0)), cast(Single, 1))
+            share: Single = min(max(pull / (stiffness + stiffness), NONE), ALL)
             cost = rivals.cost[i] - share * (pull - share * stiffness)
             if cost < least:
                 best, least = Choice(rivals.paint[i], rivals.paint[k], share, gap), cost

@@ -16,7 +16,7 @@ from lshsk.core.trace.restore.ramps import find_ramps
 from lshsk.core.trace.restore.shares import sweep
 from lshsk.core.trace.restore.tallies import blur_equations
 
-SWEEPS = (2, 2, 2)
+SWEEPS = (1, 2, 2)
 """In each round. Between rounds, the paints and the blur are fitted again."""
 FLAT, FLAT_PER_GRAIN = 3.5, 0.1
 """In levels a pixel: the steepest slope of a plateau, once smoothed."""
@@ -57,19 +57,17 @@ class Model(NamedTuple):
 def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Model]:
     """The cells, with their margin, and the rest of the model."""
     grid, ramps = _start(pixels, damage)
-    for number, sweeps in enumerate(SWEEPS):
-        sweep(grid, sweeps)
-        tally, rounds_left = Tally(grid), len(SWEEPS) - 1 - number
-        taps, blurs = _refit_blur(grid, ramps, True) if rounds_left else (grid.taps, grid.blurs)
-        grid.set_paints(in_gamut(grid.paints + tally.color_errors))
-        if rounds_left == 1:
-            drop_paints(grid, tally)
-        if not rounds_left:
-            raise_ridges(grid.cells)
-        if rounds_left <= 1:
-            drop_specks(grid)
-        grid.set_blur(taps)
-        grid.blurs[:] = blurs
+    sweep(grid, SWEEPS[0])
+    _refit(grid, ramps, Tally(grid))
+    sweep(grid, SWEEPS[1])
+    _refit(grid, ramps, tally := Tally(grid))
+    drop_paints(grid, tally)
+    drop_specks(grid)
+    sweep(grid, SWEEPS[2])
+    tally = Tally(grid)
+    grid.set_paints(in_gamut(grid.paints + tally.color_errors))
+    raise_ridges(grid.cells)
+    drop_specks(grid)
     # Small print passes for grain inside its paper, but true grain shows along the edges too.
     noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * min(tally.grain, damage.grain, tally.misfit))
     fits = tally.misfit < MAX_MISFIT + MISFIT_PER_GRAIN * damage.grain or tally.grain < MAX_INNER_MISFIT
@@ -79,22 +77,32 @@ def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Mode
 def apply(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> NDArray[Any]:
     """The cells, under a model that was learned on other pixels of the same picture."""
     grid, ramps = _start(pixels, damage, model)
-    sweep(grid, SWEEPS[0])
-    grid.blurs[:] = _refit_blur(grid, ramps, False)[1]
     sweep(grid, SWEEPS[1])
+    if len(steep := _sample(ramps)):
+        _choose_variants(grid, steep, blur_equations(grid, steep), grid.taps)
+    sweep(grid, SWEEPS[2])
     raise_ridges(grid.cells)
     drop_specks(grid)
     return np.asarray(grid.cells)
 
 
-def _refit_blur(grid: Grid, ramps: NDArray[Any], may_change_usual: bool) -> tuple[Levels, NDArray[np.uint8]]:
-    if not len(ramps):
-        return grid.taps, grid.blurs
-    steep = ramps["at"][:: min(1 + len(ramps) // BLUR_PIXELS, MAX_BLUR_STRIDE)].astype(np.int64)
-    equations = blur_equations(grid, steep)
-    taps = blur.refit(grid.taps, equations) if may_change_usual else grid.taps
+def _refit(grid: Grid, ramps: NDArray[Any], tally: Tally) -> None:
+    """The blur and the paints' colors, for these cells."""
+    if len(steep := _sample(ramps)):
+        equations = blur_equations(grid, steep)
+        taps = blur.refit(grid.taps, equations)
+        _choose_variants(grid, steep, equations, taps)
+        grid.set_blur(taps)
+    grid.set_paints(in_gamut(grid.paints + tally.color_errors))
+
+
+def _sample(ramps: NDArray[Any]) -> NDArray[np.int64]:
+    return ramps["at"][:: min(1 + len(ramps) // BLUR_PIXELS, MAX_BLUR_STRIDE)].astype(np.int64)
+
+
+def _choose_variants(grid: Grid, steep: NDArray[np.int64], equations: NDArray[np.float64], taps: Levels) -> None:
     blocks = tuple(place // BLOCK_SIDE for place in np.divmod(steep, grid.levels.shape[1]))
-    return taps, blur.choose_variants(grid.blurs, blocks, equations, grid.taps, taps)
+    grid.blurs[:] = blur.choose_variants(grid.blurs, blocks, equations, grid.taps, taps)
 
 
 def _start(pixels: NDArray[np.uint8], damage: Damage, model: Model | None = None) -> tuple[Grid, NDArray[Any]]:
