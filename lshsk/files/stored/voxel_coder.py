@@ -24,7 +24,6 @@ PAD = declare(Index, 2)
 OUTSIDE = declare(Index, -1)
 SLOWEST = declare(Index, 1000)
 """The odds are a mean over about this many answers."""
-MAX_VOXEL_BYTES = declare(Index, 256)
 
 
 @final
@@ -60,8 +59,7 @@ class VoxelCoder:
             for y in range(height):
                 row: Index = ((z + PAD) * (height + 2 * PAD) + y + PAD) * (width + 2 * PAD) + PAD
                 for x in range(width):
-                    if not self.coder.reading and self.coder.position + MAX_VOXEL_BYTES > self.coder.data.shape[0]:
-                        self.coder.grow()
+                    self.coder.make_room()
                     cells[row + x] = self.code_voxel(cells, row + x, steps, 4 * (z == 0) + 2 * (y == 0) + (x == 0))
         return inner.astype(np.uint16)
 

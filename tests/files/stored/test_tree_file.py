@@ -43,6 +43,13 @@ def test_a_file_holds_the_dag_itself():
     assert lshsk.dumps(lshsk.tree_sketch(np.asfortranarray(volume()))) == lshsk.dumps(made)
 
 
+def test_one_block_may_outgrow_the_coder():
+    noise = np.random.default_rng(0).integers(200, size=(32, 32, 32))
+    data = lshsk.dumps(lshsk.tree_sketch(noise))
+    assert len(data) > 2**14
+    assert np.array_equal(lshsk.render_array(data), noise)
+
+
 @settings(max_examples=400)
 @given(st.integers(0, 3), st.floats(0, 1), st.integers(1, 255), st.booleans())
 def test_changed_bytes_are_refused_or_drawn(codes, which, place, change, cut):
