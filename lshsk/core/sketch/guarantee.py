@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
 from lshsk.core.picture import Box, Picture, bands
-from lshsk.core.sketch.insets import make_insets, window_of
+from lshsk.core.sketch.insets import make_insets
 from lshsk.core.sketch.model import DOT, Sketch
 from lshsk.core.sketch.render import Painter, render
 from lshsk.core.sketch.residuals import compare
@@ -53,9 +53,7 @@ def check(sketch: Sketch, picture: Picture, bound: Bound, textures: Sequence[Box
         drawn = np.empty((bottom - top, width, picture.channels), np.uint8)
         painter.draw_unscaled(Box(0, top, width, bottom - top), drawn)
         for box in textures:
-            rows, columns = window_of(
-                box._replace(y=max(box.y - top, 0), height=max(box.height + min(box.y - top, 0), 0))
-            )
+            rows, columns = box._replace(y=box.y - top).slices()
             drawn[rows, columns] = picture.pixels[band][rows, columns]
         failures = np.zeros(drawn.shape[:2], np.uint8)
         errors = compare(picture.pixels, top, drawn, bound._asdict(), failures)

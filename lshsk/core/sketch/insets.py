@@ -23,21 +23,22 @@ def make_insets(picture: Picture, box: Box, tolerance: int) -> list[Inset]:
     coarse = np.minimum((np.arange(256) + step // 2) // step * step, 255).astype(np.uint8)
     coarse[255] = 255
     strips = [Box(x, y + rows.start, width, rows.stop - rows.start) for rows in bands(height, width / BANDS_IN_INSET)]
-    return [Inset(strip, _smallest_png(coarse[picture.pixels[window_of(strip)]])) for strip in strips]
+    return [Inset(strip, _smallest_png(coarse[picture.pixels[strip.slices()]])) for strip in strips]
 
 
 def window_of(box: Box) -> tuple[slice, slice]:
     return np.s_[int(box.y) : int(box.y + box.height), int(box.x) : int(box.x + box.width)]
 
 
-def open_inset(inset: Inset, channels: int) -> Image.Image:
+def open_inset(inset: Inset, channels: int | None = None) -> Image.Image:
+    """By default, with the channels that it was stored with."""
     from PIL.PngImagePlugin import PngImageFile
 
     try:
         image = PngImageFile(io.BytesIO(inset.png))
         if image.size != inset.box[2:]:
             raise ValueError("the pixels do not fit their box")
-        return image.convert(MODES[channels])
+        return image.convert(MODES[channels] if channels else None)
     except (OSError, SyntaxError, ValueError) as error:
         raise DamagedError("the sketch's pixels are damaged") from error
 

@@ -1,6 +1,5 @@
 """PDF: one page, the size of the drawing."""
 
-import io
 import math
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from lshsk.core.arrays import Lists, grown
 from lshsk.core.geometry.cubics import cubics
 from lshsk.core.geometry.curves import ends, starts
 from lshsk.core.picture import Box, Picture
+from lshsk.core.sketch.insets import open_inset
 from lshsk.core.sketch.model import Shadow, Sketch
 from lshsk.core.sketch.shadows import depth_of
 from lshsk.files.writers.drawing import Drawing, drawing_of
@@ -111,7 +111,7 @@ def _operations(drawing: Drawing, document: Document) -> Iterator[str]:
         yield f"q {_color(drawing.colors[paint], True, document)} {number(width)} w {path} S Q"
     yield "Q"
     yield from (f"q {each} Q" for each in map(filled, drawing.patches.paints, _paths(drawing.patches.curves)))
-    yield from (_image(Image.open(io.BytesIO(inset.png)), inset.box, document) for inset in drawing.insets)
+    yield from (_image(open_inset(inset), inset.box, document) for inset in drawing.insets)
 
 
 def _shadow(shadow: Shadow, drawing: Drawing) -> Image.Image:

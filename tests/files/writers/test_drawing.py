@@ -36,6 +36,15 @@ def with_inset(sketch):
     return replace(sketch, insets=(Inset(Box(10, 20, 24, 16), encode_png(Image.fromarray(pixels))),))
 
 
+@pytest.mark.parametrize("kind", ["BMP", "PNG"])
+def test_a_pdf_takes_only_a_whole_png_for_an_inset(kind):
+    sketch, file = with_inset(split_disk([WHITE, RED, BLUE])), io.BytesIO()
+    Image.effect_noise((24, 16), 50).save(file, kind)
+    inset = sketch.insets[0]._replace(png=file.getvalue()[: 200 if kind == "PNG" else None])
+    with pytest.raises(lshsk.DamagedError):
+        lshsk.Exporter("pdf")(replace(sketch, insets=(inset,)))
+
+
 @both
 @given(shapes)
 def test_every_kind_of_curve_is_drawn_where_the_sketch_has_it(kind, shape):
