@@ -18,7 +18,7 @@ from lshsk.core.picture import Box, premultiply, straighten
 from lshsk.core.secondary import merge_paths
 from lshsk.core.sketch.frame import Size, clockwise_distance, close_frame, frame_lines
 from lshsk.core.sketch.guarantee import Bound, check
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.model import Sketch, reach_of
 from lshsk.core.sketch.quantize import snap_curves
 from lshsk.core.sketch.render import paints_on_grid, render
 from lshsk.core.sketch.shading import box_around, fit_shading, shade
@@ -59,9 +59,10 @@ def _clip_strokes(sketch: Sketch, box: Box, first_path: int) -> tuple[CurveArray
     grounds = curves["left"][path_starts(curves)[:-1]]
     # Clipping numbers the paths anew, so each curve carries its old number on its left.
     curves["left"] = curves["path"]
-    clipped = _in_paths(_clip(shifted(curves, -complex(box.x, box.y)), (int(box.width), int(box.height))))
+    size = int(box.width), int(box.height)
+    clipped = _in_paths(_clip(shifted(curves, -complex(box.x, box.y)), size))
     clipped["path"] += first_path
-    pens = dict(zip(clipped["path"].tolist(), widths[clipped["left"]].tolist(), strict=True))
+    pens = dict(zip(clipped["path"].tolist(), widths[clipped["left"]].clip(0, reach_of(size)).tolist(), strict=True))
     clipped["left"] = grounds[clipped["left"]]
     return clipped, pens
 

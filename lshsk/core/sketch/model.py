@@ -106,16 +106,15 @@ class Sketch:
             min(width, height, paints) >= 1 and 1 <= channels <= 4, "it needs a size and paints of 1 to 4 channels"
         )
         check_size(width, height)
-        reach = 2 * max(width, height) + 64
+        reach = reach_of(self.size)
         _require(are_sound(self.paths, self.placements, paints, reach), "a curve is malformed, or has no such paint")
         if len(dots):
-            is_inside = (dots["x"] >= 0) & (dots["x"] < width) & (dots["y"] >= 0) & (dots["y"] < height)
-            _require(is_inside.all(), "a dot lies outside it")
+            _require(_are_in_order(dots, width, height), "a dot lies outside it, or out of reading order")
         for paint, shading in self.shadings.items():
             _require(0 <= paint < paints and shading.coefficients.shape[1] == channels, "a shading fits no paint")
         for x, y, across, down in (inset.box for inset in self.insets):
             _require(0 <= x < x + across <= width and 0 <= y < y + down <= height, "an inset lies outside it")
-        _require(all(0 < pen < reach for pen in self.widths.values()), "a stroke's width is out of range")
+        _require(all(0 < pen <= reach for pen in self.widths.values()), "a stroke's width is out of range")
         _require(not self.labels or self.labels.is_sound(), "a label is out of range")
         _require(not self.labels or channels == self.labels.paints.shape[1], "its paints are not its labels'")
         if self.shadow:
@@ -169,9 +168,20 @@ class Sketch:
         return np.array([path in self.widths for path in self.placements["path"].tolist()], bool)
 
 
+def reach_of(size: tuple[int, int]) -> int:
+    """In pixels: no place or stroke's width in a sketch of this size is greater."""
+    return 2 * max(size) + 64
+
+
 def max_curves(size: tuple[int, int]) -> int:
     """The limit on the curves in a sketch of this size. A picture that needs more is kept as pixels."""
     return 2**20 + size[0] * size[1] // 32
+
+
+def _are_in_order(dots: NDArray[Any], width: int, height: int) -> bool:
+    places = dots["y"] * np.int64(width) + dots["x"]
+    is_inside = dots["x"].view(np.uint32).max() < width and places[0] >= 0 and places[-1] < width * height
+    return bool(is_inside and (places[1:] > places[:-1]).all())
 
 
 def _require(condition: object, fault: str) -> None:

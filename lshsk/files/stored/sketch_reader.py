@@ -34,6 +34,8 @@ from lshsk.files.stored.sketch_curves import CurveCoder
 Size = tuple[int, int]
 
 MAX_EXTRAS = 64
+USUAL_PEN = 64
+"""In pixels. A wider stroke's curve takes longer to draw, and counts as several."""
 PARAM_MODELS = Model.HEIGHT, Model.SKEW, Model.ROUNDNESS, Model.ROUNDNESS
 MISFIT = "the sketch is damaged: its numbers do not fit together"
 
@@ -65,6 +67,7 @@ def _read(arrays: Mapping[str, NDArray[Any]]) -> Sketch:
     paths, firsts = _read_paths(coder, size, most, paint_count, is_first)
     widths = _read_widths(coder, paths)
     placements = _read_placements(coder, size, most, paths, firsts)
+    _require(not widths or _stroke_curves(paths, placements, widths) <= most)
     dots = _read_dots(coder, size, channels)
     shadings = {}
     for _ in range(shading_count):
@@ -176,15 +179,21 @@ def _read_first_forms(
 def _read_widths(coder: RangeCoder, paths: CurveArray) -> dict[int, float]:
     if not coder.read(Model.HEADER, 1)[0]:
         return {}
-    steps = _read_below(coder, Model.WIDTH, paths["path"].max(initial=-1) + 1, 64 * STEPS).tolist()
+    steps = coder.read(Model.WIDTH, paths["path"].max(initial=-1) + 1).tolist()
     return {path: width / STEPS for path, width in enumerate(steps) if width}
+
+
+def _stroke_curves(paths: CurveArray, placements: NDArray[Any], widths: dict[int, float]) -> float:
+    costs = np.bincount(paths["path"]) * 1.0
+    costs *= [(widths.get(path, 0) / USUAL_PEN) ** 2 for path in range(len(costs))]
+    return float(costs[placements["path"]].sum())
 
 
 def _read_placements(
     coder: RangeCoder, size: Size, most: int, paths: CurveArray, firsts: NDArray[np.int64]
 ) -> NDArray[Any]:
     items = _read_items(coder, paths["path"].max(initial=-1) + 1, most, firsts)
-    _require(((items[:, 1:] >= -16) & (items[:, 1:] <= np.add(size, 16))).all())
+    _require(np.abs(items).max(initial=0) < 2**31)
     # A few bytes of pointers could otherwise ask for more outline than any image of this size has.
     curves, outline = unfolded(paths, items[:, 0])
     _require(curves <= most and outline <= PIXELS_A_CURVE * most + 16 * sum(size))

@@ -37,6 +37,8 @@ def changed(array, field, value):
         lambda s: {"placements": changed(s.placements, "x", 2**31 - 1)},
         lambda s: {"size": (0, 5)},
         lambda s: {"dots": changed(np.zeros(1, DOT), "y", 256)},
+        lambda s: {"dots": changed(changed(np.zeros(1, DOT), "y", 1), "x", -1)},
+        lambda s: {"dots": changed(np.zeros(2, DOT), "y", [9, 8])},
         lambda s: {"shadings": {0: Shading(lshsk.Box(0, 0, 9, 9), np.zeros((3, 1)))}},
         lambda s: {"shadings": {0: Shading(lshsk.Box(0, 0, 9, 9), np.zeros((15, 3)))}},
         lambda s: {"insets": (Inset(lshsk.Box(250, 0, 9, 9), b""),)},

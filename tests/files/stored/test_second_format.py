@@ -77,6 +77,23 @@ def test_a_tiny_file_cannot_unfold_to_fill_the_memory(length, copies):
     assert len(lshsk.load(lshsk.dumps(sheet)).placements) == len(placements)
 
 
+@pytest.fixture(scope="module")
+def wide_stroke():
+    return lshsk.sketch(np.pad(np.zeros((80, 1000), bool), 60, constant_values=True), centerline=True)
+
+
+def test_a_wide_stroke_comes_back_and_can_be_cut(wide_stroke):
+    back = lshsk.load(lshsk.dumps(wide_stroke))
+    assert list(back.widths.values()) == [80]
+    assert not np.asarray(lshsk.render(lshsk.sketch(back, region=(500, 98, 5, 5)))).any()
+
+
+def test_a_tiny_file_cannot_ask_for_many_strokes_as_wide_as_its_picture(wide_stroke):
+    sheet = replace(wide_stroke, size=(9000, 9000), widths={0: 9000}, placements=wide_stroke.placements.repeat(100))
+    with pytest.raises(DamagedError):
+        lshsk.load(lshsk.dumps(sheet))
+
+
 def test_a_zip_cannot_blow_the_code_up(icon):
     file = io.BytesIO()
     np.savez_compressed(file, sketch2=np.pad(npz.unpack(lshsk.dumps(icon))["sketch2"], (0, 10**6)))

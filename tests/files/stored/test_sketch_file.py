@@ -66,6 +66,13 @@ def test_paths_may_be_unplaced_or_off_center(sketches):
         assert np.array_equal(sketch_file.loads(sketch_file.dumps(sketch)).borders(), sketch.borders())
 
 
+def test_a_path_may_stand_beyond_the_frame(sketches):
+    placements = sketches[3].placements.copy()
+    placements["x"] -= 100
+    sketch = replace(sketches[3], placements=placements)
+    assert np.array_equal(sketch_file.loads(sketch_file.dumps(sketch)).borders(), sketch.borders())
+
+
 def test_numpy_opens_it_and_it_names_its_version(sketches):
     with np.load(io.BytesIO(sketch_file.dumps(sketches[0])), allow_pickle=False) as arrays:
         assert arrays.files == ["sketch2"]
