@@ -15,7 +15,7 @@ from lshsk.files.readers.pixels import Decoded
 from lshsk.files.source import Source, read_text
 from lshsk.files.spec.fields import Field
 from lshsk.files.spec.painting import Color, Layer, paint
-from lshsk.files.spec.shapes import Axes, Ellipse, Intersection, Polygon, Polynomial, Region, Stroke
+from lshsk.files.spec.shapes import FLATNESS, Axes, Ellipse, Intersection, Polygon, Polynomial, Region, Stroke
 
 DEFAULT_SIZE = (256, 256)
 MAX_DEGREE = 32
@@ -41,8 +41,6 @@ CORNERS = {
 }
 CORNERED = "rectangle", *CORNERS
 CLOSED = "circle", "ellipse", *CORNERED
-FLATNESS = 0.004
-"""In pixels: how far the chords of a stroke or a rounded corner may stray from their curve."""
 SPEC_SIGN = re.compile(r'"shapes"\s*:\s*\[(\s*\]|.*"type")', re.DOTALL)
 FACTOR = re.compile(r"([xy])(?:(?:\^|\*\*)(\d{1,9}))?\*?")
 

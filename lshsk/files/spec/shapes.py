@@ -15,6 +15,8 @@ from lshsk.files.spec.sampling import near_sides, near_zeros, windings
 Reals = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+FLATNESS = 0.004
+"""In pixels: how far the chords of a stroke or a rounded corner may stray from their curve."""
 MAX_MITER = 10
 """A corner that would reach farther than this many half widths is drawn round."""
 
@@ -115,15 +117,17 @@ class Stroke:
         angles, outward = turns(path), -1j * np.sign(turns(path)) * np.sign(path - np.roll(path, 1))
         reaches = np.stack([0 * angles, 1 + 0 * angles, 1 / np.cos(angles / 2), 1 + 0 * angles], axis=1)
         kites = path[:, None] + self.half * outward[:, None] * reaches * np.exp(1j * np.outer(angles, [0, 0, 1 / 2, 1]))
-        self.miters = [Polygon(kite) for kite in kites[is_mitered & (reaches[:, 2] <= MAX_MITER)]]
+        # A traced outline has thousands of corners, nearly all too blunt for a miter to show.
+        shows = (self.half * (reaches[:, 2] - 1) > FLATNESS) & (reaches[:, 2] <= MAX_MITER)
+        self.miters = [Polygon(kite) for kite in kites[is_mitered & shows]]
 
     def contains(self, x: Reals, y: Reals) -> Flags:
         on_line = self.path.is_edge_near(x, y, self.half)
-        return np.asarray(np.any([on_line, *(miter.contains(x, y) for miter in self.miters)], axis=0))
+        return functools.reduce(np.logical_or, (miter.contains(x, y) for miter in self.miters), on_line)
 
     def is_edge_near(self, x: Reals, y: Reals, reach: float) -> Flags:
         near = self.path.is_edge_near(x, y, self.half + reach) & ~self.path.is_edge_near(x, y, self.half - reach)
-        return np.asarray(np.any([near, *(miter.is_edge_near(x, y, reach) for miter in self.miters)], axis=0))
+        return functools.reduce(np.logical_or, (miter.is_edge_near(x, y, reach) for miter in self.miters), near)
 
 
 @dataclass(frozen=True)

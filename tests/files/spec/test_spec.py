@@ -1,6 +1,7 @@
 import json
 import math
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from lshsk import InputError, LimitError
 from lshsk.api.sources import as_picture
+from lshsk.files.spec.shapes import Stroke
 
 CIRCLE = {"type": "circle", "center": [32, 32], "radius": 20}
 BOX = {"type": "rectangle", "center": [32, 32], "size": [40, 20], "angle": 20}
@@ -129,3 +131,16 @@ def test_a_size_past_the_limit_is_refused():
 def test_a_number_of_thousands_of_digits_is_named():
     with pytest.raises(InputError, match=r"size\[0\]: expected a number under"):
         as_picture(b'{"shapes": [], "size": [%s, 9]}' % (b"1" * 5000))
+
+
+def test_a_stroke_of_many_corners_miters_only_the_sharp_ones_and_one_at_a_time():
+    ring = 100 * np.exp(2j * np.pi * np.arange(400) / 400)
+    assert not Stroke(ring, 3, True).miters
+    jagged, xs = Stroke(ring * np.tile([1, 1.01], 200), 3, True), np.zeros(20_000)
+    assert len(jagged.miters) == 400
+    tracemalloc.start()
+    try:
+        jagged.contains(xs, xs), jagged.is_edge_near(xs, xs, 1)
+        assert tracemalloc.get_traced_memory()[1] < 50 * len(xs)
+    finally:
+        tracemalloc.stop()
