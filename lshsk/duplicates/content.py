@@ -45,7 +45,7 @@ def content_of(image: Image.Image) -> Content | None:
         reaches = (ends[:, None] * DIRECTIONS.conj()).real.max(axis=0)
         center = complex(2 * np.mean(reaches * DIRECTIONS))  # The hull's Steiner point.
         found = Content(image, ground, center, max(float(np.abs(ends - center).max()), RIM), corner, frame)
-        left, top, right, bottom = lefts.min() + RIM, rows[0] + RIM, rights.max() - RIM, rows[-1] + 1 - RIM
+        left, top, right, bottom = map(int, (lefts.min() + RIM, rows[0] + RIM, rights.max() - RIM, rows[-1] + 1 - RIM))
         is_whole = (right - left, bottom - top) == (image.width - 2 * RIM, image.height - 2 * RIM)
         if is_whole or left >= right or top >= bottom or along_frame(ink[top:bottom, left:right]).mean() < FULL_RIM:
             return found
