@@ -1,7 +1,6 @@
-"""Grounds to lay marks on: drawn scenery, and scikit-image's sample photographs.
+"""Grounds to lay marks on: drawn scenery, and the sample photographs of scikit-image and PyWavelets.
 
-Those are CC0 or have no known restrictions, but for the motorcycle (Scharstein and others, 2014), which Middlebury
-College gives permission to use and publish.
+All that are used here are CC0, are in the public domain, or have no known restrictions.
 """
 
 import random
@@ -11,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 SIDE = 320
-FITTED = "rocket", "stereo_motorcycle", "stereo_motorcycle", "stereo_motorcycle", "immunohistochemistry", "retina"
+FITTED = "rocket", "rocket", "ascent", "ascent", "immunohistochemistry", "retina"
 FITTED += "camera", "camera", "coins", "grass", "gravel", "brick"
 HELD_OUT = "astronaut", "coffee", "chelsea"
 
@@ -45,10 +44,10 @@ def scenery(seed: int, side: int = 800) -> Image.Image:
 
 @cache
 def sample(name: str) -> Image.Image:
-    from skimage import data
+    import pywt.data
+    import skimage.data
 
-    pixels = getattr(data, name)()
-    return Image.fromarray(pixels[0] if name.startswith("stereo") else pixels)
+    return Image.fromarray(getattr(pywt.data if name == "ascent" else skimage.data, name)())
 
 
 def piece_of(image: Image.Image, rng: random.Random) -> Image.Image:
@@ -73,7 +72,7 @@ def photograph(rng: random.Random) -> Image.Image:
         image = ImageOps.colorize(image, *tones)
     if rng.random() < 0.4:
         shapes, level = (
-            piece_of(sample(rng.choice(["camera", "coins", "stereo_motorcycle"])), rng),
+            piece_of(sample(rng.choice(["camera", "coins", "ascent"])), rng),
             rng.uniform(60, 160),
         )
         mask = (

@@ -35,6 +35,8 @@ EMOJI = [
     ("emojione@1.2.3", "emojione-monotone@1.2.1"),
 ]
 """In colors and in one ink: Microsoft's (MIT) and Emoji One (CC BY 4.0)."""
+PICTURES = "noto-v1@1.2.5", "fxemoji@1.2.2", "noto@1.2.9", "streamline-emojis@1.2.4"
+"""In colors alone: Google's and Mozilla's (Apache-2.0), and Streamline's (CC BY 4.0)."""
 REPEATED_EMOJI = "-light|-dark|-medium|woman|man-|oclock|thirty|flag-"
 COINS = "token-branded@1.2.45", "token@1.2.40"
 """Web3 Icons (MIT), in the same two ways."""
@@ -143,6 +145,12 @@ def in_two_inks(colored: str, plain: str) -> list[list[Mark]]:
     return [[Mark(f"{colored} {one}", first[one], "colored", (second[one],)) for one in names] for names in groups]
 
 
+def in_colors_alone(pack: str) -> list[list[Mark]]:
+    held = icons_of(pack)
+    groups = families(held, f"^(?!.*({REPEATED_EMOJI}))")
+    return [[Mark(f"{pack} {one}", held[one], "colored") for one in names] for names in groups]
+
+
 def brands(rng: random.Random) -> list[list[Mark]]:
     """About one name in eight stands for two different marks."""
     drawings = defaultdict(list)
@@ -186,6 +194,7 @@ def all_families(seed: int, rng: random.Random) -> list[list[Mark]]:
     for some, most in (
         (icons(*ICONS[seed % len(ICONS)], rng), 750),
         (in_two_inks(*EMOJI[seed % len(EMOJI)]), 400),
+        (in_colors_alone(PICTURES[seed // 2 % len(PICTURES)]), 300),
         (in_two_inks(*COINS), 150),
         (brands(rng), 500),
     ):
