@@ -8,7 +8,7 @@ and on `fit_saliency.py`, not on an earlier score. All is seeded, so the same co
 
 import os
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 import monotone
@@ -34,6 +34,8 @@ from lshsk.search.verify.span_network import Pairs
 from lshsk.search.verify.verifier import Verifier
 
 LIBRARIES, QUERIES, FITS = 12, 3000, 3
+MEMBER = "a member"
+"""A library's own image, as a query: one artist's look-alikes are the hardest wrong pairs."""
 VARIANTS, FINALISTS = 4, 12
 RISING, FALLING = {"part", "whole", "tight", "votes", "lead"}, {"stretch"}
 """Of a glance's terms. The others are free."""
@@ -50,6 +52,8 @@ class Query(NamedTuple):
     edit: str
     outlines: Outlines
     sightings: list[Sighting]
+    own: int = -1
+    """The library's number for it, if it is one of the library's images. It is then sought among the others."""
 
 
 def label_of(candidate, asked: list[Sighting], held: list[Sighting]) -> float:
@@ -83,6 +87,7 @@ def glanced(library, held, query: Query):
     verifier = Verifier(query.outlines)
     for variant in islice(variants_of(query.outlines), VARIANTS):
         found = candidates_for(library, variant, probes_of(variant))
+        found = found.compress(found["image"] != query.own)
         candidates, sampler, _ = Batch.of(library, found)
         glances = verifier.align(sampler, candidates, variant, found["votes"].max(initial=0))
         candidates["image"], is_laid = found["image"], candidates["share"] > 0
@@ -146,8 +151,10 @@ def labelled_pairs(seed: int, count: int = QUERIES):
     images, queries = search_corpus.corpus(seed, count)
     outlines, held = zip(*((outlines_in(as_picture(image)), held) for image, held in images), strict=True)
     library, rough, rng = MemoryLibrary(outlines), [], np.random.default_rng(seed)
-    for edit, (image, asked) in queries:
-        if not why_unsearchable((query := Query(edit, outlines_in(as_picture(image)), asked)).outlines):
+    edited = (Query(edit, outlines_in(as_picture(image)), asked) for edit, (image, asked) in queries)
+    members = [Query(MEMBER, outlines[i], held[i], i) for i in range(len(held)) if len(held[i]) == 1][: count // 2]
+    for query in chain(edited, members):
+        if not why_unsearchable(query.outlines):
             rough.append((query, *map(join, zip(*glanced(library, held, query), strict=True))))
     glances = rough_pairs(rough, rng)
     evidence, spans, *more = zip(*fine_pairs(library, held, rough, fitted_chooser(*glances, 12), rng), strict=True)
