@@ -20,6 +20,7 @@ def main() -> None:
     arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     app = build_app(arguments)
     gc.freeze()
+    gc.set_threshold(20_000)  # Later imports and arrays make few cycles either.
     gc.enable()
     status = run(app, arguments)
     gc.freeze()  # Nor need Python scan them as it exits.

@@ -4,7 +4,7 @@
 import numpy as np
 from cython import cast, cfunc, declare, nogil
 from cython.cimports.libc.math import M_PI, atan2, cos, exp2, llround, log2, sin, sqrt
-from cython.cimports.lshsk.core.types import Index, Real, Words
+from cython.cimports.lshsk.core.types import Doubles, Index, Real, Words
 from cython.cimports.lshsk.search.types import Pose, Poses, Word
 from numpy.typing import NDArray
 
@@ -13,6 +13,9 @@ STEPS_A_PIXEL = declare(Real, 4)
 STEPS_AN_OCTAVE = declare(Real, 48)
 STEPS_A_RADIAN = declare(Real, 256 / M_PI)
 MIN_RADIUS = declare(Real, 0.5)
+RADII = declare(Doubles, np.array([MIN_RADIUS * exp2(step / STEPS_AN_OCTAVE) for step in range(1024)]))
+COSINES = declare(Doubles, np.array([cos(step / STEPS_A_RADIAN) for step in range(512)]))
+SINES = declare(Doubles, np.array([sin(step / STEPS_A_RADIAN) for step in range(512)]))
 
 
 @cfunc
@@ -61,10 +64,9 @@ def pack(keypoint: Pose) -> Word:
 @cfunc
 @nogil
 def unpack(word: Word) -> Pose:
-    radius = MIN_RADIUS * exp2((word >> 10 & 1023) / STEPS_AN_OCTAVE)
-    angle = (word >> 1 & 511) / STEPS_A_RADIAN
+    radius, angle = RADII[word >> 10 & 1023], word >> 1 & 511
     x, y = (word >> 42) / STEPS_A_PIXEL, (word >> 20 & 0x3FFFFF) / STEPS_A_PIXEL
-    return Pose(radius * cos(angle), radius * sin(angle), x, y, -1.0 if word & 1 else 1.0)
+    return Pose(radius * COSINES[angle], radius * SINES[angle], x, y, -1.0 if word & 1 else 1.0)
 
 
 def pack_all(keypoints: Poses) -> NDArray[np.uint64]:

@@ -166,10 +166,11 @@ ctypedef Pair[::1] Pairs
 ctypedef Candidate[::1] Candidates
 ctypedef Candidate* CandidatePtr
 ctypedef int16_t[:, ::1] Levels2D
+ctypedef int16_t* LevelPtr
 ctypedef const uint32_t[::1] ConstSlots
 ctypedef const int64_t[::1] ConstLongs
 ctypedef const uint64_t[::1] ConstWords
 ctypedef const double[::1] ConstDoubles
 ctypedef const double[:, ::1] ConstDoubles2D
-ctypedef uint64_t[:, ::1] Words2D
+ctypedef int64_t[:, ::1] Longs2D
 ctypedef Cursor* CursorPtr

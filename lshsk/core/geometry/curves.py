@@ -253,13 +253,15 @@ def lines(first: Points, last: Points) -> CurveArray:
 
 def points_at(curves: ConstCurves, ts: ArrayLike) -> Points:
     """(curves, ts): every curve at every t in [-1, 1]. `ts` may also have a row for each curve."""
-    rows = np.atleast_2d(np.asarray(ts, float))
-    at: Doubles2D = np.array(np.broadcast_to(rows, (curves.shape[0], rows.shape[1])), order="C")
-    points = np.empty((at.shape[0], at.shape[1]), complex)
+    times = np.array(ts, float, ndmin=2, order="C")
+    if len(times) not in (1, curves.shape[0]):
+        raise ValueError("there must be one row of ts, or one for each curve")
+    at: Doubles2D = times
+    points = np.empty((curves.shape[0], at.shape[1]), complex)
     out: Doubles2D = points.view(float)
-    for i in range(at.shape[0]):
+    for i in range(curves.shape[0]):
         for j in range(at.shape[1]):
-            point = point_at(address(curves[i]), at[i, j])
+            point = point_at(address(curves[i]), at[i % at.shape[0], j])
             out[i, 2 * j], out[i, 2 * j + 1] = point.x, point.y
     return points
 

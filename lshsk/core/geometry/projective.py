@@ -4,7 +4,7 @@
 from cython import address, cfunc, declare, nogil
 from cython.cimports.libc.math import INFINITY, atan2, fabs, hypot, log
 from cython.cimports.lshsk.core.geometry.curves import Bounds, Point
-from cython.cimports.lshsk.core.geometry.projective import Transform, TransformIn
+from cython.cimports.lshsk.core.geometry.projective import Transform, including, moved
 from cython.cimports.lshsk.core.types import Real
 
 
@@ -16,13 +16,6 @@ def affine(xx: Real, xy: Real, x0: Real, yx: Real, yy: Real, y0: Real) -> Transf
     t.m[1][0], t.m[1][1], t.m[1][2] = yx, yy, y0
     t.m[2][0], t.m[2][1], t.m[2][2] = 0, 0, 1
     return t
-
-
-@cfunc
-@nogil
-def moved(t: TransformIn, x: Real, y: Real) -> Point:
-    near = 1 / (t.m[2][0] * x + t.m[2][1] * y + t.m[2][2])
-    return Point((t.m[0][0] * x + t.m[0][1] * y + t.m[0][2]) * near, (t.m[1][0] * x + t.m[1][1] * y + t.m[1][2]) * near)
 
 
 @cfunc
@@ -114,21 +107,8 @@ def grown(box: Bounds, margin: Real) -> Bounds:
 
 @cfunc
 @nogil
-def including(box: Bounds, point: Point) -> Bounds:
-    return Bounds(min(box.left, point.x), min(box.top, point.y), max(box.right, point.x), max(box.bottom, point.y))
-
-
-@cfunc
-@nogil
 def intersection(one: Bounds, other: Bounds) -> Bounds:
     """Of boxes that do not meet, it has a negative side."""
     return Bounds(
         max(one.left, other.left), max(one.top, other.top), min(one.right, other.right), min(one.bottom, other.bottom)
     )
-
-
-@cfunc
-@nogil
-def depth_in(box: Bounds, point: Point) -> Real:
-    """How far a point is inside the nearest side; negative outside."""
-    return min(point.x - box.left, box.right - point.x, point.y - box.top, box.bottom - point.y)

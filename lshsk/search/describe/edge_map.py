@@ -56,11 +56,6 @@ def bounds_of(edges: Records) -> Box:
     return Box(left, top, float(edges["x"].max()) - left, float(edges["y"].max()) - top)
 
 
-def centroid_of(edges: Records) -> tuple[float, float]:
-    weights = edges["weight"] + np.float64(1e-9)
-    return float((edges["x"] * weights).sum() / weights.sum()), float((edges["y"] * weights).sum() / weights.sum())
-
-
 def edge_map_of(edges: Records, step: float, is_guess: bool = False, is_cluttered: bool = False) -> EdgeMap:
     """Takes over `edges`, which must not be empty."""
     Edges(edges, step, 4).measure_chords()

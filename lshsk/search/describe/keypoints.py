@@ -54,6 +54,16 @@ def between_centers(edge: EdgePtr, side: Index, other: EdgePtr) -> Real:
     return chord + max(0.0, min(pen, 2 * (PEN * chord - pen)))
 
 
+def moments_of(edges: EdgeList) -> tuple[float, float, float]:
+    """The outline's centroid, and its root mean square distance from there."""
+    total = x = y = squares = 0.0
+    for i in range(edges.shape[0]):
+        weight, u, v = edges[i].weight + 1e-9, cast(Real, edges[i].x), cast(Real, edges[i].y)
+        total, x, y, squares = total + weight, x + weight * u, y + weight * v, squares + weight * (u * u + v * v)
+    x, y = x / total, y / total
+    return x, y, sqrt(max(squares / total - x * x - y * y, 0.0))
+
+
 def thin(keypoints: Records, spacing: Real) -> Records:
     """Keep each keypoint, in order, unless one already kept is within `spacing` of it."""
     items: Poses = keypoints

@@ -21,6 +21,7 @@ from cython.cimports.lshsk.core.types import Bytes, Flag, Index, Real, Void
 from cython.cimports.lshsk.search.describe.sampling import BoundsPtr, Summary, SummaryPtr
 from cython.cimports.lshsk.search.types import DARK, LIGHT, RIM
 
+from lshsk.core.arrays import copy_of
 from lshsk.core.geometry.curves import CURVE
 from lshsk.core.picture import Box
 from lshsk.search.describe.rim import rim_of
@@ -150,8 +151,7 @@ class Sampler:
         return self.loaded()
 
     def loaded(self) -> Records:
-        edges: Records = self.buffer[: self.count].copy()
-        return edges
+        return copy_of(self.buffer[: self.count])
 
     @cfunc
     def load(self, image: Index, transform: Transform, window: Bounds, step: Real) -> object:

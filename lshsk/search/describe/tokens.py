@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from lshsk.core.arrays import join
 from lshsk.search.describe.descriptor import SIZE
-from lshsk.search.describe.edge_map import EdgeMap, centroid_of
-from lshsk.search.describe.keypoints import chord_keypoints, thin
+from lshsk.search.describe.edge_map import EdgeMap
+from lshsk.search.describe.keypoints import chord_keypoints, moments_of, thin
 from lshsk.search.describe.orientation import oriented
 from lshsk.search.describe.sampling import Sampler
 from lshsk.search.describe.variants import framings, is_cluttered, likely_contours, why_unsearchable, without_hairlines
@@ -38,7 +38,7 @@ MAX_KEYPOINT, MAX_IN_CLUTTER = 1.3, 0.33
 WHOLE_RADIUS = 1.7
 """Of the disc around a whole outline, in its root mean square radii."""
 
-PROBES, DENSE_PROBES = (0.2, 240), (0.14, 700)
+PROBES, DENSE_PROBES = (0.24, 160), (0.14, 700)
 """Their spacing, and the most that there may be."""
 MAX_THINNING = 1.7
 PROBE_TURNS = np.arange(24) * np.pi / 24
@@ -128,19 +128,11 @@ def _chord_keypoints(edge_map: EdgeMap, smallest: float) -> Records:
 
 def _whole_keypoints(edge_map: EdgeMap, turns: NDArray[np.float64]) -> Records:
     """Discs around the whole outline. No axis of an outline is reliable, so a query tries every turn."""
-    x, y = centroid_of(edge_map.edges)
-    squares = (edge_map.edges["x"] - x) ** 2 + (edge_map.edges["y"] - y) ** 2
-    radius = (
-        WHOLE_RADIUS * np.sqrt(np.average(squares, weights=edge_map.edges["weight"] + np.float64(1e-9))) + edge_map.step
-    )
-    keypoints = np.ones(len(turns), POSE)
-    keypoints["a"], keypoints["b"], keypoints["x"], keypoints["y"] = (
-        radius * np.cos(turns),
-        radius * np.sin(turns),
-        x,
-        y,
-    )
-    return keypoints
+    x, y, spread = moments_of(edge_map.edges)
+    radius = WHOLE_RADIUS * spread + edge_map.step
+    keypoints = np.empty((len(turns), 5))
+    keypoints[:, 0], keypoints[:, 1], keypoints[:, 2:] = radius * np.cos(turns), radius * np.sin(turns), (x, y, 1)
+    return keypoints.view(POSE).ravel()
 
 
 def _largest(keypoints: Records, most: int) -> Records:
@@ -151,20 +143,20 @@ def _largest(keypoints: Records, most: int) -> Records:
 
 def _hash(edge_map: EdgeMap, whole: Records, parts: Records, slack: float = 0) -> Probes:
     """The top bit keeps whole outlines apart, or a plain circle would be lost among all the round parts of others."""
-    which, keypoints, descriptors = oriented(edge_map, join([whole, parts]), slack, len(whole))
+    wholes, keypoints, descriptors = oriented(edge_map, join([whole, parts]), slack, len(whole))
     normals, offsets = _hyperplanes()
     found = (descriptors @ normals - offsets).astype(np.int32)
-    found[:, 0] = np.where(which < len(whole), 1 << 30, -1 << 30)
+    found[:wholes, 0], found[wholes:, 0] = 1 << 30, -1 << 30
     return Probes(keypoints, found)
 
 
 @cache
-def _hyperplanes() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _hyperplanes() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The file has a row for each plane: its normal, then its offset.
 
-    They and the descriptors are small whole numbers, whose products floats hold exactly on every machine.
+    They and the descriptors are small whole numbers, whose sums of products stay under 2^24: exact on every machine.
     """
-    planes = np.load(HYPERPLANES).astype(float)
+    planes = np.load(HYPERPLANES).astype(np.float32)
     return planes[:, :SIZE].T.copy(), planes[:, SIZE]
 
 

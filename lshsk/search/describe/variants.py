@@ -4,6 +4,7 @@ A token sees all that lies in its disc, so a mark has other tokens on a badge, u
 is a guess at the mark alone. It only brings candidates: they are verified against the outline as it is.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -11,6 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.arrays import copy_of
 from lshsk.core.geometry.curves import Kind, ends, lengths, lines, points_at, starts
 from lshsk.core.geometry.implicit import Taubin, central_axes
 from lshsk.search.describe.edge_map import EdgeMap, edge_map_of, sampled
@@ -58,11 +60,11 @@ def why_unsearchable(outlines: Outlines) -> str | None:
     if not len(outlines.curves):
         return "it has no outline: it is blank, or all soft shading"
     points = points_at(outlines.curves, _QUARTERS)
-    if np.abs(np.diff(points)).sum() < MIN_LENGTH:
+    if np.abs(points[:, 1:] - points[:, :-1]).sum() < MIN_LENGTH:
         return "it holds only a speck, which is too small to have a shape"
-    points -= points.mean()
-    squares, alignment = np.mean(np.abs(points) ** 2), abs(np.mean(points**2))
-    along, across = np.sqrt((squares + alignment) / 2), np.sqrt(max(squares - alignment, 0) / 2)
+    points = points.ravel() - points.sum() / points.size
+    squares, alignment = np.vdot(points, points).real / len(points), abs(points @ points) / len(points)
+    along, across = math.sqrt((squares + alignment) / 2), math.sqrt(max(squares - alignment, 0) / 2)
     if across < max(MIN_BREADTH, MIN_ASPECT * along):
         return "it holds only one straight edge, which would fit anywhere along any other"
     return None
@@ -73,7 +75,7 @@ def framings(sampler: Sampler, longest_step: float = np.inf) -> Iterator[EdgeMap
     edges, step = sampled(sampler, longest_step)
     seen = int(np.count_nonzero(edges["path"] != RIM))
     if not sampler.is_on_clear(0):
-        yield edge_map_of(edges[:seen].copy(), step)
+        yield edge_map_of(copy_of(edges[:seen]), step)
     if sampler.is_on_clear(0) or seen < (1 - MIN_CHANGE) * len(edges):
         yield edge_map_of(edges, step)
 

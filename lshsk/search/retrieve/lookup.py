@@ -10,18 +10,19 @@ from collections.abc import Sequence
 import numpy as np
 from cython import address, cast, cclass, cfunc, declare, final, nogil, sizeof
 from cython.cimports.libc.math import sqrt
-from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Real, Void
+from cython.cimports.lshsk.core.types import Bytes, Doubles, Flag, Index, Longs, Real, Void
 from cython.cimports.lshsk.search.types import (
     ConstLongs,
     ConstSlots,
     ConstWords,
     Cursor,
     CursorPtr,
+    Longs2D,
     Pair,
     Pairs,
     Word,
-    Words2D,
 )
+from numpy.typing import NDArray
 
 from lshsk.search import library
 from lshsk.search.library import Table
@@ -47,17 +48,21 @@ def bits_set(word: Word) -> Index:
 
 @cfunc
 @nogil
-def seek(table: CursorPtr, key: Word) -> Void:
-    """Set `start` to the first posting whose code is not below the key."""
-    low: Index = 0
+def seek(table: CursorPtr, keys: ConstWords, starts: Longs) -> Void:
+    """Move each of `starts` from 0 to the first posting whose code is not below its key.
+
+    All are bisected in step, so that the waits for memory overlap.
+    """
     size = table.size
     while size > 1:
         half = size // 2
-        low += half if table.codes[low + half - 1] < key else 0
+        for i in range(keys.shape[0]):
+            starts[i] += half * (table.codes[starts[i] + half - 1] < keys[i])
         size -= half
-    table.start = low + (table.codes[low] < key)
-    table.seen[max(table.start - 1, 0) >> SEEN_SHIFT] |= 1
-    table.seen[min(table.start, table.size - 1) >> SEEN_SHIFT] |= 1
+    for i in range(keys.shape[0]):
+        starts[i] += table.codes[starts[i]] < keys[i]
+        table.seen[max(starts[i] - 1, 0) >> SEEN_SHIFT] |= 1
+        table.seen[min(starts[i], table.size - 1) >> SEEN_SHIFT] |= 1
 
 
 @cfunc
@@ -114,27 +119,32 @@ class Lookup:
         cursor.images, cursor.ranks, cursor.seen = address(images[0]), address(ranks[0]), address(seen[0])
         cursor.size, cursor.slot_count = codes.shape[0], images.shape[0]
 
-    def pairs(self, codes: ConstWords, keys: Words2D, keep: Index) -> Records:
+    def pairs(self, codes: ConstWords, keys: NDArray[np.uint64], keep: Index) -> Records:
         """The `keep` postings nearest to each code, among those beside its keys, which must be in order."""
         pairs = np.empty(codes.shape[0] * keep, PAIR)
         out: Pairs = pairs
-        self.near = np.empty(2 * self.reach * keys.shape[1], PAIR)
+        each: Index = keys.shape[1]
+        self.near = np.empty(2 * self.reach * each, PAIR)
+        starts: Longs2D = np.zeros((self.table_count, keys.size), np.int64)
+        all_keys: ConstWords = keys.ravel()
         count: Index = 0
         with nogil:
+            for i in range(self.table_count):
+                seek(address(self.tables[i]), all_keys, starts[i])
             for probe in range(codes.shape[0] if self.table_count else 0):
                 self.near_count = 0
                 for i in range(self.table_count):
                     self.tables[i].read = 0
-                for k in range(keys.shape[1]):
-                    self.read_bucket(codes[probe], keys[probe, k])
+                for k in range(each):
+                    for i in range(self.table_count):
+                        self.tables[i].start = starts[i, probe * each + k]
+                    self.read_bucket(codes[probe])
                 count += self.elect(probe, keep, out[count:])
         return pairs[:count]
 
     @cfunc
     @nogil
-    def read_bucket(self, code: Word, key: Word) -> Void:
-        for i in range(self.table_count):
-            seek(address(self.tables[i]), key)
+    def read_bucket(self, code: Word) -> Void:
         self.walk(code, -1)
         self.walk(code, 1)
         for i in range(self.table_count):

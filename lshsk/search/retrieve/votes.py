@@ -37,6 +37,8 @@ class PoseClusters:
     radius: Real
     poses: Poses
     tokens: Poses
+    weights: Doubles
+    """Of each probe's votes."""
     keys: Words
     counted: Bytes
     members: Ints
@@ -45,17 +47,22 @@ class PoseClusters:
 
     def __init__(self, pairs: Records, probes: Poses, x: Real, y: Real, radius: Real) -> None:
         """Sort the pairs by image and then by x, so that those which may agree are side by side."""
-        self.pairs, self.probes, self.x, self.y, self.radius = pairs, probes, x, y, radius
-        poses, tokens, keys = np.empty(len(pairs), POSE), np.empty(len(pairs), POSE), np.empty(len(pairs), np.uint64)
-        self.poses, self.tokens, self.keys = poses, tokens, keys
+        self.probes, self.x, self.y, self.radius = probes, x, y, radius
+        given: Pairs = pairs
+        keys = np.empty(len(pairs), np.uint64)
+        self.keys = keys
+        for i in range(given.shape[0]):
+            self.keys[i] = given[i].rank << X_BITS | cast(Word, unpack(given[i].keypoint).x)
+        order = keys.argsort()
+        self.pairs, self.keys = pairs.take(order), keys.take(order)
+        self.poses, self.tokens = np.empty((2, len(pairs)), POSE)
+        self.weights = np.empty(probes.shape[0])
         with nogil:
             for i in range(self.pairs.shape[0]):
                 self.tokens[i] = unpack(self.pairs[i].keypoint)
                 self.poses[i] = compose(self.tokens[i], invert(probes[self.pairs[i].probe]))
-                self.keys[i] = self.pairs[i].rank << X_BITS | cast(Word, self.tokens[i].x)
-        order = keys.argsort()
-        self.pairs, self.poses, self.tokens = pairs.take(order), poses.take(order), tokens.take(order)
-        self.keys = keys.take(order)
+            for i in range(probes.shape[0]):
+                self.weights[i] = (scale_of(probes[i]) / radius) ** SIZE_POWER
         self.counted, self.members = np.zeros(len(pairs), np.uint8), np.empty(len(pairs), np.int32)
         self.latest = np.zeros(4096, np.int32)
 
@@ -130,7 +137,7 @@ class PoseClusters:
         total: Real = 0
         for k in range(count):
             pair = self.pairs[self.members[k]]
-            total += pair.vote * (scale_of(self.probes[pair.probe]) / self.radius) ** SIZE_POWER
+            total += pair.vote * self.weights[pair.probe]
         return total
 
     @cfunc

@@ -83,6 +83,8 @@ UNSURE_PULL = declare(Real, 0.05)
 HOPELESS = declare(Real, 0.3)
 FAIR_FIT = declare(Real, 0.8)
 """Shares of the part: under the first a fit is given up, and over the second it needs no other start."""
+SETTLED = declare(Real, 0.1)
+"""A tight fit whose step is under this share of the last tolerance goes straight to its last round."""
 MIN_GAIN = declare(Real, 1.03)
 """A model must fit this many times as well as a plainer one."""
 
@@ -205,14 +207,19 @@ class Aligner:
     @nogil
     def converged(self, fit: Fit, model: Index, start: Real, end: Real, rounds: Index) -> Fit:
         """Move while the tolerance shrinks. The share is 0 if the fit was given up."""
-        for done in range(rounds):
-            tolerance = self.overlap.unit * start * pow(end / start, done / (rounds - 1.0))
-            self.pull(
-                address(fit), model, max(tolerance, MIN_TOLERANCE * self.overlap.pixel * (2 - done / (rounds - 1.0)))
-            )
+        done: Index = 0
+        while done < rounds:
+            progress = done / (rounds - 1.0)
+            tolerance = self.overlap.unit * start * pow(end / start, progress)
+            self.pull(address(fit), model, max(tolerance, MIN_TOLERANCE * self.overlap.pixel * (2 - progress)))
             if fit.share < (HOPELESS if 0 < done < rounds - 1 else 1e-9) or not self.step(address(fit), model):
                 fit.share = 0
                 break
+            stride: Real = 0
+            for j in range(model):
+                stride = max(stride, fabs(self.sides[j]) * self.overlap.radius)
+            is_settled: Flag = stride < SETTLED * end * self.overlap.unit and fit.share * fit.tight > HOPELESS
+            done = max(done + 1, rounds - 1 if is_settled else 0)
         return fit
 
     @cfunc

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lshsk.core.arrays import join
+from lshsk.core.arrays import copy_of, join
 from lshsk.search.constraints import Constraints
 from lshsk.search.describe.edge_map import EdgeMap
 from lshsk.search.describe.sampling import Sampler
@@ -59,9 +59,10 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, library: Library, candidates: Records) -> Self:
-        local = candidates.copy()
-        images, local["image"] = np.unique(candidates["image"], return_inverse=True)
-        return cls(local, Sampler(library.outlines(images)), images.tolist())
+        local, images = copy_of(candidates), sorted(set(candidates["image"].tolist()))
+        numbers = np.array(images, np.int64)
+        local["image"] = numbers.searchsorted(candidates["image"])
+        return cls(local, Sampler(library.outlines(numbers)), images)
 
 
 class Judge:
@@ -148,8 +149,8 @@ class Judge:
         evidence, spans = self.verifier.measure(batch.sampler, candidates)
         candidates["score"] = probability(evidence, spans)
         is_sure = candidates["score"] >= SURE
-        plainer = self.verifier.plainer(batch.sampler, candidates.compress(candidates["score"] > HOPEFUL))
-        if len(plainer):
+        hopeful = candidates.compress(candidates["score"] > HOPEFUL)
+        if len(hopeful) and len(plainer := self.verifier.plainer(batch.sampler, hopeful)):
             more, spans = self.verifier.measure(batch.sampler, plainer)
             plainer["score"] = probability(more, spans)
             candidates, evidence = join([candidates, plainer]), join([evidence, more])

@@ -73,7 +73,7 @@ class SpanWriter:
         self.spans = self.records = np.empty(0, SPAN)
 
     def written(self) -> Records:
-        spans: Records = self.records[: self.count].copy()
+        spans: Records = self.records[: self.count]
         return spans
 
     @cfunc

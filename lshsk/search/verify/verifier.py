@@ -4,7 +4,7 @@
 from enum import IntEnum
 
 import numpy as np
-from cython import address, cclass, declare, final
+from cython import address, cclass, cfunc, declare, final
 from cython.cimports.libc.math import fabs, hypot, log
 from cython.cimports.lshsk.core.geometry.projective import (
     Transform,
@@ -14,15 +14,16 @@ from cython.cimports.lshsk.core.geometry.projective import (
     stretch_of,
     turn_of,
 )
-from cython.cimports.lshsk.core.types import Bytes, Index, Real
+from cython.cimports.lshsk.core.types import Index, Real
 from cython.cimports.lshsk.search.describe.sampling import Sampler
-from cython.cimports.lshsk.search.types import Candidates, Evidences, Glances
-from cython.cimports.lshsk.search.verify.align import OFFSET, TILT_X, TILT_Y, Aligner, Alignment, Fit
+from cython.cimports.lshsk.search.types import CandidatePtr, Candidates, Evidences, Glances
+from cython.cimports.lshsk.search.verify.align import OFFSET, TILT_X, TILT_Y, Aligner, Alignment, Fit, FitPtr
 from cython.cimports.lshsk.search.verify.compare import Comparison
 from cython.cimports.lshsk.search.verify.overlap import box_to_box, overlap_of, reframing_of
 from cython.cimports.lshsk.search.verify.spans import SpanWriter
 from cython.cimports.lshsk.search.verify.symmetry import plainest
 
+from lshsk.core.arrays import copy_of
 from lshsk.search.describe.edge_map import EdgeMap
 from lshsk.search.library import Outlines
 from lshsk.search.records import EVIDENCE, GLANCE, Records
@@ -57,29 +58,22 @@ class Verifier:
     def __init__(self, query: Outlines, model: Model = Model.PERSPECTIVE) -> None:
         self.query, self.model, self.levels = Sampler(query), model, {}
 
-    def align(self, images: Sampler, candidates: Candidates, variant: EdgeMap | None, most_votes: Real) -> Records:
-        """A GLANCE at each candidate, whose `transform` is improved roughly, and whose `share` and boxes are set.
+    def align(self, images: Sampler, candidates: Candidates, variant: EdgeMap, most_votes: Real) -> Records:
+        """A GLANCE at each candidate, which is also laid roughly.
 
-        The share is 0 if the two hardly overlap. `variant` is the part of the query that brought them, and `most_votes`
-        what the first of all its candidates has.
+        `variant` is the part of the query that brought them, and `most_votes` what the first of all its candidates has.
         """
         aligner: Aligner = Aligner(self.query, images, self.model, self.levels)
         glances = np.zeros(candidates.shape[0], GLANCE)
-        glances["clutter"] = variant is not None and variant.is_cluttered
-        expected: Real = min(self.query.summaries[0].length, variant.length if variant else np.inf)
-        glances["kept"] = log(expected / self.query.summaries[0].length)
+        expected: Real = min(self.query.summaries[0].length, variant.length)
+        glances["clutter"], glances["kept"] = variant.is_cluttered, log(expected / self.query.summaries[0].length)
         out: Glances = glances
+        fit = declare(Fit)
         for i in range(candidates.shape[0]):
             candidate, glance = address(candidates[i]), address(out[i])
-            candidate.share = 0
-            if not aligner.load(candidate.image, candidate.transform, ROUGH_POINTS, ROUGH_STEP):
+            if not self.lay(aligner, candidate, address(fit)):
                 continue
-            fit: Fit = aligner.rough(aligner.start)
-            if fit.share:
-                candidate.transform = aligner.affine_of(fit)
             overlap = overlap_of(self.query, images, candidate.image, candidate.transform)
-            candidate.share, candidate.query_box = max(fit.share, 1e-3) * (overlap.radius > 0), overlap.window
-            candidate.box = bounds_under(inverse(candidate.transform), overlap.window)
             glance.part = min(fit.share, 1.0)
             glance.whole = min(fit.share * overlap.length / aligner.whole_length(), 1.0)
             glance.extent = log(overlap.length / expected)
@@ -91,6 +85,20 @@ class Verifier:
             glance.lead = glance.votes - log(most_votes + 1e-3)
             glance.turn, glance.stretch = turn_of(candidate.transform), stretch_of(candidate.transform)
         return glances
+
+    @cfunc
+    def lay(self, aligner: Aligner, candidate: CandidatePtr, fit: FitPtr) -> object:
+        """Improve its `transform` roughly, and set its `share` and boxes. False if the two hardly overlap."""
+        candidate.share = 0
+        if not aligner.load(candidate.image, candidate.transform, ROUGH_POINTS, ROUGH_STEP):
+            return False
+        fit[0] = aligner.rough(aligner.start)
+        if fit.share:
+            candidate.transform = aligner.affine_of(fit[0])
+        overlap = overlap_of(self.query, aligner.images, candidate.image, candidate.transform)
+        candidate.share, candidate.query_box = max(fit.share, 1e-3) * (overlap.radius > 0), overlap.window
+        candidate.box = bounds_under(inverse(candidate.transform), overlap.window)
+        return True
 
     def measure(self, images: Sampler, candidates: Candidates) -> tuple[Records, Records]:
         """The EVIDENCE for each aligned candidate, and the SPANs of all. Transforms are made exact, and boxes set."""
@@ -126,14 +134,14 @@ class Verifier:
     def plainer(self, images: Sampler, candidates: Records) -> Records:
         """Less mirrored or less turned poses for those candidates whose symmetry seems to allow one."""
         aligner: Aligner = Aligner(self.query, images, self.model, self.levels)
-        others, changed = candidates.copy(), np.zeros(len(candidates), bool)
+        others = copy_of(candidates)
+        fit = declare(Fit)
         items: Candidates = others
-        flags: Bytes = changed.view(np.uint8)
         for i in range(items.shape[0]):
-            old: Transform = items[i].transform
-            if aligner.load(items[i].image, old, FINE_POINTS, ROUGH_STEP):
-                items[i].transform = plainest(aligner, old)
-                flags[i] = items[i].transform.m[0][1] != old.m[0][1] or items[i].transform.m[0][0] != old.m[0][0]
-        others = others.compress(changed)
-        self.align(images, others, None, 0)
+            other = address(items[i])
+            old, other.share = other.transform, 0
+            if aligner.load(other.image, old, FINE_POINTS, ROUGH_STEP):
+                other.transform = plainest(aligner, old)
+                if other.transform.m[0][1] != old.m[0][1] or other.transform.m[0][0] != old.m[0][0]:
+                    self.lay(aligner, other, address(fit))
         return others.compress(others["share"] > 0)

@@ -61,6 +61,13 @@ def test_an_arc_lies_on_its_circle(height):
     assert abs(points - 1j * (height - radius)) == pytest.approx(radius)
 
 
+def test_each_curve_may_have_its_own_times():
+    sides = polygon([(0, 0), (4, 0), (4, 2)])
+    assert points_at(sides, [[-1], [0], [1]]).ravel() == pytest.approx([0, 4 + 1j, 0])
+    with pytest.raises(ValueError, match="one for each curve"):
+        points_at(sides, [[-1], [0]])
+
+
 @given(st.floats(2, 20), st.floats(-8, 8), st.floats(-0.7, 3))
 def test_a_conic_meets_its_equation(height, skew, k):
     points = points_at(path(((-10, 0, 10, 0), Kind.CONIC, (height, skew, k))), TS)[0]
