@@ -51,6 +51,12 @@ class Tally:
         self.noises = np.minimum(np.sqrt(edges[:, 5] / (edges[:, 0] + 1)), grid.max_noise)
         self.grains = np.sqrt(insides[:, 5] / (insides[:, 0] + 1))
 
+    @property
+    def motley(self) -> float:
+        """How many paints of equal area the picture is worth, times the share of it that lies along edges."""
+        whole = self.areas.sum()
+        return float(whole * (whole - self.core_areas.sum()) / ((self.areas**2).sum() + 1))
+
 
 def drop_paints(grid: Grid, tally: Tally) -> None:
     """Each paint that the others can stand in for, the smallest first."""

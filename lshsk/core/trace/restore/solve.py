@@ -35,6 +35,8 @@ MAX_INNER_GRAIN = 14
 """In levels. Paints that vary more are not flat, however well their edges fit."""
 MAX_MISFIT, MISFIT_PER_GRAIN, MAX_INNER_MISFIT = 8, 0.75, 4.5
 """In levels, along the edges and inside the paints. Damage alone leaves less in one or the other."""
+MAX_MOTLEY = 5
+"""Enough paints in small patches fit anything, such as a photograph in a GIF's palette. Logos stay under 3."""
 BLUR_PIXELS, MAX_BLUR_STRIDE = 400, 23
 """The blur is fitted on so many pixels of the edges, or on one in so many if that is more."""
 
@@ -71,7 +73,8 @@ def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Mode
     # Small print passes for grain inside its paper, but true grain shows along the edges too.
     noises = np.hypot(EDGE_NOISE * tally.noises, GRAIN_NOISE * min(tally.grain, damage.grain, tally.misfit))
     fits = tally.misfit < MAX_MISFIT + MISFIT_PER_GRAIN * damage.grain or tally.grain < MAX_INNER_MISFIT
-    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits and tally.grain < MAX_INNER_GRAIN)
+    fits &= tally.grain < MAX_INNER_GRAIN and tally.motley < MAX_MOTLEY
+    return grid.cells, Model(grid.paints, grid.taps, noises, tally.grains, fits)
 
 
 def apply(pixels: NDArray[np.uint8], damage: Damage, model: Model) -> NDArray[Any]:
