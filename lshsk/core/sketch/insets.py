@@ -26,10 +26,6 @@ def make_insets(picture: Picture, box: Box, tolerance: int) -> list[Inset]:
     return [Inset(strip, _smallest_png(coarse[picture.pixels[strip.slices()]])) for strip in strips]
 
 
-def window_of(box: Box) -> tuple[slice, slice]:
-    return np.s_[int(box.y) : int(box.y + box.height), int(box.x) : int(box.x + box.width)]
-
-
 def open_inset(inset: Inset, channels: int | None = None) -> Image.Image:
     """By default, with the channels that it was stored with."""
     from PIL.PngImagePlugin import PngImageFile

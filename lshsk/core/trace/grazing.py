@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lshsk.core.run_lengths import runs
 from lshsk.core.trace.labeling import Labeling
 
 MIN_LACK = 0.02
@@ -30,8 +31,8 @@ def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, zoom: int) 
         return
     (rows, columns), behind = (_rim_places(labeling.width, labeling.height, depth) for depth in (0, zoom))
     is_partial = lacks(rows, columns) > MIN_LACK + 2 * lacks(*behind)
-    lengths = _runs(is_partial)[1]
-    kinds, lengths = _runs(np.where(is_partial & np.repeat(lengths >= min_length, lengths), 1, 2 * is_ground))
+    lengths = runs(is_partial)[1]
+    kinds, lengths = runs(np.where(is_partial & np.repeat(lengths >= min_length, lengths), 1, 2 * is_ground))
     grazed = lengths * (kinds == 1)
     if not grazed.any():
         return
@@ -40,12 +41,6 @@ def free_grazed_edges(labeling: Labeling, ground: int, lacks: Lacks, zoom: int) 
     is_tip = (kinds == 0) & (before > 0) & (after > 0) & (lengths <= before + after)
     is_free = is_ground | np.repeat((grazed > 0) | is_tip, lengths)
     labeling.let_ground_pass(ground, rows[is_free], columns[is_free])
-
-
-def _runs(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Each run's value and length."""
-    bounds = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
-    return values[bounds[:-1]], bounds[1:] - bounds[:-1]
 
 
 def _rim_places(width: int, height: int, depth: int) -> tuple[NDArray[Any], NDArray[Any]]:

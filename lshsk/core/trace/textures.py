@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lshsk.core.picture import Box, bands
-from lshsk.core.sketch.insets import window_of
 
 BLOCK = 16
 MODE_SHARE, MODE_SPREAD = 1 / 4, 2
@@ -118,7 +117,7 @@ def blank(pixels: NDArray[np.uint8], boxes: list[Box], is_bilevel: bool = False)
     """A copy with each box in one color, but for the flat shapes that lie on a photograph."""
     result = pixels.copy()
     for box in boxes:
-        window = window_of(box)
+        window = box.slices()
         colors = pixels[window][:: 1 + int(box.height) // BLOCK, :: 1 + int(box.width) // BLOCK]
         colors = colors.reshape(-1, pixels.shape[2])
         if is_bilevel:

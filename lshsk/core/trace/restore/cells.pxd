@@ -17,7 +17,6 @@ cdef struct Cell:
 
 ctypedef Cell* CellPtr
 ctypedef Cell[:, ::1] Cells
-ctypedef uint32_t* BitsPtr
 
 cdef inline Cell cell_of(Index first, Index second, Single share) noexcept nogil:
     """`share` is the second paint's."""
@@ -34,8 +33,9 @@ cdef inline Color color_of(Cell cell, ColorPtr paints) noexcept nogil:
 
 cdef inline Cell differences(CellPtr cells, Index stride, Index columns, Index rows) noexcept nogil:
     """The bits in which any of these cells differs from the first. `columns` is even."""
-    cdef uint64_t first = (<BitsPtr> cells)[0], pair, different = 0
-    first |= first << 32
+    cdef uint32_t bits
+    memcpy(&bits, cells, sizeof(Cell))
+    cdef uint64_t first = <uint64_t> bits << 32 | bits, pair, different = 0
     for y in range(rows):
         for x in range(columns // 2):
             memcpy(&pair, cells + y * stride + 2 * x, sizeof(pair))
