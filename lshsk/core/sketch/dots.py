@@ -16,7 +16,7 @@ EDGE_STEP = 0.5
 EDGE_TRACKS = np.array([-0.3, 0.3])
 """A pixel is on an edge if it holds a point so far to either side of a curve."""
 MAX_EDGE_SHIFT = 0.5
-"""In pixels. A dot that moves an edge further is a mark."""
+"""In pixels. A dot that changes more than moving an edge so far would is a mark."""
 MAX_MISFIT = 0.35
 """A change of color is one toward a paint, if at most this share of it goes another way."""
 MAX_SEAM_SHARE = 0.3
@@ -74,18 +74,46 @@ def marks_of(sketch: Sketch, off_edges: bool = False) -> NDArray[Any]:
     places, curves = edge_pixels(sketch.outline(), sketch.size)
     if not len(places):
         return dots
-    own = dots["y"].astype(np.int64) * sketch.size[0] + dots["x"]
-    found = places.searchsorted(own).clip(0, len(places) - 1)
-    is_slight: NDArray[np.bool] = places[found] == own
+    edges = _find_around(dots, places, sketch.size[0])
+    is_on_edge = edges[:, 1, 1] >= 0
     # On a hard edge a dot only records which way a pixel fell.
-    if is_slight.any() and not (off_edges or sketch.hard):
-        change, levels = _effects(sketch, dots)[1], premultiply(sketch.paints)
-        contrast = levels[curves["right"][found]] - levels[curves["left"][found]]
-        misfit = _share_of(change, contrast, -MAX_EDGE_SHIFT, MAX_EDGE_SHIFT)[1]
-        blends = blends_of(sketch, dots)
-        is_seam = (blends.paints >= 0) & (blends.shares < MAX_SEAM_SHARE)
-        is_slight &= is_seam | (misfit <= MAX_MISFIT * np.linalg.norm(change, axis=1))
+    if off_edges or sketch.hard or edges.max(initial=-1) < 0:
+        return dots[~is_on_edge]
+    change, levels, blends = _effects(sketch, dots)[1], premultiply(sketch.paints), blends_of(sketch, dots)
+    ways = (levels[curves["right"][edges]] - levels[curves["left"][edges]]) * (edges >= 0)[..., None]
+    misfit = _share_of(change, ways[:, 1, 1], -MAX_EDGE_SHIFT, MAX_EDGE_SHIFT)[1]
+    is_shift = misfit <= MAX_MISFIT * np.linalg.norm(change, axis=1)
+    is_seam = (blends.paints >= 0) & (blends.shares < MAX_SEAM_SHARE)
+    # The tip of a wedge lies just beyond its curves, and where edges crowd, no one of them explains a pixel.
+    is_fringe = abs(change).max(axis=1) <= MAX_EDGE_SHIFT * abs(ways).max(axis=(1, 2, 3))
+    is_fringe &= (blends.paints >= 0) | _are_spanned(change, ways.reshape(len(dots), -1, sketch.channels))
+    is_slight: NDArray[np.bool] = np.where(
+        is_on_edge, is_shift | is_seam | is_fringe, is_fringe & ~_are_solid(dots, sketch.size[0])
+    )
     return dots[~is_slight]
+
+
+def _are_spanned(change: Levels, ways: Levels) -> NDArray[np.bool]:
+    """For each row, whether a sum of modest multiples of its (ways, channels) comes near the change."""
+    sizes = (change * change).sum(axis=1) + 1
+    # Ridge regression, in which a multiple of 1 costs as much as the largest misfit. This is its least cost.
+    grams = ways.transpose(0, 2, 1) @ ways / (MAX_MISFIT**2 * sizes[:, None, None]) + np.eye(change.shape[1])
+    return np.asarray((change * np.linalg.solve(grams, change[..., None])[..., 0]).sum(axis=1) <= MAX_MISFIT**2 * sizes)
+
+
+def _find_around(dots: NDArray[Any], places: NDArray[np.int64], width: int) -> NDArray[np.intp]:
+    """(dots, 3, 3): which of these sorted places each pixel around a dot is; -1 for none."""
+    steps = np.arange(-1, 2)
+    xs, ys = dots["x"][:, None, None] + steps, dots["y"][:, None, None] + steps[:, None]
+    found = places.searchsorted(ys * width + xs).clip(0, len(places) - 1)
+    return np.where((places[found] == ys * width + xs) & (xs >= 0) & (xs < width), found, -1)
+
+
+def _are_solid(dots: NDArray[Any], width: int) -> NDArray[np.bool]:
+    """Whether each is one of a square of four."""
+    is_dot = _find_around(dots, dots["y"].astype(np.int64) * width + dots["x"], width) >= 0
+    pairs = is_dot[:, 1:] & is_dot[:, :-1]
+    return np.asarray((pairs[..., 1:] & pairs[..., :-1]).any(axis=(1, 2)))
 
 
 def speck_borders(sketch: Sketch) -> CurveArray:
