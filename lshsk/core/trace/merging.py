@@ -108,15 +108,20 @@ class Draft:
         """CURVE records on the storage grid, with `path` holding the chain."""
         table = np.zeros(self.count, CURVE)
         curves: Curves = table
+        kept: Index = 0
         with nogil:
             for i in range(self.vertices.shape[0]):
                 self.vertices[i].x, self.vertices[i].y = snap(self.vertices[i].x), snap(self.vertices[i].y)
             for i in range(self.count):
-                curves[i] = self.curve_of(address(self.spans[i]))
-                if curves[i].kind == ARC and abs(curves[i].params[0]) < MIN_ARC_HEIGHT:
-                    curves[i].kind = LINE
-                snap_params(address(curves[i]))
-        return table
+                curve = address(curves[kept])
+                curve[0] = self.curve_of(address(self.spans[i]))
+                if curve.kind == ARC and abs(curve.params[0]) < MIN_ARC_HEIGHT:
+                    curve.kind = LINE
+                snap_params(curve)
+                # A link within a chain may have shrunk to nothing.
+                is_first: Flag = i == 0 or self.spans[i].chain != self.spans[i - 1].chain
+                kept += is_first or curve.x0 != curve.x1 or curve.y0 != curve.y1
+        return table[:kept]
 
     @cfunc
     @nogil

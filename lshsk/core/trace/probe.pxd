@@ -9,6 +9,8 @@ cdef struct Votes:
     double rises   # in the steepest pixel of each edge
     double climbs  # over the whole of it
     double slopes  # over the three pixels around the steepest
+    double blends  # edges that are neither level nor upright, and have a pixel between their two sides
+    double webs    # of those, the ones where it is a color of the web palette
     double bends
     double linear  # of those, how many more are straighter in linear light than are not
 

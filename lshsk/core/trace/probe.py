@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from cython import address, cast, cfunc, declare, inline, nogil
 from cython.cimports.lshsk.core.trace.canvas import Canvas
-from cython.cimports.lshsk.core.trace.colors import Color, gap_between, inner, subtract
+from cython.cimports.lshsk.core.trace.colors import Color, gap_between, inner, mix_of, subtract
 from cython.cimports.lshsk.core.trace.probe import Bends, Votes, VotesPtr
 from cython.cimports.lshsk.core.types import Doubles, Flag, Index, Single, Void
 
@@ -24,8 +24,18 @@ MAX_LOPSIDEDNESS = declare(Single, 1.3)
 MAX_RIPPLE = declare(Single, 0.25)
 # In pixels: a smaller bend of an edge, from row to row, is lost in the rounding of its levels.
 MIN_BEND = declare(Single, 0.06)
+# In levels: how far a blend lies from the straight way between its paints in the wrong light, if that is to show.
+# In its own light it must be so many times nearer.
+MIN_STRAY = declare(Single, 3)
+STRAY_FACTOR = declare(Single, 4)
+WEB_STEP = declare(Index, 51)
 GAMMA = declare(Single, 2.2)
 LINEAR = declare(Doubles, np.arange(256.0) ** GAMMA)
+BLEND_GAMMA = 1.9
+"""Linear light mostly comes of shrinking a picture whose own edges were blended as stored.
+
+That gives 1 + 1.2 (1 - 1/n) for n times smaller: 1.6 for a half, 1.9 for a quarter, and GAMMA in the limit.
+"""
 MAX_SOFT_SHARE, MIN_VOTES = 0.12, 2
 """Fine detail in a clean picture passes for ripples too, but seldom."""
 MAX_CLEAN_BLUR = 0.85
@@ -35,6 +45,8 @@ SHARP_SHARE, MAX_SHARP_BLUR = 0.54, 0.8
 SURE_VOTES = 48
 MIN_LINEAR_SHARE, PRIOR_BENDS = 0.42, 12
 """Of the votes on whether edges are straighter in linear light, after so many abstentions."""
+MIN_WEB_VOTES, MIN_BLEND_SHARE = 12, 0.15
+"""Of the edges. Fewer blends are the odd pixels of a picture that has no anti-aliasing."""
 MIN_FADE_SHARE = 0.2
 """Of the edges. A shadow shows on about half."""
 LINES, MORE_LINES = 16, 96
@@ -63,18 +75,20 @@ def probe(canvas: Canvas) -> Damage:
     if votes.rises > SHARP_SHARE * votes.slopes:
         blur = min(blur, MAX_SHARP_BLUR)
     is_soft = votes.soft > MIN_VOTES + (blur < MAX_CLEAN_BLUR) * MAX_SOFT_SHARE * (votes.soft + votes.crisp)
+    # A drawing in the web palette's colors is dithered along its edges alone.
+    is_soft |= votes.webs == votes.blends > max(MIN_WEB_VOTES, MIN_BLEND_SHARE * votes.edges)
     is_linear = False
     if not is_soft and votes.linear > 1:
         more = count_votes(canvas, MORE_LINES)
         is_linear = more.linear > MIN_LINEAR_SHARE * (more.bends + PRIOR_BENDS)
     has_fades = votes.fades > MIN_VOTES + MIN_FADE_SHARE * (votes.soft + votes.crisp) and votes.fades > votes.specks
     grain = votes.speck_heights / (votes.specks + MIN_VOTES + votes.edges / 8)
-    return Damage(is_soft, blur, grain, GAMMA if is_linear else 1.0, has_fades)
+    return Damage(is_soft, blur, grain, BLEND_GAMMA if is_linear else 1.0, has_fades)
 
 
 @cfunc
 def count_votes(canvas: Canvas, lines: Index) -> Votes:
-    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+    votes = Votes(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
     rows, columns = min(lines, canvas.height), min(lines, canvas.width)
     with nogil:
         for i in range(rows):
@@ -159,12 +173,49 @@ def probe_edge(canvas: Canvas, x: Index, y: Index, dx: Index, dy: Index, votes: 
         votes.soft += is_lopsided / 2.0
     elif min(behind, ahead) < MAX_RIPPLE * whole:
         votes.soft += 1
-    is_sharp: Flag = max(behind, ahead) == 0 and contrast > MAX_SPECK
-    if is_sharp and canvas.channels % 2 and along > 0 and has_two_paints(canvas, x, y, dx, dy):
+    if canvas.channels % 2 == 0 or contrast <= MAX_SPECK:
+        return
+    middle = before if gap_between(near, before) > gap_between(here, far) else here
+    if MIN_STEP < gap_between(near, middle) < contrast - MIN_STEP:
+        votes.blends += along > 0
+        votes.webs += along > 0 and is_web_color(middle)
+        hue = vote_by_hue(near, middle, far) if canvas.channels == 3 else 0
+        votes.linear += hue
+        votes.bends += hue != 0
+    if max(behind, ahead) == 0 and along > 0 and has_two_paints(canvas, x, y, dx, dy):
         bends = bends_at(canvas, x, y, dx, dy, near, far)
         encoded, linear = bends.encoded * bends.encoded, bends.linear * bends.linear
         votes.linear += (encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
         votes.bends += abs(encoded - linear) / (encoded + linear + MIN_BEND * MIN_BEND)
+
+
+@cfunc
+@inline
+@nogil
+def is_web_color(color: Color) -> Flag:
+    red, green, blue = cast(Index, color.level[0]), cast(Index, color.level[1]), cast(Index, color.level[2])
+    return not (red % WEB_STEP or green % WEB_STEP or blue % WEB_STEP)
+
+
+@cfunc
+@nogil
+def vote_by_hue(near: Color, middle: Color, far: Color) -> Index:
+    """1 if the middle color is a blend of the others in linear light alone, and -1 if only as they are stored.
+
+    That shows on the thinnest line too.
+    """
+    encoded, linear = mix_of(middle, near, far), mix_of(in_light(middle), in_light(near), in_light(far))
+    miss: Single = linear.miss * encoded.contrast / linear.contrast
+    return (encoded.miss > max(MIN_STRAY, STRAY_FACTOR * miss)) - (miss > max(MIN_STRAY, STRAY_FACTOR * encoded.miss))
+
+
+@cfunc
+@inline
+@nogil
+def in_light(color: Color) -> Color:
+    for i in range(3):
+        color.level[i] = LINEAR[cast(Index, color.level[i])]
+    return color
 
 
 @cfunc

@@ -56,6 +56,14 @@ def segment(picture: Picture, options: TraceOptions) -> Segmentation | None:
     return found
 
 
+def segment_crowded(picture: Picture, options: TraceOptions) -> Segmentation | None:
+    """Restore a clean picture. Cells can part details that share a pixel, which has only one label."""
+    found = _restore(picture.pixels, Damage(), options)
+    if found:
+        _free_grazed_edges(found)
+    return found
+
+
 def label_numbers(pixels: NDArray[np.uint8], labels: Labels) -> NDArray[np.uint16]:
     numbers = np.empty(pixels.shape[:2], np.uint16)
     for rows in bands(*pixels.shape[:2]):

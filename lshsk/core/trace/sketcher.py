@@ -28,6 +28,12 @@ PHOTOGRAPH_BOUND = Bound(2, strict=False)
 NO_BOUND = Bound(255, strict=False, dots=False)
 MAX_DOT_SHARE, MAX_INSET_SHARE = 0.3, 0.85
 """A sketch that keeps more of its pixels is better kept as one inset."""
+MIN_CROWD, MIN_CROWD_SHARE = 20, 1 / 250
+"""Of the pixels. Fewer dots are the tips of a few wedges."""
+MAX_DOT_GROWTH = 1.25
+"""A restored picture may have a few more dots, since it has no stray paints to match single pixels with."""
+MAX_CROWDED_PIXELS = 2**15
+"""Restoring takes several times as long, and the fine detail of a larger picture is a small part of it."""
 MIN_PIXELS_AS_INSET = 1600
 MAX_PIXELS_TO_WEIGH = 2**22
 BYTES_PER_CURVE = 6
@@ -61,10 +67,31 @@ def sketch_picture(picture: Picture, options: TraceOptions = DEFAULTS) -> tuple[
         draft = add_shades(draft, picture, tracing)
         bound = asked or (NO_BOUND if options.alters_picture else _bound_for(tracing))
         checked = check(draft, picture, bound, tracing.segmentation.textures)
+        if not asked and _is_crowded(checked.sketch, tracing):
+            checked = _uncrowded(picture, options, checked)
     if not checked or _is_mostly_pixels(checked, picture):
         checked = _keep_as_pixels(draft, picture, asked or PHOTOGRAPH_BOUND)
     sketch = replace(checked.sketch, tolerance=int(asked.floor)) if asked else checked.sketch
     return sketch, Fit(round(checked.mean_error, 4), math.ceil(checked.max_error - 1e-6))
+
+
+def _is_crowded(sketch: Sketch, tracing: Tracing) -> bool:
+    """Whether a small, clean and flat picture has detail that only its dots show."""
+    found = tracing.segmentation
+    is_plain = found.canvas and found.canvas.gamma == 1 and not (found.shaded or found.shadow or sketch.insets)
+    area = math.prod(sketch.size)
+    is_dense = len(sketch.dots) >= max(MIN_CROWD, MIN_CROWD_SHARE * area)
+    return bool(is_plain) and is_dense and area <= MAX_CROWDED_PIXELS and not sketch.hard
+
+
+def _uncrowded(picture: Picture, options: TraceOptions, checked: Checked) -> Checked:
+    """The restored picture's sketch, unless that has lost detail which the first one had."""
+    draft, tracing = _trace(picture, options, is_crowded=True)
+    if not tracing or tracing.segmentation.shaded:
+        return checked
+    other = check(add_shades(draft, picture, tracing), picture, CLEAN_BOUND)
+    is_better = len(other.sketch.dots) < MAX_DOT_GROWTH * len(checked.sketch.dots) and not other.sketch.insets
+    return other if is_better else checked
 
 
 def _sketch_despeckled_mask(mask: Picture, labels: Labels, options: TraceOptions) -> tuple[Sketch, Fit]:
@@ -92,8 +119,8 @@ def _colorable(picture: Picture, options: TraceOptions) -> Picture:
     return replace(picture, pixels=np.ascontiguousarray(pixels))
 
 
-def _trace(picture: Picture, options: TraceOptions) -> tuple[Sketch, Tracing | None]:
-    if not (tracing := trace_picture(picture, options)):
+def _trace(picture: Picture, options: TraceOptions, is_crowded: bool = False) -> tuple[Sketch, Tracing | None]:
+    if not (tracing := trace_picture(picture, options, is_crowded)):
         if options.limits_colors:
             raise LimitError("it has too much detail to be all curves: despeckle it, or make it smaller")
         return _blank_sketch(picture), None

@@ -17,7 +17,7 @@ from lshsk.core.trace.joints import TOLERANCE, join_chains
 from lshsk.core.trace.labeling import Labeling
 from lshsk.core.trace.merging import Draft
 from lshsk.core.trace.options import TraceOptions
-from lshsk.core.trace.segmentation import Segmentation, segment
+from lshsk.core.trace.segmentation import Segmentation, segment, segment_crowded
 from lshsk.core.trace.strokes import find_strokes
 
 
@@ -35,7 +35,7 @@ class Doubt(NamedTuple):
 
 
 CLEAN = Doubt(0.012, 0.03, 0.22, 1 / 12)
-RESTORED = Doubt(0.015, 0.028, 0.2, 0.2)
+RESTORED = Doubt(0.015, 0.028, 0.2, 0.1)
 ROUNDING_PER_BLUR = 0.4
 """Of a restored corner, which the solver can sharpen only so far."""
 ROUGHER_JITTERS, SPAN_POWER = (0.045, 0.09), 0.7
@@ -76,9 +76,10 @@ class Joined(NamedTuple):
     tolerances: NDArray[Any]
 
 
-def trace_picture(picture: Picture, options: TraceOptions) -> Tracing | None:
+def trace_picture(picture: Picture, options: TraceOptions, is_crowded: bool = False) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
-    found, size, degree = segment(picture, options), picture.size, options.max_degree
+    found = segment_crowded(picture, options) if is_crowded else segment(picture, options)
+    size, degree = picture.size, options.max_degree
     if not found or (crack_count := count_cracks(found.labeling)) > _max_cracks(found, options):
         return None
     chains, points, hard = _find_points(found, crack_count)
@@ -140,11 +141,8 @@ def _find_points(found: Segmentation, crack_count: int) -> tuple[NDArray[Any], N
     if restored := found.restored:
         from lshsk.core.trace.restore.points import measure_cells
 
-        return (
-            chains,
-            measure_cells(restored.cells, restored.model.paints, found.labeling.ground, chains, cracks),
-            False,
-        )
+        model, ground = restored.model, found.labeling.ground
+        return chains, measure_cells(restored.cells, model.paints, model.certainties, ground, chains, cracks), False
     if found.canvas:
         soft = copy_of(chains)
         points = measure(found.canvas, soft, cracks)

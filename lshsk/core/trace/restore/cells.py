@@ -132,14 +132,14 @@ def raise_ridges(cells: Cells) -> None:
         for y in range(2 * MARGIN, cells.shape[0] - 2 * MARGIN):
             row = address(cells[y, 0])
             for x in range(2 * MARGIN, stride - 2 * MARGIN):
-                if row[x].share and share_of(row[x]) > MIN_CREST and not raise_ridge(row + x, 1):
-                    raise_ridge(row + x, stride)
+                if row[x].share and share_of(row[x]) > MIN_CREST and not raise_ridge(row + x, 1, stride):
+                    raise_ridge(row + x, stride, 1)
 
 
 @cfunc
 @inline
 @nogil
-def raise_ridge(cell: CellPtr, step: Index) -> Flag:
+def raise_ridge(cell: CellPtr, step: Index, along: Index) -> Flag:
     ink, crest = cell.minor, share_of(cell[0])
     if cell[-step].major == ink or cell[step].major == ink:
         return False
@@ -149,12 +149,23 @@ def raise_ridge(cell: CellPtr, step: Index) -> Flag:
         return False
     if 2 * max(share_in(cell[-2 * step], ink), share_in(cell[2 * step], ink)) > crest:
         return False
+    behind, ahead = most_in_row(cell - along, step, ink), most_in_row(cell + along, step, ink)
+    # The tip of a round shape has a crest too, but one that leads nowhere.
+    if max(behind, ahead) > 0.5 and 2 * min(behind, ahead) < crest:
+        return False
     cell[0] = Cell(ink, cell.major if total < 1 else ink, cast(Index, WHOLE * max(1 - total, 0)))
     for i in range(-1, 2, 2):
         if cell[i * step].minor == ink:
             spare = max(total - 1, 0) * share_of(cell[i * step]) / (before + after + 1e-9)
             cell[i * step] = cell_of(cell[i * step].major, ink, spare)
     return True
+
+
+@cfunc
+@inline
+@nogil
+def most_in_row(cell: CellPtr, step: Index, paint: Index) -> Single:
+    return max(share_in(cell[-step], paint), share_in(cell[0], paint), share_in(cell[step], paint))
 
 
 @cfunc

@@ -21,7 +21,7 @@ MIN_INK = declare(Single, 16)
 MIN_MISS = declare(Single, 0.07)
 MIN_MISS_SLOPES = declare(Single, 2)
 # Ringing carries a blend this far past its paint.
-OVERSHOOT = declare(Single, 1.25)
+OVERSHOOT = declare(Single, 1.5)
 # A line with less of a known ink may have its own, unless a stronger edge within so many pixels has rung.
 MIN_SHARE = declare(Single, 0.5)
 RINGING_REACH = declare(Index, 8)

@@ -4,10 +4,10 @@
 from typing import Any
 
 import numpy as np
-from cython import address, cfunc, declare, inline, nogil
+from cython import address, cfunc, inline, nogil
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.lshsk.core.trace.chains import Chains, Crack, Cracks, EdgePoint, EdgePoints, pixel_beside
-from cython.cimports.lshsk.core.trace.colors import ColorPtr, inner, subtract
+from cython.cimports.lshsk.core.trace.chains import Chains, Crack, Cracks, EdgePoints, pixel_beside
+from cython.cimports.lshsk.core.trace.colors import ColorPtr, inner, multiply, subtract
 from cython.cimports.lshsk.core.trace.edge_points import faces_edge, place
 from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, Cell, Cells, share_of
 from cython.cimports.lshsk.core.trace.restore.levels import colors_of
@@ -17,23 +17,23 @@ from numpy.typing import NDArray
 from lshsk.core.trace.edge_points import EDGE_POINT
 from lshsk.core.trace.restore.levels import Levels
 
-# A chain of at most so many cracks keeps a point for each.
-MAX_SHORT_CHAIN = declare(Index, 16)
 
+def measure_cells(
+    cells: Cells, paints: Levels, weights: Levels, ground: Index, chains: Chains, cracks: Cracks
+) -> NDArray[Any]:
+    """As `edge_points.measure`, in cells. With one point a pixel, small letters would come out as polygons.
 
-def measure_cells(cells: Cells, paints: Levels, ground: Index, chains: Chains, cracks: Cracks) -> NDArray[Any]:
-    """As `edge_points.measure`, in cells. A point is the mean over two cracks, so that there is one a pixel."""
+    Each channel adds to the contrast by its weight.
+    """
     table = np.empty(cracks.shape[0], EDGE_POINT)
     points: EdgePoints = table
-    paint, point = colors_of(paints), declare(EdgePoint)
+    paint, weight = colors_of(paints), colors_of(weights)[0]
     count: Index = 0
     with nogil:
         for i in range(chains.shape[0]):
             chain = address(chains[i])
             own = address(cracks[chain.first_crack])
             chain.start = count
-            group: Index = 2 if chain.cracks > MAX_SHORT_CHAIN else 1
-            taken: Index = 0
             for k in range(chain.cracks):
                 if not faces_edge(chain, own, k):
                     continue
@@ -48,16 +48,11 @@ def measure_cells(cells: Cells, paints: Levels, ground: Index, chains: Chains, c
                 if cell_at(cells, into_left, 1, ground).major == right.major:
                     backward, climb = backward / 2, 1
                 # Where the two cells hold only part of the blending, interpolate.
-                place(address(point), crack, (forward - backward) / min(1.0, max(climb, abs(forward - backward), 1e-9)))
-                if taken % group:
-                    points[count - 1].x = (points[count - 1].x + point.x) / 2
-                    points[count - 1].y = (points[count - 1].y + point.y) / 2
-                else:
-                    points[count] = point
-                    count += 1
-                    step = subtract(paint[right.major], paint[left.major])
-                    chain.contrast += sqrtf(inner(step, step))
-                taken += 1
+                shift = (forward - backward) / min(1.0, max(climb, abs(forward - backward), 1e-9))
+                place(address(points[count]), crack, shift)
+                count += 1
+                step = multiply(subtract(paint[right.major], paint[left.major]), weight)
+                chain.contrast += sqrtf(inner(step, step))
             chain.stop = count
     return table[:count]
 

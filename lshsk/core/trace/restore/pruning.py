@@ -12,11 +12,11 @@ from lshsk.core.trace.restore.grid import BLOCK_SIDE, Grid
 from lshsk.core.trace.restore.shares import sweep
 from lshsk.core.trace.restore.tallies import count_paints, squared_errors, sum_residuals
 
-EDGE_WEIGHT = 0.02
+EDGE_WEIGHT = 0.007
 """Of a pixel along an edge, in a paint's color. Its shares can make up for a wrong one."""
 SAME_PAINT, SAME_PAINT_SIGMAS = 4, 2
 """Two paints are one within so many levels, and so many times the noise for one that is all edge."""
-CORE_SHARE, CORE_PIXELS = 0.5, 20
+CORE_SHARE, CORE_PIXELS = 0.1, 8
 """A paint with this much deep inside it needs no trial."""
 TRIAL_SIDE, TRIAL_SWEEPS = 16, 2
 MIN_GAIN = 1.8
@@ -40,11 +40,11 @@ MODEL_ERROR = 0.025
 class Tally:
     """A grid's residuals, paint by paint."""
 
-    def __init__(self, grid: Grid) -> None:
-        edges, insides = sum_residuals(grid)
+    def __init__(self, grid: Grid, stray: float) -> None:
+        edges, insides = sum_residuals(grid, stray)
         self.areas, self.core_areas = edges[:, 0] + insides[:, 0], insides[:, 0]
         weighted = insides + EDGE_WEIGHT * edges
-        self.color_errors = weighted[:, 1:5] / np.maximum(weighted[:, :1], EDGE_WEIGHT)
+        self.color_errors = weighted[:, 1:5] / np.maximum(weighted[:, 6:], EDGE_WEIGHT)
         self.misfit = math.sqrt(edges[:, 5].sum() / (edges[:, 0].sum() + 1))
         self.noise = min(self.misfit, grid.max_noise)
         self.grain = math.sqrt(insides[:, 5].sum() / (insides[:, 0].sum() + 1))

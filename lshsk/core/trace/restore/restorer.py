@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lshsk.core.picture import bands
+from lshsk.core.picture import bands, premultiply
 from lshsk.core.sketch.model import Shading
 from lshsk.core.trace.canvas import Canvas
 from lshsk.core.trace.probe import Damage, probe
@@ -18,6 +18,8 @@ from lshsk.core.trace.restore.solve import Model, apply, learn
 
 MAX_BLUR, MAX_HALVED_BLUR = 0.82, 0.9
 """In pixels. A picture with more, such as one that was blown up, is halved. Halving again costs more of its corners."""
+MIN_DETAIL, LINES = 1.65, 16
+"""Squared third differences over second ones, along so many rows and columns. It is 2.5 if sharp, 1.5 if doubled."""
 MIN_SIDE_TO_HALVE = 32
 MAX_PIXELS = 2**25
 """A larger picture is halved however sharp it is, which bounds the memory."""
@@ -55,7 +57,7 @@ class Restored(NamedTuple):
 
 
 def restore(pixels: NDArray[np.uint8], damage: Damage) -> Restored:
-    first_grain, max_blur = damage.grain, MAX_BLUR
+    first_grain, max_blur = damage.grain, 0 if _lacks_detail(pixels) else MAX_BLUR
     while pixels.size > MAX_PIXELS * pixels.shape[2] or (
         damage.blur > max_blur and min(pixels.shape[:2]) >= MIN_SIDE_TO_HALVE
     ):
@@ -71,6 +73,16 @@ def restore(pixels: NDArray[np.uint8], damage: Damage) -> Restored:
     paints = _snap(model.paints, model.grains)[:, CHANNELS[lit.shape[2]]]
     grain = min(float(np.sort(model.grains)[len(paints) // 2]), MAX_UNSEEN_GRAIN)
     return Restored(lit, cells, model, paints, light, max(first_grain, grain))
+
+
+def _lacks_detail(pixels: NDArray[np.uint8]) -> bool:
+    """Whether the finest waves are missing. Unlike the steepness of its edges, that shows a blur on thin lines too."""
+    sums = np.zeros(2)
+    for lines in pixels, pixels.swapaxes(0, 1):
+        step = len(lines) // LINES + 1
+        bends = np.diff(premultiply(lines[step // 2 :: step]), 2, axis=1)
+        sums += np.square(bends).sum(), np.square(np.diff(bends, axis=1)).sum()
+    return bool(sums[1] < MIN_DETAIL * sums[0])
 
 
 def _halve(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -26,6 +26,8 @@ MAX_GRAIN = 14
 """Coarser grain, such as dither, is blurred away first."""
 MAX_NOISE, NOISE_PER_GRAIN = 5.5, 1.1
 """In levels: the most that is taken for noise, unless the probe found coarser grain."""
+STRAY = 2
+"""In levels, beyond the grain: a pixel so far from its paint counts half in its color. It may be of a lost mark."""
 SMOOTHING_VARIANCE = 0.5
 ANTI_ALIASING = 0.42
 """The part of the probe's blur that a sharp edge has too."""
@@ -55,18 +57,25 @@ class Model(NamedTuple):
     def blur(self) -> float:
         return blur.spread_of(self.taps)
 
+    @property
+    def certainties(self) -> Levels:
+        """How well each channel places an edge, beside the sharpest. A smeared one is less steep, and coarser too."""
+        peaks = self.taps[blur.TAPS // 2].clip(1 / blur.TAPS)
+        return np.asarray((peaks / peaks.max()) ** 2)
+
 
 def learn(pixels: NDArray[np.uint8], damage: Damage) -> tuple[NDArray[Any], Model]:
     """The cells, with their margin, and the rest of the model."""
     grid, ramps = _start(pixels, damage)
+    stray = STRAY + damage.grain
     sweep(grid, SWEEPS[0])
-    _refit(grid, ramps, Tally(grid))
+    _refit(grid, ramps, Tally(grid, stray))
     sweep(grid, SWEEPS[1])
-    _refit(grid, ramps, tally := Tally(grid))
+    _refit(grid, ramps, tally := Tally(grid, stray))
     drop_paints(grid, tally)
     drop_specks(grid)
     sweep(grid, SWEEPS[2])
-    tally = Tally(grid)
+    tally = Tally(grid, stray)
     grid.set_paints(in_gamut(grid.paints + tally.color_errors))
     raise_ridges(grid.cells)
     drop_specks(grid)

@@ -7,19 +7,21 @@ from cython.cimports.lshsk.core.trace.colors import Color, add, inner, multiply,
 from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, REACH, CellPtr, color_of, differences
 from cython.cimports.lshsk.core.trace.restore.grid import BLOCK, TAPS, Grid
 from cython.cimports.lshsk.core.trace.restore.levels import clip, colors_of
-from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats2D, Index, Ints3D, Longs
+from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats2D, Index, Ints3D, Longs, Single
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.blur import USUAL
 
 
-def sum_residuals(grid: Grid) -> NDArray[np.float64]:
-    """(2, paints, 6), over the pixels along a paint's edge and those deep inside it, judged from every other one.
+def sum_residuals(grid: Grid, stray: Single) -> NDArray[np.float64]:
+    """(2, paints, 7), over the pixels along a paint's edge and those deep inside it, judged from every other one.
 
-    For each: how many they are, the sum of their residuals, and the sum of the residuals' squares.
+    For each: how many they are, the weighted sum of their residuals, the sum of the residuals' squares, and the weight.
+    A deep pixel that is `stray` levels off weighs half.
     """
-    table = np.zeros((2, grid.paint_count, 6))
+    table = np.zeros((2, grid.paint_count, 7))
     sums: Doubles3D = table
+    reach: Single = stray * stray
     with nogil:
         for y in range(MARGIN, grid.height - MARGIN):
             x = MARGIN + y % 2
@@ -28,9 +30,12 @@ def sum_residuals(grid: Grid) -> NDArray[np.float64]:
                 deep = is_deep(cell, grid.stride)
                 residual, row = residual_at(grid, x, y, deep), address(sums[deep, cell.major, 0])
                 row[0] += 1
+                square = inner(residual, residual)
+                weight: Single = reach / (reach + square) if deep else 1
                 for i in range(4):
-                    row[1 + i] += residual.level[i]
-                row[5] += inner(residual, residual)
+                    row[1 + i] += weight * residual.level[i]
+                row[5] += square
+                row[6] += weight
                 x += 2
     return 2 * table
 
