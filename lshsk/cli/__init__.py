@@ -12,6 +12,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     # Work is spread over processes. A pool of BLAS threads in each would only burn time, starting at import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    bytes(16 << 20)  # Having freed this, glibc keeps smaller blocks, and need not fault them in for each picture.
     gc.disable()  # Imports make many objects and no garbage. Not scanning them saves a sixth of a short run.
     from lshsk.cli.app import build_app, expand_wildcards, run
 

@@ -1,7 +1,9 @@
 """What only a real process shows: terminals, signals, closed pipes and start-up."""
 
 import os
+import platform
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -92,3 +94,15 @@ def test_wildcards_are_expanded_for_windows(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     words = ["sketch", "?.png", "b [1]*", "b [1].png", "*.svg"]
     assert expand_wildcards(words) == ["sketch", "a.png", "b [1].png", "b [1].png", "*.svg"]
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other heaps have other habits")
+def test_a_batch_uses_the_same_memory_again(tmp_path, samples):
+    def page_faults(count):
+        (tmp_path / "list").write_text(f"{samples}/library/key.png\n" * count)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+        command = [*LSHSK, "reconstruct", "--files-from", "list", "-o", f"{count}/", "--scale", "4", "--jobs", "1"]
+        subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before
+
+    assert page_faults(22) - page_faults(2) < 20 * 100
