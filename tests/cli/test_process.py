@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 from terminal import on_terminal
 
 import lshsk
@@ -98,10 +99,12 @@ def test_wildcards_are_expanded_for_windows(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other heaps have other habits")
 def test_a_batch_uses_the_same_memory_again(tmp_path, samples):
+    Image.open(samples / "library/lighthouse.png").convert("RGB").save(tmp_path / "lossy.jpg")
+
     def page_faults(count):
-        (tmp_path / "list").write_text(f"{samples}/library/key.png\n" * count)
+        (tmp_path / "list").write_text("lossy.jpg\n" * count)
         before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
-        command = [*LSHSK, "reconstruct", "--files-from", "list", "-o", f"{count}/", "--scale", "4", "--jobs", "1"]
+        command = [*LSHSK, "sketch", "--files-from", "list", "-o", f"{count}/", "--jobs", "1"]
         subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
         return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before
 
