@@ -30,7 +30,7 @@ MIN_FAINT_SHARE = declare(Single, 0.75)
 # The ink in a pixel's two neighbors, for each of its own, at which it shows its full color.
 PLATEAU = declare(Single, 1.1)
 # A crumb has at most so many pixels, which may lie so many levels further from a blend than others.
-MAX_CRUMB = declare(Index, 12)
+MAX_CRUMB = declare(Index, 40)
 CRUMB_SLACK = declare(Single, 8)
 # The most of the color beneath that shows through a seam, and how many paints are tried as that color.
 MAX_SEAM = declare(Single, 0.35)

@@ -24,12 +24,12 @@ MAX_POLISH = declare(Real, 0.4)
 STIFFNESS = declare(Real, 0.1)
 STIFFNESS_SHARE = declare(Real, 0.03)
 # In squared jitters: what a higher kind of curve must gain in all, and for each point.
-KIND_PRICE = declare(Real, 30)
+KIND_PRICE = declare(Real, 12)
 KIND_PRICE_PER_POINT = declare(Real, 0.3)
 # A merged curve may have this many times the squared error of its parts, plus a slack for each point:
 # a share of the tolerance, or of the jitter if a long line would go.
 MERGE_GROWTH = declare(Real, 1.1)
-MERGE_SLACK = declare(Real, 0.6)
+MERGE_SLACK = declare(Real, 0.4)
 LINE_SLACK = declare(Real, 0.4)
 # Its worst point may be this many pixels further off on a hard edge, and this many times further before polishing.
 HARD_SLACK = declare(Real, 0.1)
