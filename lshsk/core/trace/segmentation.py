@@ -56,11 +56,14 @@ def segment(picture: Picture, options: TraceOptions) -> Segmentation | None:
     return found
 
 
-def segment_crowded(picture: Picture, options: TraceOptions) -> Segmentation | None:
-    """Restore a clean picture. Cells can part details that share a pixel, which has only one label."""
-    found = _restore(picture.pixels, Damage(), options)
-    if found:
-        _free_grazed_edges(found)
+def segment_crowded(picture: Picture) -> Segmentation:
+    """Restore a clean, flat picture. Cells can part details that share a pixel, which has only one label."""
+    from lshsk.core.trace.restore.cells import labels_of
+    from lshsk.core.trace.restore.restorer import restore
+
+    restored = restore(picture.pixels, Damage())
+    found = Segmentation(Labeling(labels_of(restored.cells)), restored.paints, restored=restored)
+    _free_grazed_edges(found)
     return found
 
 

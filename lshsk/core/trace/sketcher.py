@@ -87,7 +87,7 @@ def _is_crowded(sketch: Sketch, tracing: Tracing) -> bool:
 def _uncrowded(picture: Picture, options: TraceOptions, checked: Checked) -> Checked:
     """The restored picture's sketch, unless that has lost detail which the first one had."""
     draft, tracing = _trace(picture, options, is_crowded=True)
-    if not tracing or tracing.segmentation.shaded:
+    if not tracing:
         return checked
     other = check(add_shades(draft, picture, tracing), picture, CLEAN_BOUND)
     is_better = len(other.sketch.dots) < MAX_DOT_GROWTH * len(checked.sketch.dots) and not other.sketch.insets

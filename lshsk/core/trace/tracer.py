@@ -34,7 +34,7 @@ class Doubt(NamedTuple):
     """Of that blur."""
 
 
-CLEAN = Doubt(0.012, 0.03, 0.22, 1 / 12)
+CLEAN = Doubt(0.011, 0.03, 0.15, 1 / 12)
 RESTORED = Doubt(0.015, 0.028, 0.2, 0.1)
 ROUNDING_PER_BLUR = 0.4
 """Of a restored corner, which the solver can sharpen only so far."""
@@ -78,7 +78,7 @@ class Joined(NamedTuple):
 
 def trace_picture(picture: Picture, options: TraceOptions, is_crowded: bool = False) -> Tracing | None:
     """None if there is more texture or outline than a flat graphic has."""
-    found = segment_crowded(picture, options) if is_crowded else segment(picture, options)
+    found = segment_crowded(picture) if is_crowded else segment(picture, options)
     size, degree = picture.size, options.max_degree
     if not found or (crack_count := count_cracks(found.labeling)) > _max_cracks(found, options):
         return None

@@ -280,3 +280,65 @@ def test_a_wide_ring_of_a_near_color_is_no_speck():
     rings = ("#f4f2ed", 62), ("white", 46), ("#69b53f", 39)
     markup = "".join(f'<circle cx="64" cy="64" r="{radius}" fill="{color}"/>' for color, radius in rings)
     assert render(stored(jpeg(draw(markup), 90))).pixels[64, 21].min() > 250
+
+
+def lettering(text, size):
+    """Three lines, drawn eight times as fine as a page of 128 pixels."""
+    page = Image.new("RGB", (1024, 1024), "white")
+    ImageDraw.Draw(page).text((40, 40), f"{text}\n" * 3, "black", font_size=8 * size)
+    return page
+
+
+def test_thin_letters_that_were_blown_up_are_not_traced_step_by_step():
+    assert len(stored(lettering("Hamburg", 30).reduce(16).resize((128, 128), Image.Resampling.BICUBIC)).outline()) < 350
+
+
+def test_small_letters_stay_round():
+    page = lettering("geese sob 0869", 12).reduce(2)
+    assert errors(stored(page.resize((128, 128), Image.Resampling.LANCZOS)), page).mean() < 2.15
+
+
+def test_the_tips_of_discs_grow_no_spurs():
+    markup = "".join(f'<circle cx="{12.3 + 15.1 * (n % 8)}" cy="{12.1 + 15.13 * (n // 8)}" r="4"/>' for n in range(49))
+    sketch = stored(draw(markup, scale=2).resize((128, 128), Image.Resampling.LANCZOS))
+    assert len(sketch.outline()) == 2 * 49
+    assert errors(sketch, draw(markup, scale=4, fineness=2)).mean() < 0.19
+
+
+@pytest.mark.parametrize("width", [2.5, 5])
+def test_sharpening_makes_no_darker_paint_of_thin_shapes(width):
+    rings = "".join(f'<circle cx="96" cy="{y}" r="11"/>' for y in (24, 64, 104))
+    markup = f'<circle cx="36" cy="64" r="28" fill="#3eb049"/><g fill="none" stroke="#3eb049" stroke-width="{width}">'
+    image = draw(f"{markup}{rings}</g>").filter(ImageFilter.GaussianBlur(0.6))
+    assert len(stored(jpeg(image.filter(ImageFilter.UnsharpMask(1.5, 70, 0)), 90)).paints) == 2
+
+
+def test_flat_tints_with_smeared_borders_are_no_gradient():
+    tints = (56, "#ffe0b2"), (36, "#fff3e0"), (16, "white")
+    markup = "".join(f'<path d="M64 {y}l44 26-44 26-44-26z" fill="{tint}"/>' for y, tint in tints)
+    assert not stored(jpeg(draw(f'<path d="M6 6h116v116H6z" fill="#fb8c00"/>{markup}', scale=1.5), 70)).shadings
+
+
+def test_crowded_details_of_a_clean_icon_get_no_stray_paints_and_keep_its_bound():
+    discs = (9, "#222"), (7.6, "#fc2"), (5, "#d22"), (3.6, "white"), (2, "#222")
+    places = [f'cx="{18 + 23 * (n % 5)}" cy="{18 + 23 * (n // 5)}"' for n in range(25)]
+    image = draw("".join(f'<circle {at} r="{radius}" fill="{color}"/>' for at in places for radius, color in discs))
+    sketch = stored(image)
+    assert len(sketch.paints) == 4
+    assert errors(sketch, image).max() < 20
+
+
+def test_a_drawing_in_web_colors_is_seen_to_be_dithered():
+    assert probe(Canvas(picture(HARDER["dithered"](BELL)).pixels)).is_soft
+
+
+def test_linear_light_shows_in_the_hue_of_thin_lines():
+    rings = "".join(f'<circle cx="64" cy="64" r="{radius}"/>' for radius in range(10, 60, 7))
+    pixels = in_linear_light(f'<g fill="none" stroke="#d22" stroke-width="3">{rings}</g>')
+    assert probe(Canvas(picture(pixels).pixels)).gamma > 1
+
+
+def test_specks_too_faint_to_keep_do_not_tint_their_ground():
+    specks = "".join(f'<circle cx="{x}" cy="{y}" r="0.6"/>' for x in range(30, 100, 6) for y in range(36, 96, 6))
+    image = draw(f'<circle cx="64" cy="64" r="50" fill="#c8a888"/><g fill="#a88868">{specks}</g>', scale=2)
+    assert stored(image.resize((128, 128), Image.Resampling.LANCZOS)).paints[1].tolist() == [0xC8, 0xA8, 0x88]

@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw
 import lshsk
 from lshsk.core.geometry.curves import Kind
 from lshsk.core.picture import Box, Labels, Picture
+from lshsk.core.sketch.dots import marks_of
 from lshsk.core.sketch.model import Inset, Shading, Shadow, Sketch
 from lshsk.files.writers.png import encode_png
 from lshsk.notices import collect_notices
@@ -184,6 +185,13 @@ def test_a_dot_adds_no_color_if_a_paint_explains_it_and_no_shape_if_it_only_shif
     assert lshsk.render_svg(replace(plain, dots=dots((10, 4, -90, -90, -90)))) == lshsk.render_svg(plain)
     assert lshsk.render_svg(replace(plain, dots=dots((40, 4, -90, -90, -90)))).count('fill="#000"') == 2
     assert "dots" in lshsk.render_svg(replace(plain, dots=dots((10, 4, 90, -90, -90))))
+
+
+def test_a_faint_dot_just_beside_an_edge_is_left_out_unless_it_is_part_of_a_patch():
+    plain = sketch_of([WHITE, BLACK], square(4.5, 4.5, 20, 0, 1))
+    patch = [(x, y, -90, -90, -90) for y in (2, 3) for x in (10, 11)]
+    assert "dots" not in lshsk.render_svg(replace(plain, dots=dots(*patch[2:])))
+    assert len(marks_of(replace(plain, dots=dots(*patch)))) == 4
 
 
 def test_cut_shapes_take_in_a_mark():

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from lshsk.core.groups import components
 from lshsk.core.picture import premultiply
-from lshsk.core.trace.regions import Floats, Regions
+from lshsk.core.trace.regions import Floats, Integers, Regions
 from lshsk.core.trace.restore.restorer import Restored
 
 MAX_BAND_GAP = 48
@@ -20,6 +20,10 @@ MIN_LENGTH = 16
 """In cells. A shorter border says too little."""
 MANY_GRADIENTS, MAX_SHARE_OF_MANY = 16, 0.1
 """In a drawing, the gradients after so many of the largest cover little."""
+MAX_SMOOTH_ERROR = 0.9
+"""Of its bands' squared error. A cubic takes a little of that from flat paints too, by following their ripples."""
+MIN_TRIAL_SAMPLES, MIN_UNTRIED = 16, 1024
+"""A gradient with fewer samples is not tried against its bands. It needs so many cells instead."""
 
 MIN_TILT = 3
 """In levels, root mean square: what a plane must explain of a region's inside, for that to be a band by itself."""
@@ -67,11 +71,33 @@ def dissolve_bands(labels: NDArray[np.uint16], restored: Restored, most: int) ->
     shaded = np.argsort(-areas, kind="stable")[: min(np.count_nonzero(areas), most)]
     if areas[shaded[MANY_GRADIENTS:]].sum() > MAX_SHARE_OF_MANY * labels.size:
         return None
+    shaded = shaded[_are_smooth(regions, groups, shaded, restored)]
     numbers = np.full(len(areas), -1)
     numbers[shaded] = len(paints) + np.arange(len(shaded))
     sums = np.stack([np.bincount(groups, regions.areas * levels) for levels in paints[regions.paints].T], axis=1)
     regions.repaint(np.where(numbers[groups] < 0, regions.paints, numbers[groups]))
     return np.asarray(sums[shaded] / areas[shaded, None], np.float32)
+
+
+def _are_smooth(regions: Regions, groups: Integers, tried: Integers, restored: Restored) -> NDArray[np.bool_]:
+    """For each of these groups of regions, whether one polynomial explains its inside better than their paints do."""
+    pixels = restored.pixels
+    step = 2 * math.ceil(math.sqrt(pixels.shape[0] * pixels.shape[1] / SAMPLES))
+    ys, xs = np.mgrid[NEAR : regions.labels.shape[0] - NEAR : step, NEAR : regions.labels.shape[1] - NEAR : step]
+    is_tried = np.isin(groups[owners := regions.at(ys, xs)], tried)
+    ys, xs, owners = ys[is_tried], xs[is_tried], owners[is_tried]
+    around = [groups[regions.at(ys + down, xs + across)] for down in (-NEAR, NEAR) for across in (-NEAR, NEAR)]
+    is_smooth: NDArray[np.bool_] = np.bincount(groups, regions.areas)[tried] >= MIN_UNTRIED
+    for number, group in enumerate(tried.tolist()):
+        inside = np.flatnonzero(np.equal(around, group).all(axis=0) & (groups[owners] == group))
+        if len(inside) >= MIN_TRIAL_SAMPLES:
+            levels = premultiply(pixels[ys[inside] // 2, xs[inside] // 2]).astype(float)
+            u, v = ((along[inside] - along[inside].mean()) / step for along in (xs, ys))
+            terms = np.column_stack([u**across * v**down for across in range(4) for down in range(4 - across)])
+            smooth = ((levels - terms @ np.linalg.lstsq(terms, levels)[0]) ** 2).sum() / (len(inside) - terms.shape[1])
+            banded = ((levels - restored.paints[regions.paints[owners[inside]]]) ** 2).sum() / len(inside)
+            is_smooth[number] = smooth < MAX_SMOOTH_ERROR * banded
+    return is_smooth
 
 
 def _are_tilted(regions: Regions, pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:

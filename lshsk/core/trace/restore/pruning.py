@@ -10,12 +10,16 @@ from lshsk.core.trace.regions import Regions
 from lshsk.core.trace.restore.cells import PIXEL_MARGIN, labels_of, renumber, take_labels
 from lshsk.core.trace.restore.grid import BLOCK_SIDE, Grid
 from lshsk.core.trace.restore.shares import sweep
-from lshsk.core.trace.restore.tallies import count_paints, squared_errors, sum_residuals
+from lshsk.core.trace.restore.tallies import count_borders, count_paints, squared_errors, sum_residuals
 
 EDGE_WEIGHT = 0.007
 """Of a pixel along an edge, in a paint's color. Its shares can make up for a wrong one."""
 SAME_PAINT, SAME_PAINT_SIGMAS = 4, 2
 """Two paints are one within so many levels, and so many times the noise for one that is all edge."""
+RINGING = 0.07
+"""Sharpening carries a shape that is all edge this much further from its ground."""
+MIN_GROUND_SHARE = 0.4
+"""Of such a shape's border. A darker paint that lies against others is a true shade."""
 CORE_SHARE, CORE_PIXELS = 0.1, 8
 """A paint with this much deep inside it needs no trial."""
 TRIAL_SIDE, TRIAL_SWEEPS = 16, 2
@@ -60,8 +64,9 @@ class Tally:
 
 def drop_paints(grid: Grid, tally: Tally) -> None:
     """Each paint that the others can stand in for, the smallest first."""
-    gaps = np.sqrt(grid.gaps)
-    same = SAME_PAINT + SAME_PAINT_SIGMAS * tally.noise * (1 - tally.core_areas / np.maximum(tally.areas, 1))
+    edge_shares = 1 - tally.core_areas / np.maximum(tally.areas, 1)
+    gaps = _gaps_past_ringing(grid, int(tally.areas.argmax()), edge_shares)
+    same = SAME_PAINT + SAME_PAINT_SIGMAS * tally.noise * edge_shares
     has_core = tally.core_areas > CORE_SHARE * tally.areas + CORE_PIXELS
     by_area = np.argsort(tally.areas, kind="stable")
     is_kept, counts = tally.areas > 0, cache(partial(count_paints, grid, TRIAL_SIDE // 2))
@@ -74,6 +79,14 @@ def drop_paints(grid: Grid, tally: Tally) -> None:
             is_kept[paint] = has_core[paint] or _is_needed(grid, paint, is_kept, counts()[paint])
     if not is_kept.all():
         _keep(grid, is_kept)
+
+
+def _gaps_past_ringing(grid: Grid, ground: int, edge_shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From each paint to each other, as ringing would show that in its place."""
+    ways, (borders, on_ground) = grid.paints - grid.paints[ground], count_borders(grid, ground).T
+    ringing = RINGING * edge_shares * (on_ground > MIN_GROUND_SHARE * borders)
+    gains = (ways @ ways.T / ((ways**2).sum(axis=1) + 1)).clip(1, 1 + ringing[:, None])
+    return np.asarray(np.linalg.norm(ways[:, None] - gains[..., None] * ways, axis=2))
 
 
 def _keep(grid: Grid, is_kept: NDArray[np.bool_]) -> None:

@@ -7,7 +7,7 @@ from cython.cimports.lshsk.core.trace.colors import Color, add, inner, multiply,
 from cython.cimports.lshsk.core.trace.restore.cells import MARGIN, REACH, CellPtr, color_of, differences
 from cython.cimports.lshsk.core.trace.restore.grid import BLOCK, TAPS, Grid
 from cython.cimports.lshsk.core.trace.restore.levels import clip, colors_of
-from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats2D, Index, Ints3D, Longs, Single
+from cython.cimports.lshsk.core.types import Doubles3D, Flag, Floats2D, Index, Ints2D, Ints3D, Longs, Single
 from numpy.typing import NDArray
 
 from lshsk.core.trace.restore.blur import USUAL
@@ -82,6 +82,22 @@ def count_paints(grid: Grid, side: Index) -> NDArray[np.int32]:
         for column in range(counts.shape[2]):
             for x in range(column * side, min((column + 1) * side, grid.width - 2 * MARGIN)):
                 counts[row[2 * x].major, y // side, column] += 1
+    return table
+
+
+def count_borders(grid: Grid, ground: Index) -> NDArray[np.int32]:
+    """(paints, 2): the length in pixels of each paint's border, and of the part that it shares with the ground."""
+    table = np.zeros((grid.paint_count, 2), np.int32)
+    counts: Ints2D = table
+    for y in range(MARGIN, grid.height - MARGIN):
+        for x in range(MARGIN, grid.width - MARGIN):
+            cell = grid.cell + 2 * (y * grid.stride + x)
+            for i in range(2):
+                own, other = cell.major, cell[2 * grid.stride if i else 2].major
+                if own != other:
+                    counts[own, 0], counts[other, 0] = counts[own, 0] + 1, counts[other, 0] + 1
+                    counts[own, 1] += other == ground
+                    counts[other, 1] += own == ground
     return table
 
 
