@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lshsk.core.geometry.curves import CurveArray, sample
-from lshsk.core.picture import Box, bands, premultiply
+from lshsk.core.picture import Box, as_rgba, bands, premultiply
 from lshsk.core.sketch.lattice import pixel_borders
 from lshsk.core.sketch.model import Sketch, max_curves
 from lshsk.core.sketch.render import paints_on_grid, render
@@ -21,6 +21,8 @@ MAX_MISFIT = 0.35
 """A change of color is one toward a paint, if at most this share of it goes another way."""
 MAX_SEAM_SHARE = 0.3
 """So little of a third paint on an edge is only the seam that a renderer left there."""
+MAX_TINT = 16
+"""In levels. On a single pixel, so small a change of color does not show."""
 MIN_SPECK_SHARE = 0.25
 """Where a pixel must be all or nothing, it is ink from this share up: a period may lie across four."""
 
@@ -55,6 +57,16 @@ def blends_of(sketch: Sketch, dots: NDArray[Any]) -> Blends:
         is_best = (misfit - share < least) & (share > 0)
         paints[is_best], shares[is_best], least[is_best] = paint, share[is_best], (misfit - share)[is_best]
     return Blends(paints, shares, pixels)
+
+
+def in_palette(sketch: Sketch, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """As RGBA. A pixel that looks about the same in a paint's color takes that, and keeps its own opacity."""
+    own = as_rgba(pixels)
+    colors, least = own.copy(), np.full(len(own), 255.0 * MAX_TINT)
+    for paint in sketch.colors[sketch.colors[:, 3] > 0, :3].astype(float):
+        gaps = abs(own[:, :3] - paint).max(axis=1) * own[:, 3]
+        colors[gaps < least, :3], least = paint, np.minimum(gaps, least)
+    return colors
 
 
 def edge_pixels(curves: CurveArray, size: tuple[int, int]) -> tuple[NDArray[np.int64], CurveArray]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lshsk.core.arrays import Lists
 from lshsk.core.geometry.curves import CurveArray, lines
 from lshsk.core.picture import as_rgba, premultiply
-from lshsk.core.sketch.dots import blends_of, edge_pixels, marks_of, pixels_at
+from lshsk.core.sketch.dots import blends_of, edge_pixels, in_palette, marks_of, pixels_at
 from lshsk.core.sketch.model import Sketch
 
 VIEWER_SLIP = 1 / 4
@@ -46,7 +46,7 @@ def marks(sketch: Sketch) -> Patches:
     if not len(dots):
         return Patches(dots["x"], dots["y"], np.zeros((0, 4), np.uint8), np.zeros(0, bool))
     paints, shares, pixels = blends_of(sketch, dots)
-    colors, veils = as_rgba(pixels), sketch.colors[paints]
+    colors, veils = in_palette(sketch, pixels), sketch.colors[paints]
     is_veil = (paints >= 0) & (veils[:, 3] == 255)
     veils[:, 3] = (shares * 255 / OPACITY_STEP).round() * OPACITY_STEP
     colors[is_veil] = veils[is_veil]

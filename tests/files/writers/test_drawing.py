@@ -187,6 +187,12 @@ def test_a_dot_adds_no_color_if_a_paint_explains_it_and_no_shape_if_it_only_shif
     assert "dots" in lshsk.render_svg(replace(plain, dots=dots((10, 4, 90, -90, -90))))
 
 
+def test_a_dot_that_thins_a_paint_keeps_that_paints_color():
+    plain = sketch_of([(0, 0, 0, 0), (200, 40, 90, 255)], square(4, 4, 20, 0, 1))
+    marked = replace(plain, dots=np.array([(12, 12, (1, -1, 0, -60))], plain.dots.dtype))
+    assert lshsk.render_svg(marked).count('fill="#c8285a"') == 2
+
+
 def test_a_faint_dot_just_beside_an_edge_is_left_out_unless_it_is_part_of_a_patch():
     plain = sketch_of([WHITE, BLACK], square(4.5, 4.5, 20, 0, 1))
     patch = [(x, y, -90, -90, -90) for y in (2, 3) for x in (10, 11)]
