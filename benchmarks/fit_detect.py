@@ -2,7 +2,8 @@
 
     python benchmarks/fit_detect.py
 
-Nothing depends on the weights that are there, and all is seeded.
+It needs PyTorch, and takes over an hour on a processor without bfloat16. Nothing depends on the weights that are there,
+and all is seeded.
 """
 
 import convolutions
