@@ -37,7 +37,7 @@ BORDER_OVERHEAD = 4
 """In pixels of border: the price of being a region at all."""
 STRONG_CONTRAST = 120
 """In levels. Past it, a speck such as a decimal point may have fewer cells."""
-MODEL_ERROR = 0.025
+MODEL_ERROR = 0.015
 """Beside an edge, this share of its contrast is noise too."""
 
 

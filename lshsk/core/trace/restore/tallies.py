@@ -86,10 +86,10 @@ def count_paints(grid: Grid, side: Index) -> NDArray[np.int32]:
 
 
 def count_borders(grid: Grid, ground: Index) -> NDArray[np.int32]:
-    """(paints, 2): the length in pixels of each paint's border, and of the part that it shares with the ground."""
+    """(paints, 2): on every other row, the length of each paint's border, and of its part along the ground."""
     table = np.zeros((grid.paint_count, 2), np.int32)
     counts: Ints2D = table
-    for y in range(MARGIN, grid.height - MARGIN):
+    for y in range(MARGIN, grid.height - MARGIN, 2):
         for x in range(MARGIN, grid.width - MARGIN):
             cell = grid.cell + 2 * (y * grid.stride + x)
             for i in range(2):
