@@ -37,8 +37,8 @@ MAX_INNER_GRAIN = 14
 """In levels. Paints that vary more are not flat, however well their edges fit."""
 MAX_MISFIT, MISFIT_PER_GRAIN, MAX_INNER_MISFIT = 8, 0.75, 4.5
 """In levels, along the edges and inside the paints. Damage alone leaves less in one or the other."""
-MAX_MOTLEY = 5
-"""Enough paints in small patches fit anything, such as a photograph in a GIF's palette. Logos stay under 3."""
+MAX_MOTLEY = 3.5
+"""Enough paints in small patches fit anything, even a photograph in few colors: it has 5, and logos under 2."""
 BLUR_PIXELS, MAX_BLUR_STRIDE = 400, 23
 """The blur is fitted on so many pixels of the edges, or on one in so many if that is more."""
 
