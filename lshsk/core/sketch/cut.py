@@ -18,7 +18,7 @@ from lshsk.core.picture import Box, premultiply, straighten
 from lshsk.core.secondary import merge_paths
 from lshsk.core.sketch.frame import Size, clockwise_distance, close_frame, frame_lines
 from lshsk.core.sketch.guarantee import Bound, check
-from lshsk.core.sketch.model import Sketch
+from lshsk.core.sketch.model import Sketch, reach_of
 from lshsk.core.sketch.quantize import snap_curves
 from lshsk.core.sketch.render import paints_on_grid, render
 from lshsk.core.sketch.shading import box_around, fit_shading, shade
@@ -51,30 +51,20 @@ def cut(sketch: Sketch, box: Box) -> Sketch:
     return check(part, render(sketch, region=box), Bound(0) if is_exact else ROUNDING).sketch
 
 
-def strokes_within(sketch: Sketch, box: Box, flanks: bool = False) -> tuple[CurveArray, NDArray[np.float64]]:
-    """As `Sketch.strokes`, clipped and from the box's corner. With `flanks`, as far out as their pens reach in."""
+def _clip_strokes(sketch: Sketch, box: Box, first_path: int) -> tuple[CurveArray, dict[int, float]]:
+    """What lies inside of the strokes that are drawn over the regions, and the width of each of its paths."""
+    if not (sketch.centerline and sketch.widths):
+        return sketch.paths[:0], {}
     curves, widths = sketch.strokes()
     grounds = curves["left"][path_starts(curves)[:-1]]
     # Clipping numbers the paths anew, so each curve carries its old number on its left.
     curves["left"] = curves["path"]
-    margins, parts = np.ceil(flanks * widths / 2).astype(int)[curves["path"]], []
-    for margin in np.unique(margins).tolist():
-        x, y, width, height = map(int, box.touched(margin))
-        part = _clip(shifted(curves[margins == margin], -complex(x, y)), (width, height))
-        parts.append(shifted(part, -complex(margin, margin)))
-    clipped = _in_paths(join(parts))
-    pens = widths[clipped["left"][np.unique(clipped["path"], return_index=True)[1]]]
+    size = int(box.width), int(box.height)
+    clipped = _in_paths(_clip(shifted(curves, -complex(box.x, box.y)), size))
+    clipped["path"] += first_path
+    pens = dict(zip(clipped["path"].tolist(), widths[clipped["left"]].clip(0, reach_of(size)).tolist(), strict=True))
     clipped["left"] = grounds[clipped["left"]]
     return clipped, pens
-
-
-def _clip_strokes(sketch: Sketch, box: Box, first_path: int) -> tuple[CurveArray, dict[int, float]]:
-    """What shows in the box of the strokes that are drawn over the regions, and the width of each of its paths."""
-    if not (sketch.centerline and sketch.widths):
-        return sketch.paths[:0], {}
-    clipped, pens = strokes_within(sketch, box, flanks=True)
-    clipped["path"] += first_path
-    return clipped, dict(enumerate(pens.tolist(), int(first_path)))
 
 
 def _clip(curves: CurveArray, size: Size) -> CurveArray:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lshsk.core.arrays import Lists, join
 from lshsk.core.geometry.curves import CURVE, CurveArray
@@ -119,7 +118,7 @@ def _stacked(drawing: Drawing, sketch: Sketch, trap_depth: float) -> Drawing:
     has_backdrop = bool(is_opaque.all())
     is_clear[0] |= has_backdrop
     paints, loops = stacked(Faces(sketch.borders(not has_strokes), sketch.size), is_opaque, ~is_clear, trap_depth)
-    regions, strokes = Shapes(loops, tuple(paints.tolist())), _strokes(*sketch.strokes()) if has_strokes else Shapes()
+    regions, strokes = Shapes(loops, tuple(paints.tolist())), _strokes(sketch) if has_strokes else Shapes()
     if sketch.shadow:
         drawing = replace(drawing, shadow=sketch.shadow, silhouette=sketch.borders())
     return replace(drawing, has_backdrop=has_backdrop, regions=regions, strokes=strokes)
@@ -139,18 +138,12 @@ def _side_by_side(drawing: Drawing, sketch: Sketch, convert: Converter | None) -
         borders = join([borders, speck_borders(sketch)])
     borders = untangled(convert(borders) if convert else borders, sketch.size)
     paints, loops = side_by_side(Faces(borders, sketch.size), ~opacities(sketch)[1])
-    strokes = Shapes()
-    if sketch.centerline and sketch.widths:
-        from lshsk.core.sketch.cut import strokes_within
-
-        # A tool follows the line itself, and must not leave the sheet.
-        strokes = _strokes(*strokes_within(sketch, Box(0, 0, *sketch.size)), convert)
+    strokes = _strokes(sketch, convert) if sketch.centerline and sketch.widths else Shapes()
     return replace(drawing, regions=Shapes(loops, tuple(paints.tolist())), strokes=strokes)
 
 
-def _strokes(curves: CurveArray, widths: NDArray[np.float64], convert: Converter | None = None) -> Shapes:
-    if not len(curves):
-        return Shapes()
+def _strokes(sketch: Sketch, convert: Converter | None = None) -> Shapes:
+    curves, widths = sketch.strokes()
     curves = convert(curves) if convert else curves
     starts = path_starts(curves)
     return Shapes(Lists(curves, starts), tuple(curves["right"][starts[:-1]].tolist()), tuple(widths.tolist()))

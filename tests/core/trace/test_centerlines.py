@@ -138,20 +138,10 @@ def test_every_format_draws_the_round_pen_as_the_png_does(crossing, kind, option
     assert np.quantile(gaps(crossing, kind, scale=2, **options), 0.9995) < 85
 
 
-def test_a_part_is_still_strokes_and_holds_no_more_of_them_than_their_pens_reach(crossing):
+def test_a_part_is_still_strokes_and_holds_nothing_else(crossing):
     part = lshsk.sketch(crossing, region=(0, 100, 70, 100))
     (line,) = lines_of(part)
-    assert shapely.box(-3, -3, 73, 103).covers(line)
-
-
-@pytest.mark.parametrize("region", [(40, 103, 100, 60), (90, 60, 60, 42), (60, 20, 50, 76)])
-def test_a_part_on_the_flank_of_a_wide_stroke_needs_no_pixels(region):
-    whole = traced(pen("M10 92L190 108", 18))
-    part = lshsk.sketch(lshsk.dumps(lshsk.sketch(whole, region=region)))
-    assert (len(part.dots), part.insets, len(part.widths)) == (0, (), 1)
-    assert "<image" not in lshsk.render_svg(part)
-    for feature in json.loads(lshsk.Exporter("geojson")(part))["features"]:
-        assert shapely.box(0, 0, *region[2:]).covers(shapely.geometry.shape(feature["geometry"]))
+    assert shapely.box(0, 0, 70, 100).covers(line)
 
 
 def test_strokes_cast_a_shadow(crossing):
