@@ -29,7 +29,7 @@ SAME_POSE, SAME_ANGLE = 0.8, 8
 """Candidates whose boxes overlap by this much, and whose turns are within so many degrees, would end the same."""
 HOPEFUL = 0.015
 """A lower score will not be made sure by a plainer pose."""
-CONVINCING = 0.9
+CONVINCING = 0.95
 """With a higher score, no other pose need be tried at a place."""
 WHOLE_QUERY, SYMBOL = 0.9, 0.3
 """Shares of an outline: the least of the query's that a hit explains it with, and the most of a sheet's."""
