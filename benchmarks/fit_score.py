@@ -1,4 +1,4 @@
-"""Fit the verifier's score on labelled pairs, and write its weights into the package. It takes 35 minutes of CPU time.
+"""Fit the verifier's score on labelled pairs, and write its weights into the package. It takes 45 minutes of CPU time.
 
     OMP_NUM_THREADS=1 python benchmarks/fit_score.py
 
@@ -44,7 +44,7 @@ MIN_REDRAWN = 0.55
 MISSES = {"covered": 4, "in_its_own_pen": 3, "in_other_inks": 3, "blemished": 2, "on_a_badge": 1.6, "redrawn": 1.6}
 MISSES |= dict.fromkeys(["copied", "scanned", "compressed", "recolored", "stretched", "small"], 2)
 MISSES |= {f"by another artist, {edit.__name__}": 1.6 for edit in search_corpus.REDRAWN_EDITS}
-ALARMS = {"as_held": 4, "covered": 2, "copied": 2, "turned": 2, "recolored": 2}
+ALARMS = {"as_held": 4, "covered": 2, "copied": 2, "turned": 2, "recolored": 2, MEMBER: 2}
 """Costs, by edit. People mind most a copy that is missed, and a clean look-alike that is taken for one."""
 
 
