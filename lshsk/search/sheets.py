@@ -34,8 +34,10 @@ SMALL_HIT, SMALL_QUERY = 56, 128
 MAX_SHEET_PIXELS = 100_000_000
 PIXELS_A_HIT = 2_000_000
 """For each hit that is asked for, so much is searched of the sheets that no token points to."""
-MIN_DOUBTFUL = 0.1
+MIN_DOUBTFUL = 0.03
 """Pixels review the scores from this to CONVINCING."""
+MAX_ASPECT = 3
+"""The lines of a longer symbol, such as a window, run together in a patch. Pixels may then only speak for a hit."""
 MAX_OPINION = 5
 PROPOSED = 1
 """Log odds, like the one above. A place that curves have proposed is likelier right than one that a probe has."""
@@ -59,6 +61,9 @@ def reviewed(
 
     def review(hit: Hit) -> Hit:
         if not (mark and overlap(hit.query_box, _box_of(mark)) > SAME_POSE and (sheet := sheet_of(images[hit]))):
+            return hit
+        short, long = sorted(_box_of(mark)[2:])
+        if long > MAX_ASPECT * short and hit.score >= SURE:
             return hit
         opinion = min(max(odds_at(hit, mark, sheet) + PROPOSED, -MAX_OPINION), MAX_OPINION)
         return hit._replace(score=1 / (1 + math.sqrt((1 / hit.score - 1) * math.exp(-opinion))))

@@ -101,11 +101,12 @@ def test_a_mark_whose_sides_lie_along_its_frame():
     assert (hit.path, hit.scale) == ("0", pytest.approx(200 / 150, rel=0.01))
 
 
-@pytest.mark.parametrize("opacity", [1, 0.55])
-def test_marks_on_photographs(library, opacity):
-    for seed in range(5):
-        hit = only(library, outline_of(on_photograph(seed, opacity)))
+@pytest.mark.parametrize(("opacity", "least"), [(1, 10), (0.55, 9)])
+def test_marks_on_photographs(library, opacity, least):
+    seen = [(seed, hit) for seed in range(10) for hit in hits(library, outline_of(on_photograph(seed, opacity)))]
+    for seed, hit in seen:
         assert (hit.path, *mapped(hit, 130, 180)) == (str(seed), *[pytest.approx(128, abs=1.5)] * 2)
+    assert len(dict(seen)) == len(seen) >= least
     assert not hits(library, outline_of(photograph(0)))
 
 

@@ -59,6 +59,15 @@ def test_pixels_settle_a_hit_that_curves_leave_in_doubt(y):
     assert first.score > 0.5 > second.score
 
 
+def test_pixels_do_not_overrule_curves_on_a_long_thin_symbol():
+    window = '<rect width="100" height="22"/><path d="M0 11H100M50 0V22"/>'
+    library = MemoryLibrary([outline(at(window, 200, 200, 160, style=pen(3, 160)), 900, 600)])
+    query = outline(at(window, 128, 128, 200, style=pen(3, 200)))
+    hit = hits(library, query)[0]
+    unseen = hit._replace(score=0.7, transform=tuple(map(tuple, np.add(hit.transform, [[0, 0, 0], [0, 0, 15]]))))
+    assert reviewed([unseen], {unseen: 0}, library, query, Request()) == [unseen]
+
+
 def test_solid_symbols_under_wires_of_another_color():
     places = [(120 + 200 * i, 120) for i in range(4)]
     symbols = "".join(at(HOOK, x, y, 110, x, style='fill="#46a"') for x, y in places)
