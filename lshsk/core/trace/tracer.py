@@ -34,7 +34,7 @@ class Doubt(NamedTuple):
     """Of that blur."""
 
 
-CLEAN = Doubt(0.011, 0.03, 0.15, 1 / 12)
+CLEAN = Doubt(0.011, 0.03, 0.22, 1 / 12)
 RESTORED = Doubt(0.015, 0.028, 0.2, 0.1)
 ROUNDING_PER_BLUR = 0.4
 """Of a restored corner, which the solver can sharpen only so far."""
