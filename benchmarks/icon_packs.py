@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import tarfile
+import tempfile
 from pathlib import Path
 
 FOLDER = Path(__file__).parent.parent / "build" / "packs"
@@ -14,7 +15,9 @@ def open_package(package: str) -> tarfile.TarFile:
     archive = FOLDER / f"{re.sub('[@/]', '-', package.removeprefix('@'))}.tgz"
     if not archive.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["npm", "pack", "--silent", package], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL)
+        with tempfile.TemporaryDirectory(dir=FOLDER) as aside:  # Another worker must not meet half a file.
+            subprocess.run(["npm", "pack", "--silent", package], cwd=aside, check=True, stdout=subprocess.DEVNULL)
+            Path(aside, archive.name).replace(archive)
     return tarfile.open(archive)
 
 
