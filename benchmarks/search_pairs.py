@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import random
 import re
 from collections.abc import Callable
@@ -45,8 +46,9 @@ class Drawing(NamedTuple):
 def font_file() -> str:
     """Pillow's own font, Aileron, which is in the public domain."""
     FOLDER.mkdir(parents=True, exist_ok=True)
-    (FOLDER / "aileron.otf").write_bytes(ImageFont.load_default(10).font_bytes)
-    return str(FOLDER / "aileron.otf")
+    aside = FOLDER / f"{os.getpid()}.otf"  # Another worker may be reading the font.
+    aside.write_bytes(ImageFont.load_default(10).font_bytes)
+    return str(aside.replace(FOLDER / "aileron.otf"))
 
 
 def draw(markup: str, width: float, height: float, paper: str | None = "white") -> Image.Image:
