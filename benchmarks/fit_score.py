@@ -1,4 +1,4 @@
-"""Fit the verifier's score on labelled pairs, and write its weights into the package. It takes 45 minutes of CPU time.
+"""Fit the verifier's score on labelled pairs, and write its weights into the package. It takes 35 minutes of CPU time.
 
     OMP_NUM_THREADS=1 python benchmarks/fit_score.py
 
@@ -33,14 +33,18 @@ from lshsk.search.verify.score import GLANCE_WEIGHTS, TERMS, WEIGHTS, inputs_of
 from lshsk.search.verify.span_network import Pairs
 from lshsk.search.verify.verifier import Verifier
 
-LIBRARIES, QUERIES, FITS = 12, 3000, 3
+LIBRARIES, QUERIES, FITS = 14, 3000, 3
 MEMBER = "a member"
 """A library's own image, as a query: one artist's look-alikes are the hardest wrong pairs."""
+PAGE = "a page"
+"""A library's screen or sheet, as a query: each mark is a small share of it. It is sought among the single marks."""
 VARIANTS, FINALISTS = 4, 12
 RISING, FALLING = {"part", "whole", "tight", "votes", "lead"}, {"stretch"}
 """Of a glance's terms. The others are free."""
 MIN_REDRAWN = 0.55
 """Two drawings of one name are different marks if a smaller share of the part matches."""
+CLUTTERED, MIN_CLUTTERED = ["covered", "on_a_card", "on_a_photograph", MEMBER, PAGE], 0.5
+"""In clutter a mark may be at its place, but turned wrongly. It then matches less than this share, and is left out."""
 MISSES = {"covered": 4, "in_its_own_pen": 3, "in_other_inks": 3, "blemished": 2, "on_a_badge": 1.6, "redrawn": 1.6}
 MISSES |= dict.fromkeys(["copied", "scanned", "compressed", "recolored", "stretched", "small"], 2)
 MISSES |= {f"by another artist, {edit.__name__}": 1.6 for edit in search_corpus.REDRAWN_EDITS}
@@ -83,17 +87,18 @@ def is_contained(evidence):
 
 
 def glanced(library, held, query: Query):
-    """The candidates, roughly aligned, with their glances and their labels: of each variant, until one is right."""
-    verifier = Verifier(query.outlines)
-    for variant in islice(variants_of(query.outlines), VARIANTS):
+    """The candidates, roughly aligned, with their glances and labels: of each variant, until every mark is found."""
+    verifier, due = Verifier(query.outlines), len(query.sightings)
+    is_sought = np.array([i != query.own and min(due, len(marks)) == 1 for i, marks in enumerate(held)])
+    for variant in islice(variants_of(query.outlines), VARIANTS * due):
         found = candidates_for(library, variant, probes_of(variant))
-        found = found.compress(found["image"] != query.own)
+        found = found.compress(is_sought[found["image"]])
         candidates, sampler, _ = Batch.of(library, found)
         glances = verifier.align(sampler, candidates, variant, found["votes"].max(initial=0))
         candidates["image"], is_laid = found["image"], candidates["share"] > 0
         labels = np.array([label_of(one, query.sightings, held[one["image"]]) for one in candidates[is_laid]])
         yield candidates[is_laid], glances[is_laid], labels
-        if 1 in labels:
+        if 1 in labels and not (due := due - 1):
             return
 
 
@@ -146,6 +151,10 @@ def fine_pairs(library, held, rough, chooser, rng):
                 yield evidence, spans, label, query.edit, weight
 
 
+def has_icons(sightings: list[Sighting]) -> bool:
+    return len(sightings) > 1 and sightings[0].mark.kind != "symbol"
+
+
 def labelled_pairs(seed: int, count: int = QUERIES):
     """The rough pairs and the fine pairs of one library, each as columns. Spans are kept in half the bytes."""
     images, queries = search_corpus.corpus(seed, count)
@@ -153,13 +162,21 @@ def labelled_pairs(seed: int, count: int = QUERIES):
     library, rough, rng = MemoryLibrary(outlines), [], np.random.default_rng(seed)
     edited = (Query(edit, outlines_in(as_picture(image)), asked) for edit, (image, asked) in queries)
     members = [Query(MEMBER, outlines[i], held[i], i) for i in range(len(held)) if len(held[i]) == 1][: count // 2]
-    for query in chain(edited, members):
+    pages = [Query(PAGE, outlines[i], on_it, i) for i, on_it in enumerate(held) if has_icons(on_it)]
+    for query in chain(edited, members, pages):
         if not why_unsearchable(query.outlines):
             rough.append((query, *map(join, zip(*glanced(library, held, query), strict=True))))
     glances = rough_pairs(rough, rng)
     evidence, spans, *more = zip(*fine_pairs(library, held, rough, fitted_chooser(*glances, 12), rng), strict=True)
     terms, spans, counts = inputs_of(np.array(evidence), join(spans))
     return glances, (terms, spans.astype(np.float16), counts, *map(np.array, more))
+
+
+def without_wrong_turns(terms, spans, counts, labels, edits, weights):
+    close, inside = (1 - terms[:, TERMS.index(f"part.{name}")] ** 2 for name in ("close", "inside"))
+    kept, counts = (labels == 0) | (close * inside >= MIN_CLUTTERED) | ~np.isin(edits, CLUTTERED), counts.reshape(-1, 2)
+    spans = spans[kept.repeat(counts.sum(axis=1))]
+    return terms[kept], spans, counts[kept].ravel(), labels[kept], edits[kept], weights[kept]
 
 
 def fitted(terms, spans, counts, labels, edits, weights, **settings):
@@ -178,7 +195,7 @@ def main() -> None:
     with ProcessPoolExecutor(min(os.cpu_count(), 4)) as workers:
         rough, fine = zip(*workers.map(labelled_pairs, range(LIBRARIES)), strict=True)
     fitted_chooser(*map(np.concatenate, zip(*rough, strict=True))).save(GLANCE_WEIGHTS)
-    columns = list(map(np.concatenate, zip(*fine, strict=True)))
+    columns = without_wrong_turns(*map(np.concatenate, zip(*fine, strict=True)))
     span_fit.mean_of([fitted(*columns, seed=seed) for seed in range(FITS)]).save(WEIGHTS)
 
 

@@ -61,15 +61,15 @@ PLAIN_SHAPES = [
 ]
 
 EDITS = {pairs.copied: 3, pairs.turned: 2, pairs.recolored: 1, pairs.small: 2, pairs.compressed: 1, pairs.scanned: 1}
-EDITS |= {pairs.covered: 4.5, pairs.cut: 2, pairs.redrawn: 1.5, pairs.on_a_badge: 2.5, pairs.with_its_name: 2}
+EDITS |= {pairs.covered: 6, pairs.cut: 2, pairs.redrawn: 1.5, pairs.on_a_badge: 2.5, pairs.with_its_name: 2}
 EDITS |= {pairs.stretched: 2, pairs.slanted: 1.5, pairs.on_a_card: 1.5, pairs.on_a_photograph: 3}
 EDITS |= {pairs.in_other_inks: 2, pairs.blemished: 1.2}
 REDRAWN_EDITS = [pairs.copied] * 4 + [pairs.on_a_badge] * 2 + [pairs.with_its_name] * 2
-CLEAN_EDITS = [pairs.as_held] * 5 + [pairs.copied, pairs.small, pairs.compressed]
+CLEAN_EDITS = [pairs.as_held] * 5 + [pairs.copied, pairs.small, pairs.compressed, pairs.recolored]
 """Look-alikes are hardest as clean copies."""
 COARSE_EDITS = [pairs.small] * 3 + [pairs.compressed, pairs.copied]
 """A stroke more or less makes another mark, however few pixels show it."""
-SHARES = 43, 18, 15, 16, 4, 2.5, 1.5, 8
+SHARES = 43, 18, 15, 16, 5.5, 2.5, 1.5, 8
 """Of the queries: held marks, redrawings, look-alikes, strangers, furniture, and those on screens, on photographs and
 with a stroke changed."""
 
@@ -94,6 +94,24 @@ def line_symbols(rng: random.Random, count: int) -> list[list[Mark]]:
         depth, x = rng.uniform(14, 45), rng.uniform(35, 65)
         panes = [f'<path d="M0 0H100V{depth}H0zM0 {depth / 2}H100{bar}"/>' for bar in ("", f"M{x} 0V{depth}")]
         groups.append([Mark(f"symbol window {family}", panes[family > 0], "symbol")])
+    return groups
+
+
+def wiring_symbols(rng: random.Random, count: int) -> list[list[Mark]]:
+    """Families of plain signs: one figure in outline, and beside it a solid one or a few leads."""
+
+    def part(size: float, x: float, y: float, fill: str) -> str:
+        while not (figure := marks.figure(rng, size)).endswith("z") and fill != "none":
+            pass
+        return f'<path transform="translate({x} {y}) rotate({90 * rng.randrange(4)})" d="{figure}" fill="{fill}"/>'
+
+    groups = []
+    for family in range(count):
+        size = rng.uniform(50, 75)
+        body, y = part(size, size / 2, size / 2, "none"), size / 2
+        solid = part(width := rng.uniform(100 - size, 55), 100 - width / 2, y, "currentColor")
+        leads = f'<path d="M{size} {y}H100M{rng.uniform(size, 100)} {y - size * 0.4}v{size * rng.choice([0.4, 0.8])}"/>'
+        groups.append([Mark(f"symbol sign {family} {i}", body + own, "symbol") for i, own in enumerate((solid, leads))])
     return groups
 
 
@@ -294,7 +312,7 @@ def plain_shapes() -> Iterator[Drawing]:
 def corpus(seed: int, queries: int) -> tuple[Iterator[Drawing], Iterator[tuple[str, Drawing]]]:
     """The library's images, and the queries with the names of their edits. Draw all of the first before the second."""
     rng = random.Random(seed)
-    groups, symbols = all_families(seed, rng), line_symbols(rng, 20)
+    groups, symbols = all_families(seed, rng), line_symbols(rng, 20) + wiring_symbols(rng, 12)
     held, strangers = groups[: len(groups) * 4 // 5], [group[0] for group in groups[len(groups) * 4 // 5 :]]
     looks = {mark.name: inked(mark) if rng.random() < 0.7 else in_colors(mark, rng) for one in groups for mark in one}
     kept = [rng.choice(group[:2]) for group in held]
@@ -309,7 +327,7 @@ def corpus(seed: int, queries: int) -> tuple[Iterator[Drawing], Iterator[tuple[s
         yield from (sheet(rng.sample(one_ink, 12), rng) for _ in range(24))
         yield from (screen(rng.sample(on_screens, 24), rng) for _ in range(12))
         yield from (pairs.on_a_photograph(mark, looks[mark.name], rng) for mark in on_photographs)
-        yield from (plan(rng.choices(furniture, k=24), rng) for _ in range(8))
+        yield from (plan(rng.choices(furniture, k=24), rng) for _ in range(11))
         yield from plain_shapes()
 
     def asked() -> Iterator[tuple[str, Drawing]]:

@@ -233,7 +233,8 @@ def covered(mark: Mark, markup: str, rng: random.Random) -> Drawing:
     x, y, ink = rng.uniform(15, 85), rng.uniform(15, 85), color(rng, 60, 210)
     blot = f'<circle cx="{x}" cy="{y}" r="{rng.uniform(15, 29)}" fill="{ink}"/>'
     label = f'<rect x="{x - 20}" y="{y - 12}" width="{rng.uniform(25, 55)}" height="28" fill="{ink}"/>'
-    rows = "".join(text(word(rng) + word(rng), 0, y, 12, "gray") for y in range(10, 110, rng.randint(22, 40)))
+    size, pitch = rng.uniform(9, 14), rng.randint(18, 40)
+    rows = "".join(text(" ".join(word(rng) for _ in range(3)), 0, y, size, "gray") for y in range(10, 110, pitch))
     stamp = f'<g opacity="{rng.uniform(0.3, 0.7)}" transform="rotate({rng.uniform(-35, 35)} 50 50)">{rows}</g>'
     return alone(mark, markup + rng.choice([blot] * 5 + [label, stamp, stamp]))
 

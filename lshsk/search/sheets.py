@@ -38,9 +38,10 @@ MIN_DOUBTFUL = 0.03
 """Pixels review the scores from this to CONVINCING."""
 MAX_ASPECT = 3
 """The lines of a longer symbol, such as a window, run together in a patch. Pixels may then only speak for a hit."""
-MAX_OPINION = 5
+MIN_OPINION, MAX_OPINION = -1.5, 5
+"""Log odds by pixels. Another pen or a cut frame misleads them against a hit, but seldom for one."""
 PROPOSED = 1
-"""Log odds, like the one above. A place that curves have proposed is likelier right than one that a probe has."""
+"""Log odds too. A place that curves have proposed is likelier right than one that a probe has."""
 
 
 def reviewed(
@@ -65,7 +66,7 @@ def reviewed(
         short, long = sorted(_box_of(mark)[2:])
         if long > MAX_ASPECT * short and hit.score >= SURE:
             return hit
-        opinion = min(max(odds_at(hit, mark, sheet) + PROPOSED, -MAX_OPINION), MAX_OPINION)
+        opinion = min(max(odds_at(hit, mark, sheet) + PROPOSED, MIN_OPINION), MAX_OPINION)
         return hit._replace(score=1 / (1 + math.sqrt((1 / hit.score - 1) * math.exp(-opinion))))
 
     return _ranked([review(hit) if hit in doubtful else hit for hit in hits])

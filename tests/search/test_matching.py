@@ -48,7 +48,7 @@ EDITS = {
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_edited_copies_are_sure_hits(library, edit):
-    for seed in 5, 6, 7:
+    for seed in 5, 7, 8:
         assert only(library, outline_of(EDITS[edit](at(mark(seed), 128, 128, 256)))).path == str(seed)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from drafting import alone, box, sheet, slots
+from PIL import Image, ImageDraw, ImageFont
 
 import lshsk
 
@@ -38,3 +39,19 @@ def test_a_small_symbol_that_stands_alone_is_found_as_detect_finds_it(tmp_path, 
     index = lshsk.Index.create(tmp_path)
     index.add_images({"drawing": drawing})
     assert slots(index.search(query)) == slots(lshsk.detect(drawing, {"npn": query})) == [0, 1, 2, 3]
+
+
+def test_an_exact_crop_of_a_small_button_finds_every_one(tmp_path):
+    form, corners = Image.new("RGB", (520, 330), "#f0f0f0"), [(90 + n % 2 * 250, 30 + n // 2 * 70) for n in range(8)]
+    pen, font = ImageDraw.Draw(form), ImageFont.load_default(13)
+    for x, y in corners:
+        pen.text((x - 70, y + 4), "Country", "black", font)
+        pen.rectangle((x, y, x + 140, y + 22), "white", "#787878")
+        pen.text((x + 5, y + 4), "Valve" * (1 + x // 300), "black", font)
+        pen.rectangle((x + 122, y + 2, x + 138, y + 20), "#e1e1e1", "#aaa")
+        pen.line([(x + 126, y + 9), (x + 130, y + 13), (x + 134, y + 9)], "#323232", 2)
+    with lshsk.Index.create(tmp_path) as index:
+        index.add_images({"form": form})
+        hits = index.search(form.crop((211, 31, 230, 52)), top=None)
+    places = sorted((round(hit.box.x), round(hit.box.y)) for hit in hits)
+    assert np.array(places) == pytest.approx(np.add(sorted(corners), (122, 2)), abs=1)

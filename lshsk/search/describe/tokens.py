@@ -38,7 +38,7 @@ MAX_KEYPOINT, MAX_IN_CLUTTER = 1.3, 0.33
 WHOLE_RADIUS = 1.7
 """Of the disc around a whole outline, in its root mean square radii."""
 
-PROBES, DENSE_PROBES = (0.24, 160), (0.14, 700)
+PROBES, DENSE_PROBES = (0.2, 240), (0.14, 700)
 """Their spacing, and the most that there may be."""
 MAX_THINNING = 1.7
 PROBE_TURNS = np.arange(24) * np.pi / 24

@@ -23,10 +23,14 @@ LIKELY = 3
 """With such odds the first is measured alone, since it may spare the others."""
 MIN_PROMISE, MIN_PROMISE_BESIDE_HIT, MIN_PROMISE_BESIDE_COPY = 0.008, 0.025, 0.1
 """Candidates with lower odds are measured only for want of hits of any score."""
+FEW_CURVES, MIN_PROMISE_IF_FEW = 60, 0.001
+"""Such a query is quick to measure, and a cover leaves little of it for a rough alignment to go by."""
 COMMON, MIN_PROMISE_IF_COMMON = 8, 0.003
 """Walls and wires spoil a rough alignment, and a symbol with so many hits on sheets is likely to have more."""
 SAME_POSE, SAME_ANGLE = 0.8, 8
-"""Candidates whose boxes overlap by this much, and whose turns are within so many degrees, would end the same."""
+"""Candidates whose boxes overlap by this much, and whose turns are within so many degrees, mostly end the same."""
+WORTH_RETRYING = 1
+"""With such odds one is measured all the same, if the last was not sure: it may have slipped onto a parallel line."""
 HOPEFUL = 0.015
 """A lower score will not be made sure by a plainer pose."""
 CONVINCING = 0.95
@@ -78,6 +82,7 @@ class Judge:
         self.symbols: dict[Hit, int] = {}
         """The hits of any score that are small parts of their images, with the library's numbers for those."""
         self._measured, self._identify = Places(), cache(library.identify)
+        self._first_promise = MIN_PROMISE_IF_FEW if len(query.curves) <= FEW_CURVES else MIN_PROMISE
         self._copies: set[int] = set()
         """The images that match as wholes, and so have no other place to offer."""
 
@@ -126,7 +131,7 @@ class Judge:
             if batch.images[batch.candidates["image"][i]] in self._copies:
                 continue
             hit = self._hit(batch, batch.candidates[i])
-            if any(one.score > CONVINCING or _repeats(hit, one) for one in self._measured.at(hit)):
+            if _is_dealt_with(hit, odds[i], list(self._measured.at(hit))):
                 odds[i] = 0
             elif not any(busy.at(hit)):
                 busy.add(hit)
@@ -142,7 +147,7 @@ class Judge:
             return MIN_PROMISE_IF_COMMON
         if self.is_explained and not self.is_on_sheets:
             return MIN_PROMISE_BESIDE_COPY
-        return MIN_PROMISE_BESIDE_HIT if self.sure else MIN_PROMISE
+        return MIN_PROMISE_BESIDE_HIT if self.sure else self._first_promise
 
     def _score(self, batch: Batch, candidates: Records) -> bool:
         """Add their hits, and tell whether any is sure."""
@@ -174,6 +179,13 @@ class Judge:
 
     def _hit(self, batch: Batch, candidate: np.void) -> Hit:
         return hit_of(candidate, *self._identify(batch.images[candidate["image"]]), self.request.origin)
+
+
+def _is_dealt_with(hit: Hit, odds: float, at_its_place: list[Hit]) -> bool:
+    best = max((one.score for one in at_its_place), default=0)
+    if best < SURE and odds > WORTH_RETRYING:
+        return False
+    return best > CONVINCING or any(_repeats(hit, one) for one in at_its_place)
 
 
 def _repeats(hit: Hit, other: Hit) -> bool:
