@@ -52,6 +52,12 @@ def test_edited_copies_are_sure_hits(library, edit):
         assert only(library, outline_of(EDITS[edit](at(mark(seed), 128, 128, 256)))).path == str(seed)
 
 
+def test_a_plain_mark_is_found_under_a_large_cover():
+    play = '<path d="M20 10L90 50L20 90z"/>'
+    library = MemoryLibrary([icon(play), *(icon(mark(seed)) for seed in range(10))])
+    assert found(library, outline(at(play, 128, 128, 256) + '<circle cx="60" cy="108" r="58" fill="#c66"/>')) == [0]
+
+
 def test_strangers_have_no_sure_hit_but_have_nearest_ones(library):
     for seed in range(100, 106):
         nothing, remark = answer(library, icon(mark(seed)))
