@@ -23,7 +23,7 @@ from lshsk.search.memory import MemoryLibrary
 from lshsk.search.query import SURE, Request, search
 
 PACK, FILLERS = "mdi@1.2.3", ("tabler@1.2.23", "ph@1.2.2")
-HELD, QUERIES, ABSENT = 1000, 40, 300
+HELD, QUERIES, ABSENT = 1000, 200, 300
 SIDES = 256, 160, 110, 64, 40, 24
 THRESHOLDS = 0.2, SURE, 0.9
 EDITS = {
