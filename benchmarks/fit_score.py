@@ -4,6 +4,8 @@
 
 The pairs are the candidates that search itself finds for the queries of `search_corpus.py`. They depend on the tracer
 and on `fit_saliency.py`, not on an earlier score. All is seeded, so the same code gives the same weights again.
+The shipped ones are those of the commit that last changed them. Each fit moves a few doubtful pairs across 0.5, so
+run the tests, `search_icons.py` and `search_plans.py` before keeping a new one.
 """
 
 import os

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from scenes import draw, errors, picture, stored
+from scenes import draw, errors, jpeg, picture, stored
 
 from lshsk.core.sketch.faces import regions_of
 from lshsk.core.trace.sketcher import trace
@@ -70,3 +70,17 @@ def test_a_line_far_from_a_gradient_does_not_borrow_its_paint():
     markup = f'<linearGradient id="g">{stops}</linearGradient><path d="M8 8h40v60H8z" fill="url(#g)"/>'
     markup += '<path d="M100 10L116 110" stroke="#f60" stroke-width="1.5"/>'
     assert [shading.box.width < 50 for shading in stored(draw(markup)).shadings.values()] == [True]
+
+
+@pytest.mark.parametrize(("pitch", "pen", "quality"), [(4.8, 2, 75), (4.2, 2, 85), (4.8, 1.5, 60)])
+def test_pale_hatching_in_a_jpeg_is_kept_in_its_own_color(pitch, pen, quality):
+    inks = "#e68c8e", "#a8d4a8", "#f0d377", "#7a9cc8", "#d7acd5", "#72c8c8"
+    lines = (
+        f'<path d="M{8 + 26 * i} {y}l20 14" stroke="{ink}" stroke-width="{pen}"/>'
+        for i, ink in enumerate(inks)
+        for y in np.arange(10, 135, pitch)
+    )
+    clean = draw("".join(lines), 168, fineness=4)
+    wrong, ink = errors(stored(jpeg(clean, quality)), clean), 255 - np.asarray(clean)
+    for bar in (np.s_[30:130, left : left + 16] for left in range(10, 160, 26)):
+        assert wrong[bar].mean() < 0.6 * ink[bar].mean()

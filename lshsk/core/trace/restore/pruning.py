@@ -27,10 +27,14 @@ MIN_GAIN = 1.8
 """A paint on trial must divide the squared error of its own pixels by this."""
 TRIAL_FLOOR, TRIAL_PRICE = 45, 1500
 """In squared levels, for each pixel and for the paint: gains that do not count in a trial."""
+SMALL_PAINT = 200
+"""In pixels. A larger paint, such as a letter's hatching, gains in many windows, and needs that much less in one."""
 PURE_WORTH = 2
 """A pixel's worth of pure paint spares so many pixels that floor. A false paint mostly tints the cells of others."""
 BORDER_PRICE = 30
 """A region must explain this many times the noise's variance for each pixel of its border."""
+MAX_PRICED_NOISE = 5.5
+"""In levels, for a paint that is not small. Fine hatching passes for coarser noise, and would be too dear to keep."""
 NOISE_WIDTH, MAX_WIDTH_GAIN = 2, 4
 """Noise along an edge dies away. With more cells than this for each of its outline, a region counts for more."""
 BORDER_OVERHEAD = 4
@@ -76,7 +80,7 @@ def drop_paints(grid: Grid, tally: Tally) -> None:
             is_kept[paint] = False
             if gaps[paint, is_kept].min() <= same[paint]:
                 continue
-            is_kept[paint] = has_core[paint] or _is_needed(grid, paint, is_kept, counts()[paint])
+            is_kept[paint] = has_core[paint] or _is_needed(grid, paint, is_kept, counts()[paint], tally.areas[paint])
     if not is_kept.all():
         _keep(grid, is_kept)
 
@@ -94,7 +98,7 @@ def _keep(grid: Grid, is_kept: NDArray[np.bool_]) -> None:
     grid.set_paints(grid.paints[is_kept])
 
 
-def _is_needed(grid: Grid, paint: int, others: NDArray[np.bool_], counts: NDArray[np.int32]) -> bool:
+def _is_needed(grid: Grid, paint: int, others: NDArray[np.bool_], counts: NDArray[np.int32], area: float) -> bool:
     """Solve the window that has most of the paint again without it, and see how much worse its pixels come out."""
     sums = counts[1:, 1:] + counts[1:, :-1] + counts[:-1, 1:] + counts[:-1, :-1]
     top, left = (place * TRIAL_SIDE // 2 for place in divmod(int(sums.argmax()), sums.shape[1]))
@@ -108,10 +112,11 @@ def _is_needed(grid: Grid, paint: int, others: NDArray[np.bool_], counts: NDArra
     trial.blurs[:] = grid.blurs[np.ix_(rows, columns)]
     own = (cells["major"][::2, ::2] == paint) | (cells["minor"][::2, ::2] == paint)
     pure = np.count_nonzero((cells["major"] == paint) & (cells["share"] == 0)) / 4
-    bar = MIN_GAIN * squared_errors(trial)[own].sum() + TRIAL_FLOOR * max(own.sum() - PURE_WORTH * pure, 0)
+    before = squared_errors(trial)[own].sum()
+    margin = (MIN_GAIN - 1) * before + TRIAL_FLOOR * max(own.sum() - PURE_WORTH * pure, 0)
     _keep(trial, others)
     sweep(trial, TRIAL_SWEEPS)
-    return bool(squared_errors(trial)[own].sum() > bar + TRIAL_PRICE)
+    return bool(squared_errors(trial)[own].sum() > before + margin * min(1, SMALL_PAINT / area) + TRIAL_PRICE)
 
 
 def drop_specks(grid: Grid) -> None:
@@ -126,7 +131,9 @@ def drop_specks(grid: Grid) -> None:
     np.maximum.at(contrasts, small, gaps.astype(float))
     rows, columns = ((regions.contacts[axis] // 2 + PIXEL_MARGIN) // BLOCK_SIDE for axis in "yx")
     noises = np.bincount(regions.border_of, grid.noises[rows, columns] * regions.contacts["length"]) / lengths
-    variances = 1 + noises**2 + MODEL_ERROR**2 * contrasts[small]
+    is_common = np.bincount(regions.paints, regions.areas)[regions.paints[small]] / 4 > SMALL_PAINT
+    priced = np.where(is_common, np.minimum(noises, MAX_PRICED_NOISE), noises)
+    variances = 1 + priced**2 + MODEL_ERROR**2 * contrasts[small]
     outlines = np.bincount(np.append(small, large), np.tile(lengths, 2))
     gains = (
         regions.areas[small] / 4 * gaps * (regions.areas[small] / outlines[small] / NOISE_WIDTH).clip(1, MAX_WIDTH_GAIN)
