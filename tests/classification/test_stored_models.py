@@ -48,3 +48,10 @@ def test_a_model_with_any_array_spoiled_is_refused_or_keeps_to_its_labels(path, 
                 continue
             assert name != "owners" or np.isin(spoiled, arrays["numbers"]).all()
             assert lshsk.classify(IMAGES[0], model).label in (*model.labels, None)
+
+
+def test_a_model_with_fewer_examples_than_tolls_is_refused(tmp_path):
+    arrays = npz.unpack((MODELS / "classifier2.npz").read_bytes())
+    (tmp_path / "cut.npz").write_bytes(npz.pack({**arrays, "drawing.examples": arrays["drawing.examples"][:1]}))
+    with pytest.raises(lshsk.DamagedError):
+        lshsk.load_model(tmp_path / "cut.npz")

@@ -21,6 +21,8 @@ TRIES = 2
 
 def distances(maps: Matrix, examples: Matrix, tolls: Matrix) -> Matrix:
     """From one drawing's tilted maps to each example's upright map, times that example's toll if it must be turned."""
+    if tolls.shape != (len(examples),):  # Else one example would be broadcast, and the kernel would read past it.
+        raise ValueError("each example needs its toll")
     posed = in_all_poses(maps).reshape(-1, *SHAPE)
     factors = POSE_TOLLS * np.where(IS_UPRIGHT, 1, tolls[:, None])
     rigid = _tolled(_squared_distances(examples, posed), factors)
